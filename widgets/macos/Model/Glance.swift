@@ -1,0 +1,108 @@
+import Foundation
+
+enum WidgetSize: CaseIterable {
+    case small, medium, large
+}
+
+/// Everything that one size of widget draws for a feed.
+struct Glance {
+    var headline: String
+    var tally: [String]
+    var tint: Tint
+    var rows: [Row]
+    var more: Int
+    var meters: [Meter]
+    var problem: String?
+    /// Where a click outside any row goes. The small widget has room for one target only.
+    var click: Click
+
+    struct Row {
+        var glyph: String
+        var tint: Tint
+        var name: String
+        var label: String
+        var detail: String
+        var since: Date?
+        var needsYou: Bool
+        var click: Click
+    }
+
+    struct Meter {
+        var name: String
+        var percent: Int
+        var tint: Tint
+    }
+
+    init(_ feed: Feed, size: WidgetSize, at now: Date) {
+        (headline, tally) = Self.summary(feed.counts)
+        tint = feed.tint(feed.sessions.first?.state)
+        meters = size == .large ? Self.meters(feed, at: now) : []
+        problem = feed.problems?.first.map { "\($0.source): \($0.message)" }
+
+        let room: Int
+        switch size {
+        case .small: room = 1
+        case .medium: room = 3
+        // Two meters, or a problem, take about half a row's height.
+        case .large: room = 7 - (meters.count + (problem == nil ? 0 : 2) + 3) / 4
+        }
+        let worthShowing = feed.sessions.filter { size != .small || $0.state != "idle" }
+        rows = worthShowing.prefix(room).map { Row($0, in: feed) }
+        more = feed.sessions.count - rows.count + feed.more
+        click = size == .small ? rows.first?.click ?? .refresh : .refresh
+    }
+
+    private static func summary(_ counts: Feed.Counts) -> (String, [String]) {
+        let parts = [
+            (counts.needsYou, counts.needsYou == 1 ? "needs you" : "need you"),
+            (counts.working, "working"), (counts.done, "done"), (counts.idle, "idle"),
+        ].filter { $0.0 > 0 }.map { "\($0.0) \($0.1)" }
+        if counts.total == 0 { return ("No sessions", []) }
+        guard counts.needsYou > 0 || counts.working > 0 || counts.done > 0 else {
+            return ("All quiet", parts)
+        }
+        return (parts[0], Array(parts.dropFirst()))
+    }
+
+    /// The four fullest windows, in the feed's order. One that has reset since is unknown, so it is left out.
+    private static func meters(_ feed: Feed, at now: Date) -> [Meter] {
+        let accounts = feed.usage ?? []
+        var meters: [Meter] = []
+        for usage in accounts {
+            let owner = usage.account.flatMap { $0 == "default" ? nil : $0 } ?? plain(usage.agent)
+            for window in usage.windows where now < window.resetsAt ?? .distantFuture {
+                guard let percent = window.percent else { continue }
+                meters.append(
+                    Meter(
+                        name: accounts.count > 1 ? "\(owner) \(window.name)" : window.name,
+                        percent: Int(min(max(percent, 0), 999).rounded()), tint: feed.tint(window.level)))
+            }
+        }
+        let fullest = meters.indices.sorted { meters[$0].percent > meters[$1].percent }.prefix(4)
+        return fullest.sorted().map { meters[$0] }
+    }
+}
+
+extension Glance.Row {
+    /// The agent's current activity is left out: it would be wrong long before the next reload.
+    fileprivate init(_ session: Feed.Session, in feed: Feed) {
+        glyph = feed.glyphs?[session.state] ?? "•"
+        tint = feed.tint(session.state)
+        name = session.title ?? session.project ?? plain(session.agent)
+        label = plain(session.state == "error" ? session.error ?? "failed" : session.state)
+        since = session.since
+        needsYou = session.needsYou
+        click = Click(jumpingTo: session.id) ?? .refresh
+
+        let project = session.title == nil ? nil : session.project
+        let steps = session.plan.flatMap { $0.total > 0 ? "\($0.done)/\($0.total)" : nil }
+        let ask = session.needsYou ? session.waitingFor : nil
+        let facts: [String?] = ask == nil ? [project, steps, session.branch] : [project, ask]
+        detail = facts.compactMap { $0 }.joined(separator: " · ")
+    }
+}
+
+/// "rate_limit" as "Rate limit".
+private func plain(_ word: String) -> String {
+    word.prefix(1).uppercased() + word.dropFirst().replacingOccurrences(of: "_", with: " ")
+}
