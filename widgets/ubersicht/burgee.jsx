@@ -35,24 +35,27 @@ export const refreshFrequency = 1000;
 /** @type {State} */
 export const initialState = {};
 
+/** @type {(error: unknown) => string} */
+const reason = (error) => (error instanceof Error ? error.message : String(error)).trim();
+
 /** @type {(event: Event) => State} */
 const read = ({ output, error }) => {
-  if (error) return { notice: ["Cannot read the feed", String(error)] };
+  if (error) return { notice: ["Cannot read the feed", reason(error)] };
   if (!output) return { notice: ["No feed yet", "Run burgee install, then start an agent."] };
   try {
     const feed = JSON.parse(output);
-    if (feed.schema > 1) return { notice: ["This widget is too old", "Run burgee install to update it."] };
-    if (!feed.counts || !Array.isArray(feed.sessions)) throw new Error("it has no counts or sessions");
+    if (feed.schema > 1) return { notice: ["Widget too old", "Run burgee install to update it."] };
+    if (!feed.counts || !Array.isArray(feed.sessions)) throw new Error("It has no counts or sessions");
     return { feed };
   } catch (cause) {
-    return { notice: ["Cannot read the feed", `${cause}. Run burgee doctor.`] };
+    return { notice: ["Cannot read the feed", `${reason(cause)}. Run burgee doctor.`] };
   }
 };
 
 /** @type {(event: Event, previous: State) => State} */
 export const updateState = (event, previous) =>
   event.type === "JUMP_FAILED"
-    ? { ...previous, failure: { text: String(event.error), until: Date.now() / 1000 + 8 } }
+    ? { ...previous, failure: { text: reason(event.error), until: Date.now() / 1000 + 8 } }
     : { ...read(event), failure: previous.failure };
 
 /**
@@ -70,8 +73,8 @@ const jump = (id, dispatch) => {
 const span = (seconds) => {
   const s = Math.max(0, Math.floor(seconds));
   const [days, hours, minutes] = [s / 86400, (s / 3600) % 24, (s / 60) % 60].map(Math.floor);
-  if (days) return `${days}d ${hours}h`;
-  if (hours) return `${hours}h ${minutes}m`;
+  if (days) return hours ? `${days}d ${hours}h` : `${days}d`;
+  if (hours) return minutes ? `${hours}h ${minutes}m` : `${hours}h`;
   return minutes ? `${minutes}m` : `${s}s`;
 };
 
@@ -147,7 +150,9 @@ const Row = ({ session, feed, now, stale, dispatch }) => {
           <span className="where">
             {!doing && <b>{label}</b>}
             {facts.map((fact, index) => (
-              <bdi key={index}>{fact}</bdi>
+              <span key={index}>
+                <bdi>{fact}</bdi>
+              </span>
             ))}
           </span>
           {!stale && <span className="progress">{progress(session, now)}</span>}
@@ -239,10 +244,11 @@ export const className = `
   -webkit-font-smoothing: antialiased; -webkit-user-select: none; user-select: none; cursor: default;
   color: var(--ink);
   --ink: #1c1d21; --soft: #5d616b; --line: rgba(0, 0, 0, 0.08); --card: rgba(250, 250, 252, 0.92);
-  --tint: var(--soft);
+  --tint: var(--soft); --wash: 0.16;
   .tinted { --tint: var(--light); }
   @media (prefers-color-scheme: dark) {
     --ink: #f3f4f6; --soft: #a3a8b3; --line: rgba(255, 255, 255, 0.1); --card: rgba(26, 27, 32, 0.92);
+    --wash: 0.1;
     .tinted { --tint: var(--dark); }
   }
 
@@ -257,23 +263,24 @@ export const className = `
   header { display: flex; gap: 10px; align-items: center; padding: 8px 10px; }
   header div { min-width: 0; overflow-wrap: anywhere; }
   header p { color: var(--soft); }
-  h1 { font-size: 18px; line-height: 22px; font-weight: 650; letter-spacing: -0.02em; }
+  h1 { font-size: 18px; line-height: 22px; font-weight: 650; letter-spacing: -0.01em; }
   svg { flex: none; width: 30px; margin: 0 -3px 0 -5px; fill: var(--tint); stroke: var(--tint); }
   path { stroke-linecap: round; stroke-linejoin: round; }
 
   li { display: block; position: relative; }
-  li::before { content: ""; position: absolute; inset: 0; border-radius: 14px; background: var(--tint); opacity: 0; }
-  li:hover::before { opacity: 0.08; }
+  /* The brighter colour of the pair makes the cleaner wash, in either appearance. */
+  li::before { content: ""; position: absolute; inset: 0; border-radius: 14px; background: var(--dark); opacity: 0; }
+  li:hover::before { opacity: calc(var(--wash) * 0.8); }
   .urgent { margin: 4px 0; }
-  .urgent::before { opacity: 0.1; }
-  .urgent:hover::before { opacity: 0.16; }
+  .urgent::before { opacity: var(--wash); }
+  .urgent:hover::before { opacity: calc(var(--wash) * 1.5); }
   button {
     position: relative; display: grid; grid-template-columns: 22px minmax(0, 1fr) auto; gap: 1px 10px;
     width: 100%; margin: 0; padding: 6px 10px; border: 0; outline: 0; background: none;
     font: inherit; color: inherit; text-align: left; cursor: pointer;
   }
   .urgent button { padding: 9px 10px; }
-  .glyph { color: var(--tint); text-align: center; font-size: 13px; overflow: hidden; }
+  .glyph { color: var(--tint); text-align: center; font-size: 13px; font-weight: 700; overflow: hidden; }
   .name, .where, h2, .meter b { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
   .name { font-size: 13px; font-weight: 600; letter-spacing: -0.005em; }
   [data-state="idle"] .name { font-weight: 500; color: var(--soft); }
@@ -281,11 +288,11 @@ export const className = `
   .urgent time { color: var(--tint); font-weight: 600; }
   .facts { grid-column: 2 / 4; display: flex; gap: 8px; justify-content: space-between; }
   .where b { color: var(--tint); }
-  .where * + *::before { content: " · "; }
+  .where > * + *::before { content: " · "; }
   .progress { flex: none; }
   .ask, .warning { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; }
   .ask { grid-column: 2 / 4; margin-top: 3px; overflow-wrap: anywhere; }
-  [data-state="permission"] .ask { font: 11px/16px ui-monospace, "DejaVu Sans Mono", monospace; }
+  [data-state="permission"] .ask { font: 11px/16px ui-monospace, "DejaVu Sans Mono", monospace; word-break: break-all; }
   .stale ul { filter: grayscale(1); opacity: 0.55; }
   .more { padding: 2px 10px 6px 42px; }
   .warning { margin: 4px 10px 6px; color: var(--tint); font-size: 11px; overflow-wrap: anywhere; }
@@ -294,6 +301,7 @@ export const className = `
   footer { align-items: center; margin: 6px 10px; padding-top: 10px; border-top: 1px solid var(--line); }
   section, .meter { display: contents; font-size: 11px; }
   h2 { grid-column: 1 / -1; font-weight: 500; }
+  section + section h2 { margin-top: 4px; }
   .meter b { min-width: 22px; max-width: 80px; }
   .track { height: 5px; border-radius: 3px; background: var(--line); overflow: hidden; }
   .track span { display: block; height: 100%; border-radius: 3px; background: var(--tint); }
