@@ -1,0 +1,1 @@
+//! Going to a session, and keeping the list tidy.

@@ -1,0 +1,1 @@
+//! Telling the user, once, when a session needs them or finishes.

@@ -1,0 +1,75 @@
+//! How commands get the current state, and change it.
+
+mod refresh;
+mod transcripts;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+pub use refresh::{Refresher, Stored};
+
+use crate::config::Config;
+use crate::session::{Board, Problem, Session, text};
+use crate::store::{Document, Home, document, spool};
+use crate::system::clock;
+use crate::view::View;
+use crate::watcher;
+
+/// How long a render waits for the watcher to take in events that are already spooled.
+const WATCHER_PATIENCE: Duration = Duration::from_millis(60);
+
+pub struct Fleet {
+    pub home: Home,
+    pub config: Config,
+    pub board: Board,
+    pub problems: Vec<Problem>,
+}
+
+impl Fleet {
+    /// Reads every source now. Never fails: whatever goes wrong becomes a problem.
+    pub fn fresh(home: &Home) -> Self {
+        Refresher::default().refresh(home).0
+    }
+
+    /// For renders. With a live watcher it reads what that has stored, and no source.
+    pub fn glance(home: &Home) -> Self {
+        if !watcher::is_running(home) {
+            return Self::fresh(home);
+        }
+        if let Some(newest) = spool::pending(home).pop() {
+            let deadline = Instant::now() + WATCHER_PATIENCE;
+            while newest.exists() && Instant::now() < deadline {
+                std::thread::sleep(Duration::from_micros(200));
+            }
+        }
+        let Ok(Stored { mut board, .. }) = Stored::load(home) else { return Self::fresh(home) };
+        board.advance(clock::now());
+        let (config, mut problems) = Config::load(home);
+        problems.extend(document::set_aside_problems(home));
+        Self { home: home.clone(), config, board, problems }
+    }
+
+    pub fn view(&self) -> View {
+        View::of(self, clock::now())
+    }
+
+    /// The session with this id, `agent/id`, or unique start of an id. Ended sessions count.
+    pub fn find(&self, wanted: &str) -> Result<&Session> {
+        let wanted = wanted.trim();
+        let (agent, id) = wanted.split_once('/').map_or((None, wanted), |(agent, id)| (Some(agent), id));
+        let candidates = self.board.sessions().iter().filter(|session| {
+            let key = &session.key;
+            !id.is_empty() && agent.is_none_or(|agent| key.agent == agent) && key.id.as_str().starts_with(id)
+        });
+        let (exact, partial): (Vec<_>, Vec<_>) =
+            candidates.partition(|session| session.key.id.as_str() == id);
+        let wanted = text::flatten(wanted);
+        match &if exact.is_empty() { partial } else { exact }[..] {
+            [session] => Ok(session),
+            [] => bail!("no session has the id '{wanted}'; it may have closed. `burgee` lists the sessions"),
+            [first, second, ..] => {
+                bail!("'{wanted}' fits both {} and {}; give more of the id", first.key, second.key)
+            }
+        }
+    }
+}

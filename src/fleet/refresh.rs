@@ -1,0 +1,170 @@
+//! The one refresh: gathers events from the spool and every source, and reduces them onto the stored board.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Fleet, transcripts};
+use crate::config::Config;
+use crate::session::{Board, Event, Facts, MOST_LIVE, Millis, Problem, Signal, Via};
+use crate::sources::{self, Interest, Poll, accounts, tail::Cursor};
+use crate::store::{Document, Home, document, spool};
+use crate::system::{clock, file, git, process};
+
+/// The board, and how far each source has been read.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stored {
+    pub board: Board,
+    /// By `agent/id`.
+    cursors: BTreeMap<String, Cursor>,
+    /// What each source wants to remember between polls.
+    notes: BTreeMap<String, serde_json::Value>,
+    /// Spool records that are in the board already: a crash can come between saving and deleting them.
+    applied: BTreeSet<String>,
+}
+
+impl Document for Stored {
+    const FILE: &str = "state.json";
+    const VERSION: u32 = 1;
+}
+
+/// Keeps the state in memory between refreshes, and reloads it only when another process has saved.
+#[derive(Default)]
+pub struct Refresher {
+    stored: Stored,
+    /// Identifies the file that `stored` matches.
+    stamp: Option<(u64, i64, i64)>,
+    unsaved: bool,
+}
+
+impl Refresher {
+    /// Also says which files the next change will show in.
+    pub fn refresh(&mut self, home: &Home) -> (Fleet, Interest) {
+        let (config, mut problems) = Config::load(home);
+        let mut note = |error: anyhow::Error| problems.push(Problem::new("state", error));
+        // With a read-only or full disk the truth is still worked out, only not kept.
+        let lock = Stored::lock(home).map_err(&mut note).ok();
+        let on_disk = stamp(home);
+        if on_disk.is_some() && on_disk != self.stamp {
+            let load = if lock.is_some() { Stored::load_or_set_aside } else { Stored::load };
+            self.stored = load(home).map_err(&mut note).unwrap_or_default();
+        }
+        let records = spool::pending(home);
+        let before = self.stored.clone();
+        let interest = self.stored.take_in(home, &config, &records);
+        let lost = on_disk.is_none() && self.stored != Stored::default();
+        self.unsaved |= lost || self.stored != before;
+        if lock.is_some() && self.unsaved {
+            self.unsaved = self.stored.save(home).map_err(&mut note).is_err();
+        }
+        self.stamp = stamp(home);
+        if lock.is_some() && !self.unsaved {
+            records.iter().for_each(|record| _ = fs::remove_file(record));
+        }
+        problems.extend(document::set_aside_problems(home));
+        (Fleet { home: home.clone(), config, board: self.stored.board.clone(), problems }, interest)
+    }
+}
+
+fn stamp(home: &Home) -> Option<(u64, i64, i64)> {
+    fs::metadata(Stored::path(home)).ok().map(|file| (file.ino(), file.mtime(), file.mtime_nsec()))
+}
+
+impl Stored {
+    fn take_in(&mut self, home: &Home, config: &Config, records: &[PathBuf]) -> Interest {
+        let unapplied = records.iter().filter(|record| !self.applied.contains(file::name(record)));
+        let mut events: Vec<_> = unapplied.flat_map(|record| spool::read(record)).collect();
+        if !records.is_empty() {
+            self.applied = records.iter().map(|record| file::name(record).to_owned()).collect();
+        }
+        events.iter().for_each(|event| self.board.note_account(event));
+        accounts::discover(home, config, &mut self.board);
+
+        let mut interest = Interest::default();
+        self.board.problems.clear();
+        for source in sources::ALL {
+            self.poll(*source, home, config, &mut events, &mut interest);
+        }
+        transcripts::read(&self.board, &mut self.cursors, &mut events);
+
+        let now = clock::now();
+        self.board.rewind(now);
+        events.iter_mut().for_each(|event| event.at = event.at.min(now));
+        events.sort_by_key(|event| event.at);
+        events.into_iter().for_each(|event| self.board.apply(event));
+        self.board.advance(now);
+        self.probe(now);
+
+        if self.board.is_full() {
+            let message = format!("only {MOST_LIVE} sessions can be open at once; newer ones are not shown");
+            self.board.problems.push(Problem::new("state", message));
+        }
+        let live: BTreeSet<_> = self.board.live().map(|session| session.key.to_string()).collect();
+        self.cursors.retain(|key, _| live.contains(key));
+        interest.paths.extend(self.board.live().filter_map(|session| session.facts.transcript.clone()));
+        interest.again_at = interest.again_at.into_iter().chain(self.board.next_follow_up()).min();
+        interest
+    }
+
+    fn poll(
+        &mut self,
+        source: &dyn sources::Source,
+        home: &Home,
+        config: &Config,
+        events: &mut Vec<Event>,
+        interest: &mut Interest,
+    ) {
+        let name = source.name();
+        let mut notes = self.notes.remove(name).unwrap_or_default();
+        let mut problems = Vec::new();
+        let (board, now) = (&self.board, clock::now());
+        source.poll(&mut Poll {
+            home,
+            config,
+            board,
+            now,
+            notes: &mut notes,
+            events,
+            interest,
+            problems: &mut problems,
+        });
+        self.board.problems.extend(problems.iter().take(5).map(|error| Problem::new(name, error)));
+        if !notes.is_null() {
+            self.notes.insert(name.into(), notes);
+        }
+    }
+
+    /// Ends sessions whose process is gone, and reads the project and branch of the rest.
+    fn probe(&mut self, now: Millis) {
+        let mut checkouts = BTreeMap::<&Path, git::Checkout>::new();
+        let mut findings = Vec::new();
+        for session in self.board.sessions() {
+            let facts = &session.facts;
+            let mut signals = Vec::new();
+            if let Some(cwd) = facts.cwd.as_deref().filter(|_| facts.bead.is_none())
+                && (session.is_live() || facts.project.is_none())
+            {
+                let found = checkouts.entry(cwd).or_insert_with(|| git::checkout(cwd));
+                // A folder that is not here, or no longer, says nothing against what the agent reported.
+                let branch = found.branch.clone().or_else(|| facts.branch.clone());
+                if found.project.is_some() && (&found.project, &branch) != (&facts.project, &facts.branch) {
+                    signals.push(Signal::facts(Facts {
+                        project: found.project.clone(),
+                        branch,
+                        ..Facts::default()
+                    }));
+                }
+            }
+            let dead = facts.process.filter(|held| session.is_live() && !process::is_alive(*held));
+            signals.extend(dead.map(|process| Signal::Left { pid: process.pid }));
+            if !signals.is_empty() {
+                findings.push(Event::new(session.key.clone(), now, Via::Aside, signals));
+            }
+        }
+        findings.into_iter().for_each(|event| self.board.apply(event));
+    }
+}

@@ -1,0 +1,232 @@
+//! All sessions together: which events create, revive or replace a row, and which rows are kept.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::limits::Limits;
+use super::model::Ending;
+use super::reduce::reduce;
+use super::{Event, Key, Millis, Session, Signal, State, Via, text};
+
+const MOST_ENDED: usize = 50;
+const MOST_FORGOTTEN: usize = 100;
+const MOST_ACCOUNTS: usize = 32;
+pub const MOST_LIVE: usize = 1000;
+/// A closing agent can still rewrite its registry entry for a moment.
+const ROSTER_LAG: Millis = 1000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Board {
+    /// Sorted by key.
+    sessions: Vec<Session>,
+    /// Sessions that left no row, so that their stragglers do not make one.
+    forgotten: Vec<(Key, Millis)>,
+    follow_ups: Vec<(Millis, Key)>,
+    /// Each agent's config folders with the spelling of the variable that chose each, where one was seen.
+    pub accounts: BTreeMap<String, BTreeMap<PathBuf, Option<String>>>,
+    pub limits: Limits,
+    pub problems: Vec<Problem>,
+}
+
+/// A broken source, config or template, shown on every output while the rest still draws.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Problem {
+    /// What is broken: `config`, `template`, `state`, or an agent's name.
+    pub source: String,
+    /// What is wrong, and the way out.
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(source: &str, message: impl std::fmt::Display) -> Self {
+        Self { source: source.into(), message: text::shown(&format!("{message:#}"), 300).unwrap_or_default() }
+    }
+}
+
+impl Board {
+    pub fn sessions(&self) -> &[Session] {
+        &self.sessions
+    }
+
+    pub fn live(&self) -> impl Iterator<Item = &Session> {
+        self.sessions.iter().filter(|session| session.is_live())
+    }
+
+    pub fn get(&self, key: &Key) -> Option<&Session> {
+        self.position(key).ok().map(|index| &self.sessions[index])
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.sessions.len() >= MOST_LIVE && self.live().count() >= MOST_LIVE
+    }
+
+    pub fn next_follow_up(&self) -> Option<Millis> {
+        self.follow_ups.iter().map(|(at, _)| *at).min()
+    }
+
+    /// Runs the follow-ups that are due by `now`, each at its own time.
+    pub fn advance(&mut self, now: Millis) {
+        while let Some(index) = self.follow_ups.iter().position(|(at, _)| *at <= now) {
+            let (at, key) = self.follow_ups.swap_remove(index);
+            if let Ok(index) = self.position(&key) {
+                self.step(index, Vec::new(), Via::Aside, at);
+            }
+        }
+    }
+
+    pub fn apply(&mut self, event: Event) {
+        self.advance(event.at);
+        for signal in &event.signals {
+            if let Signal::Limits(reading) = signal {
+                let known = self.get(&event.key).and_then(|session| session.facts.config_dir.clone());
+                if let Some(dir) = event.facts().find_map(|facts| facts.config_dir.clone()).or(known) {
+                    self.limits.record(&event.key, &dir, event.at, reading);
+                }
+            }
+        }
+        let Some(index) = self.admit(&event) else { return };
+        let Event { key, at, via, signals } = event;
+        let process_before = self.sessions[index].facts.process;
+        let reopened = !self.sessions[index].is_live();
+        self.step(index, signals, via, at);
+        if reopened || self.sessions[index].facts.process != process_before {
+            self.replace_predecessors(index, at);
+        }
+        if self.get(&key).is_some_and(|session| !session.is_live()) {
+            self.prune();
+        }
+    }
+
+    /// Remembers the config folder that an event names.
+    pub fn note_account(&mut self, event: &Event) {
+        for facts in event.facts() {
+            if let Some(dir) = &facts.config_dir {
+                self.add_account(&event.key.agent, dir.clone(), facts.config_dir_spelled.clone());
+            }
+        }
+    }
+
+    pub fn add_account(&mut self, agent: &str, dir: PathBuf, spelled: Option<String>) {
+        let known = self.accounts.entry(agent.into()).or_default();
+        if known.len() < MOST_ACCOUNTS || known.contains_key(&dir) {
+            let spelling = known.entry(dir).or_default();
+            *spelling = spelled.or(spelling.take());
+        }
+    }
+
+    /// After the clock is set back, stored times in the future would make all new events look stale.
+    pub fn rewind(&mut self, now: Millis) {
+        for session in self.sessions.iter_mut().filter(|session| session.evidence.clock > now) {
+            self.follow_ups.push((now, session.key.clone()));
+            let evidence = &mut session.evidence;
+            let always =
+                [&mut session.since, &mut session.active_at, &mut evidence.turn_at, &mut evidence.clock];
+            let status = evidence.status.as_mut().map(|status| &mut status.at);
+            let sometimes = [status, evidence.hooked_at.as_mut(), evidence.hold_until.as_mut()];
+            let asks = session.asks.iter_mut().map(|ask| &mut ask.at);
+            for time in always.into_iter().chain(sometimes.into_iter().flatten()).chain(asks) {
+                *time = now.min(*time);
+            }
+        }
+        self.forgotten.iter_mut().for_each(|(_, at)| *at = now.min(*at));
+    }
+
+    fn position(&self, key: &Key) -> Result<usize, usize> {
+        self.sessions.binary_search_by(|session| session.key.cmp(key))
+    }
+
+    /// Finds, revives or creates the event's row; `None` if the event deserves none.
+    fn admit(&mut self, event: &Event) -> Option<usize> {
+        match self.position(&event.key) {
+            Ok(index) => {
+                let session = &mut self.sessions[index];
+                if session.evidence.ending.is_some_and(|ending| revives(event, ending, session.since)) {
+                    session.evidence.ending = None;
+                    session.evidence.turn_at = session.since;
+                    // It may be back in another process and another terminal.
+                    let facts = &mut session.facts;
+                    (facts.process, facts.pane, facts.job) = (None, None, None);
+                    (facts.unattended, facts.standby) = (None, None);
+                }
+                Some(index)
+            }
+            Err(index) => {
+                let forgotten = self.forgotten.iter().rfind(|(key, _)| *key == event.key);
+                let allowed =
+                    forgotten.map_or(creates(event), |(_, at)| revives(event, Ending::Replaced, *at));
+                (allowed && !self.is_full()).then(|| {
+                    self.sessions.insert(index, Session::new(event.key.clone(), event.at));
+                    index
+                })
+            }
+        }
+    }
+
+    fn step(&mut self, index: usize, signals: Vec<Signal>, via: Via, at: Millis) {
+        let session = &mut self.sessions[index];
+        let follow_up = reduce(session, signals, via, at);
+        self.follow_ups.retain(|(_, key)| *key != session.key);
+        self.follow_ups.extend(follow_up.map(|at| (at, session.key.clone())));
+    }
+
+    /// A process holds one conversation at a time, and /clear does not always announce the change.
+    fn replace_predecessors(&mut self, index: usize, at: Millis) {
+        let sole_process = |session: &Session| {
+            session.facts.process.filter(|_| session.is_live() && session.facts.shared_process != Some(true))
+        };
+        let Some(process) = sole_process(&self.sessions[index]) else { return };
+        let agent = self.sessions[index].key.agent.clone();
+        for other in (0..self.sessions.len()).filter(|other| *other != index) {
+            let session = &mut self.sessions[other];
+            if session.key.agent == agent && sole_process(session).is_some_and(|held| held.pid == process.pid)
+            {
+                session.end(Ending::Replaced);
+                self.step(other, Vec::new(), Via::Aside, at);
+            }
+        }
+        self.prune();
+    }
+
+    fn prune(&mut self) {
+        let worth_keeping = |session: &Session| {
+            session.used && !session.is_unattended() && session.evidence.ending != Some(Ending::Withdrawn)
+        };
+        let ended = self.sessions.iter().filter(|session| !session.is_live() && worth_keeping(session));
+        let mut ended: Vec<_> = ended.map(|session| (session.since, session.key.clone())).collect();
+        ended.sort_unstable_by(|a, b| b.cmp(a));
+        let too_old = ended.get(MOST_ENDED..).unwrap_or_default();
+        let dropped = self.sessions.extract_if(.., |session| {
+            !session.is_live()
+                && (!worth_keeping(session) || too_old.iter().any(|(_, key)| *key == session.key))
+        });
+        self.forgotten.extend(dropped.map(|session| (session.key, session.since)));
+        self.forgotten.drain(..self.forgotten.len().saturating_sub(MOST_FORGOTTEN));
+    }
+}
+
+fn creates(event: &Event) -> bool {
+    let ends = |signal: &Signal| matches!(signal, Signal::Closed | Signal::Withdrawn | Signal::Left { .. });
+    match event.via {
+        Via::Hook | Via::Roster => !event.signals.iter().any(ends),
+        Via::Aside => event.facts().any(|facts| facts.process.is_some()),
+        Via::Log => false,
+    }
+}
+
+fn revives(event: &Event, ending: Ending, ended_at: Millis) -> bool {
+    let begins = event.signals.iter().any(|signal| match signal {
+        Signal::Set { state, .. } => *state != State::Ended,
+        signal => matches!(signal, Signal::Opened { .. } | Signal::Prompted { .. }),
+    });
+    let after = event.at - ended_at;
+    creates(event)
+        && match event.via {
+            Via::Hook => after >= 0 && (begins || ending == Ending::Lost),
+            Via::Roster => after > ROSTER_LAG || (after >= 0 && begins),
+            Via::Log | Via::Aside => false,
+        }
+}

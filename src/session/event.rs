@@ -1,0 +1,225 @@
+//! What sources report, in words that name no agent. All text in here is already fit to show.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::limits::Reading;
+use super::{Facts, Key, Millis, PlanChange, Schedule, State, is_default};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub key: Key,
+    pub at: Millis,
+    pub via: Via,
+    pub signals: Vec<Signal>,
+}
+
+impl Event {
+    pub fn new(key: Key, at: Millis, via: Via, signals: Vec<Signal>) -> Self {
+        Self { key, at, via, signals }
+    }
+
+    pub fn facts(&self) -> impl Iterator<Item = &Facts> {
+        self.signals.iter().filter_map(|signal| match signal {
+            Signal::Facts(facts) => Some(&**facts),
+            _ => None,
+        })
+    }
+}
+
+/// How an event reached us, which decides how far it is trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Via {
+    /// The agent told us as it happened.
+    Hook,
+    /// A live list of sessions: a registry, a server, a ledger.
+    Roster,
+    /// A transcript, which trails the other sources and holds old history too.
+    Log,
+    /// Anything that is not the agent's own activity: the status line, a probe, the user.
+    Aside,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Signal {
+    Facts(Box<Facts>),
+    /// The conversation came on screen; `resumed` when it may bring history with it.
+    Opened {
+        resumed: bool,
+    },
+    Prompted {
+        text: Option<String>,
+    },
+    /// A turn is running, with no word of why.
+    Running,
+    CallStarted(Call),
+    /// The call is past its dialog, if it had one.
+    CallApproved {
+        id: String,
+    },
+    CallEnded(Call),
+    /// Every call of this actor is over, refused ones included.
+    CallsEnded {
+        actor: Option<String>,
+    },
+    Asked(Ask),
+    /// A dialog is up; counts only when nothing better describes it.
+    Waiting(Ask),
+    Answered {
+        actor: Option<String>,
+    },
+    /// `background` lists the subagents still at work, where the agent says.
+    Finished {
+        background: Option<Vec<Subagent>>,
+    },
+    Interrupted,
+    Failed(Failure),
+    /// No turn is running, with no word of why.
+    Quiet,
+    Compacting,
+    Compacted,
+    SubagentStarted(Subagent),
+    SubagentStopped {
+        id: String,
+    },
+    /// The agent's own word on whether it is busy. `stamp` differs for each change of level.
+    Status {
+        level: Option<Level>,
+        stamp: Option<Millis>,
+    },
+    /// A state given outright.
+    Set {
+        state: State,
+        failure: Option<Failure>,
+    },
+    Tokens(Option<u64>),
+    Window(u64),
+    /// The agent's own percentage of context used.
+    ContextStated(Option<f64>),
+    Plan(PlanChange),
+    Scheduled(Option<Schedule>),
+    CycleBegan,
+    Limits(Reading),
+    /// A transcript's copy of something that hooks report sooner; dropped while they do.
+    Echo(Box<Signal>),
+    /// The user looked.
+    Seen,
+    Closed,
+    /// It goes on under another id, or was never a conversation: leave no row.
+    Withdrawn,
+    /// This process no longer holds the session.
+    Left {
+        pid: u32,
+    },
+}
+
+impl Signal {
+    pub fn facts(facts: Facts) -> Self {
+        Self::Facts(Box::new(facts))
+    }
+
+    pub fn echo(self) -> Self {
+        Self::Echo(Box::new(self))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Busy,
+    Waiting(AskKind),
+    Idle,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Call {
+    #[serde(skip_serializing_if = "is_default")]
+    pub id: Option<String>,
+    /// The subagent that makes the call; `None` for the main agent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub actor: Option<String>,
+    pub tool: String,
+    /// A few words: `editing auth.rs`.
+    pub label: String,
+    /// The command, path or question at more length.
+    #[serde(skip_serializing_if = "is_default")]
+    pub detail: Option<String>,
+}
+
+impl Call {
+    /// Permission requests carry no call id, so those are matched by what they do.
+    pub fn is(&self, other: &Self) -> bool {
+        match (&self.id, &other.id) {
+            (Some(ours), Some(theirs)) => ours == theirs,
+            _ => (&self.actor, &self.tool, &self.detail) == (&other.actor, &other.tool, &other.detail),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AskKind {
+    #[default]
+    Permission,
+    Question,
+}
+
+impl From<AskKind> for State {
+    fn from(kind: AskKind) -> Self {
+        match kind {
+            AskKind::Permission => Self::Permission,
+            AskKind::Question => Self::Question,
+        }
+    }
+}
+
+/// A dialog. Its `call.tool` is empty when it is not about one tool call.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ask {
+    pub kind: AskKind,
+    pub call: Call,
+    /// Set by the reducer.
+    pub at: Millis,
+    /// It appears when the turn ends, and stays until the next one starts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub after_turn: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub request: Option<Request>,
+}
+
+impl Ask {
+    pub fn new(kind: AskKind, call: Call) -> Self {
+        Self { kind, call, ..Self::default() }
+    }
+}
+
+/// A permission prompt that a waiting hook can answer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Request {
+    /// What to pass to `burgee allow` or `burgee deny`. Random, and good for one answer.
+    pub id: String,
+    /// Whether `burgee allow` will accept it: only when `input` is the whole of what would run.
+    pub can_allow: bool,
+    /// The tool's whole input, as lines; empty when it cannot be shown in full.
+    pub input: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: String,
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Subagent {
+    pub id: String,
+    pub name: Option<String>,
+    /// It outlives the turn that started it.
+    pub background: bool,
+}

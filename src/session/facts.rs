@@ -1,0 +1,121 @@
+//! What is known about a session apart from its state. Each source fills in what it can.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Key, is_default};
+
+macro_rules! facts {
+    ($($(#[$doc:meta])* $name:ident: $kind:ty,)*) => {
+        /// `None` means "nothing to say", so a later record never erases an earlier one.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct Facts {
+            $($(#[$doc])* #[serde(skip_serializing_if = "Option::is_none")] pub $name: Option<$kind>,)*
+        }
+
+        impl Facts {
+            pub fn merge(&mut self, newer: Self) {
+                $(if newer.$name.is_some() { self.$name = newer.$name; })*
+            }
+        }
+    };
+}
+
+facts! {
+    /// The name that the user gave it.
+    title: String,
+    generated_title: String,
+    last_prompt: String,
+    /// Where it is working now. Exact, so not fit to show as it is.
+    cwd: PathBuf,
+    /// Where it was started, which is where it can be resumed.
+    launch_dir: PathBuf,
+    project: String,
+    branch: String,
+    git: Git,
+    transcript: PathBuf,
+    /// The agent's config folder, which stands for the account.
+    config_dir: PathBuf,
+    /// The variable that chose `config_dir`, exactly as spelled; `None` for the default folder.
+    config_dir_spelled: String,
+    process: Process,
+    /// The process serves other sessions too: never signal it, and distrust its terminal.
+    shared_process: bool,
+    terminal: Terminal,
+    pane: Pane,
+    /// How the agent was started, in its own words: `cli`, `claude-vscode`, `sdk-ts`, `codex_exec`.
+    entrypoint: String,
+    host: String,
+    /// The id that attaches to a background session.
+    job: String,
+    /// Nobody is at it: `-p`, an SDK, a dispatched agent.
+    unattended: bool,
+    /// Started ahead of need, so not listed until it does something.
+    standby: bool,
+    /// Its permission requests go to an automatic reviewer, not to a dialog.
+    auto_review: bool,
+    model: String,
+    cost_usd: f64,
+    lines_added: u64,
+    lines_removed: u64,
+    /// What it is doing, for sources that say so outright.
+    activity: String,
+    bead: Bead,
+    /// The session that does this row's work, and is not listed beside it.
+    stands_for: Key,
+    /// Recognises a status line input that has been recorded already.
+    status_digest: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Process {
+    pub pid: u32,
+    /// The system's own start stamp, which tells a reused pid from the original.
+    pub started: Option<u64>,
+}
+
+/// What identifies the terminal that a session was started in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Terminal {
+    #[serde(skip_serializing_if = "is_default")]
+    pub vars: BTreeMap<String, String>,
+}
+
+/// Pane ids restart with each server, so the server's pid is part of the address.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Pane {
+    pub socket: PathBuf,
+    pub server_pid: u32,
+    /// `%` and digits.
+    pub id: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Git {
+    /// Whether the work tree has uncommitted changes.
+    pub dirty: bool,
+    /// Commits that the upstream branch lacks.
+    pub ahead: u32,
+    /// Upstream commits that this branch lacks.
+    pub behind: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Bead {
+    /// The dispatcher's id for the project.
+    pub project_id: String,
+    /// The dispatcher's id for this piece of work; null on the row of a dead run.
+    pub phase_id: Option<String>,
+    /// Its stage, such as `queued`, `running`, `review`, `blocked` or `zombie`.
+    pub stage: String,
+    /// Which attempt this is.
+    pub attempt: Option<u64>,
+    /// The agent session that does the work.
+    pub session_id: Option<String>,
+}

@@ -1,0 +1,35 @@
+//! The pure core: what happened ([`Event`]), what is known ([`Board`]) and the step between them.
+//! Nothing here does I/O, and time is always an argument.
+
+mod board;
+mod event;
+mod facts;
+mod identity;
+pub mod limits;
+mod model;
+mod progress;
+mod redact;
+mod reduce;
+mod settle;
+mod state;
+pub mod text;
+
+pub use board::{Board, MOST_LIVE, Problem};
+pub use event::{Ask, AskKind, Call, Event, Failure, Level, Request, Signal, Subagent, Via};
+pub use facts::{Bead, Facts, Git, Pane, Process, Terminal};
+pub use identity::{Key, SessionId};
+pub use model::Session;
+pub use progress::{Context, PlanChange, Schedule, Step, StepStatus};
+pub use state::State;
+
+/// Milliseconds since the Unix epoch.
+pub type Millis = i64;
+
+pub fn seconds(time: Millis) -> i64 {
+    time.div_euclid(1000)
+}
+
+/// Keeps stored records small: a field at its default is left out.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

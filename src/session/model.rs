@@ -1,0 +1,154 @@
+use serde::{Deserialize, Serialize};
+
+use super::progress::Loop;
+use super::{Ask, Call, Context, Facts, Failure, Key, Level, Millis, State, Step, Subagent, is_default};
+
+/// One conversation: its state, and the evidence that the state is worked out from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Session {
+    pub key: Key,
+    pub state: State,
+    /// When it entered `state`.
+    pub since: Millis,
+    /// When the agent last did anything.
+    pub active_at: Millis,
+    pub facts: Facts,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub asks: Vec<Ask>,
+    /// Tool calls begun and not over, oldest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub calls: Vec<Call>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subagents: Vec<Subagent>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub failure: Option<Failure>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub context: Context,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub plan: Vec<Step>,
+    #[serde(default, skip_serializing_if = "is_default", rename = "loop")]
+    pub repeat: Option<Loop>,
+    /// It has had a prompt, so there is a conversation to come back to.
+    #[serde(default)]
+    pub used: bool,
+    #[serde(default)]
+    pub(super) evidence: Evidence,
+}
+
+/// The reducer's working memory.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Evidence {
+    pub turn: Turn,
+    /// Word of the turn that is older than this is stale.
+    pub turn_at: Millis,
+    /// The latest time that the reducer has been given.
+    pub clock: Millis,
+    #[serde(skip_serializing_if = "is_default")]
+    pub status: Option<Status>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub hooked_at: Option<Millis>,
+    /// Hooks or a transcript tell how turns end, so an unexplained end is not a finished turn.
+    #[serde(skip_serializing_if = "is_default")]
+    pub narrated: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub compacting: bool,
+    /// A prompt was typed during this turn, and may start another.
+    #[serde(skip_serializing_if = "is_default")]
+    pub queued: bool,
+    /// A turn is not shown as over until then, because more word is likely on its way.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hold_until: Option<Millis>,
+    /// A state given outright, which overrides everything else.
+    #[serde(skip_serializing_if = "is_default")]
+    pub given: Option<State>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub ending: Option<Ending>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Turn {
+    /// None has run, or the last one stopped and nobody has said why yet.
+    #[default]
+    Unknown,
+    Running,
+    Finished,
+    Failed,
+    /// Interrupted, or its result has been seen.
+    Dismissed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Status {
+    pub level: Level,
+    pub stamp: Option<Millis>,
+    pub at: Millis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Ending {
+    /// The agent said so.
+    Closed,
+    /// Its process took up another conversation.
+    Replaced,
+    /// Its process seems to be gone.
+    Lost,
+    Withdrawn,
+}
+
+impl Session {
+    pub(super) fn new(key: Key, at: Millis) -> Self {
+        Self {
+            key,
+            state: State::Idle,
+            since: at,
+            active_at: at,
+            facts: Facts::default(),
+            asks: Vec::new(),
+            calls: Vec::new(),
+            subagents: Vec::new(),
+            failure: None,
+            context: Context::default(),
+            plan: Vec::new(),
+            repeat: None,
+            used: false,
+            evidence: Evidence::default(),
+        }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.state != State::Ended
+    }
+
+    pub fn is_unattended(&self) -> bool {
+        self.facts.unattended == Some(true)
+    }
+
+    /// Spare and pre-warmed sessions are not, until somebody uses them.
+    pub fn is_listed(&self) -> bool {
+        self.used || self.state.is_mid_turn() || self.facts.standby != Some(true)
+    }
+
+    /// When a hook first reported on this run of the session.
+    pub fn hooked_at(&self) -> Option<Millis> {
+        self.evidence.hooked_at
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        let Facts { title, generated_title, last_prompt, .. } = &self.facts;
+        title.as_deref().or(generated_title.as_deref()).or(last_prompt.as_deref())
+    }
+
+    /// The call that the dialog on screen is about. Without hooks, that is the oldest one not yet over.
+    pub fn awaited_call(&self) -> Option<&Call> {
+        let waiting = matches!(self.state, State::Permission | State::Question);
+        let asked = self.asks.iter().map(|ask| &ask.call).find(|call| !call.label.is_empty());
+        let likeliest = match self.evidence.hooked_at {
+            Some(_) => self.calls.last(),
+            None => self.calls.first(),
+        };
+        asked.or(likeliest).filter(|_| waiting)
+    }
+}

@@ -1,0 +1,142 @@
+//! How far along a session is: its context, its plan and its loop.
+
+use serde::{Deserialize, Serialize};
+
+use super::Millis;
+
+const MOST_STEPS: usize = 200;
+const SMALL_WINDOW: u64 = 200_000;
+const LARGE_WINDOW: u64 = 1_000_000;
+/// A status line that has missed a reply for this long is no longer running.
+const STATED_PERCENT_LASTS: Millis = 60_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Context {
+    pub tokens: Option<u64>,
+    pub window: Option<u64>,
+    pub stated: Option<(f64, Millis)>,
+}
+
+impl Context {
+    pub const LARGE_WINDOW: u64 = LARGE_WINDOW;
+
+    pub(super) fn set_tokens(&mut self, tokens: Option<u64>, at: Millis) {
+        let shrank = tokens.unwrap_or(0) < self.tokens.unwrap_or(0);
+        self.stated.take_if(|(_, stated_at)| at > *stated_at + if shrank { 0 } else { STATED_PERCENT_LASTS });
+        self.tokens = tokens;
+    }
+
+    /// The agent's own figure, else the share of the whole window.
+    pub fn percent(&self) -> Option<u64> {
+        if let Some((percent, _)) = self.stated {
+            return Some(percent.round() as u64);
+        }
+        let tokens = self.tokens?;
+        let outgrown = tokens > SMALL_WINDOW && tokens <= LARGE_WINDOW;
+        let window = self.window.filter(|window| tokens <= *window).or(outgrown.then_some(LARGE_WINDOW))?;
+        (window > 0).then(|| (tokens as f64 * 100.0 / window as f64).round() as u64)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub id: String,
+    pub text: String,
+    pub status: StepStatus,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    #[default]
+    Pending,
+    InProgress,
+    Completed,
+}
+
+impl StepStatus {
+    pub fn parse(name: &str) -> Option<Self> {
+        match name {
+            "pending" => Some(Self::Pending),
+            "in_progress" => Some(Self::InProgress),
+            "completed" => Some(Self::Completed),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanChange {
+    Replace(Vec<Step>),
+    /// Edits a step, or adds it when its text is given.
+    Put {
+        id: String,
+        text: Option<String>,
+        status: Option<StepStatus>,
+    },
+    Remove {
+        id: String,
+    },
+}
+
+impl PlanChange {
+    pub(super) fn apply(self, plan: &mut Vec<Step>) {
+        match self {
+            Self::Replace(steps) => *plan = steps,
+            Self::Remove { id } => plan.retain(|step| step.id != id),
+            Self::Put { id, text, status } => match plan.iter_mut().find(|step| step.id == id) {
+                Some(step) => {
+                    step.status = status.unwrap_or(step.status);
+                    if let Some(text) = text {
+                        step.text = text;
+                    }
+                }
+                None => plan.extend(text.map(|text| Step { id, text, status: status.unwrap_or_default() })),
+            },
+        }
+        plan.drain(..plan.len().saturating_sub(MOST_STEPS));
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Schedule {
+    /// Seconds between runs.
+    pub every: Option<i64>,
+    pub next_at: Option<Millis>,
+    /// It runs again by itself; otherwise each cycle must ask for the next.
+    pub recurring: bool,
+    /// The prompt that a cycle submits.
+    pub prompt: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Loop {
+    pub cycle: u32,
+    pub schedule: Schedule,
+}
+
+impl Loop {
+    pub(super) fn rescheduled(before: Option<Self>, schedule: Schedule) -> Self {
+        let Some(Self { cycle, schedule: old }) = before else { return Self { cycle: 1, schedule } };
+        let schedule = Schedule {
+            every: schedule.every.or(old.every),
+            next_at: schedule.next_at.or(old.next_at),
+            prompt: schedule.prompt.or(old.prompt),
+            recurring: schedule.recurring,
+        };
+        Self { cycle, schedule }
+    }
+
+    pub(super) fn begin_cycle(&mut self, at: Millis) {
+        self.cycle = self.cycle.saturating_add(1);
+        let every = self.schedule.every.filter(|_| self.schedule.recurring);
+        self.schedule.next_at = every.map(|every| at.saturating_add(every.saturating_mul(1000)));
+    }
+
+    pub(super) fn has_next_cycle(&self) -> bool {
+        self.schedule.recurring || self.schedule.next_at.is_some()
+    }
+}

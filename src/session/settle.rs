@@ -1,0 +1,93 @@
+//! Works out the one state that a session's evidence supports, and when that could change unprompted.
+
+use super::model::{Status, Turn};
+use super::{Level, Millis, Session, State};
+
+/// Local commands such as /rename make the registry busy for up to 400 ms.
+const BUSY_BLIP: Millis = 600;
+/// A turn that the registry has not confirmed by now never started: another hook refused the prompt.
+const TURN_CONFIRMED_WITHIN: Millis = 5000;
+/// A subagent's request that the registry has not confirmed by now was settled with no dialog.
+const DIALOG_CONFIRMED_WITHIN: Millis = 1500;
+
+/// Brings `state` and `since` up to date, and returns the time of the next follow-up.
+pub(super) fn settle(session: &mut Session) -> Option<Millis> {
+    let mut deadlines = Deadlines { now: session.evidence.clock, next: None };
+    if let Some(status) = session.evidence.status {
+        reconcile(session, status, &mut deadlines);
+    }
+    session.evidence.hold_until.take_if(|until| deadlines.has_passed(*until));
+    let state = supported_state(session);
+    let held = session.evidence.hold_until.is_some() && session.state.is_mid_turn() && !state.is_mid_turn();
+    if state != session.state && !held {
+        session.state = state;
+        session.since = deadlines.now;
+    }
+    deadlines.next
+}
+
+/// Where the registry and the other sources disagree for long enough, the registry is right.
+fn reconcile(session: &mut Session, status: Status, deadlines: &mut Deadlines) {
+    let turn_at = session.evidence.turn_at;
+    let running = session.evidence.turn == Turn::Running;
+    match status.level {
+        Level::Busy => {
+            let unexplained = !running && !session.evidence.compacting && status.at > turn_at;
+            if unexplained && (session.state.is_mid_turn() || deadlines.has_passed(status.at + BUSY_BLIP)) {
+                session.run(status.at);
+            }
+            session.asks.retain(|ask| {
+                ask.call.actor.is_none() || !deadlines.has_passed(ask.at + DIALOG_CONFIRMED_WITHIN)
+            });
+        }
+        Level::Idle if running && deadlines.has_passed(turn_at + TURN_CONFIRMED_WITHIN) => {
+            session.fall_quiet(turn_at);
+        }
+        Level::Idle | Level::Waiting(_) => {}
+    }
+}
+
+fn supported_state(session: &Session) -> State {
+    let evidence = &session.evidence;
+    let running = evidence.turn == Turn::Running;
+    let level = evidence.status.map(|status| status.level);
+    if evidence.ending.is_some() {
+        return State::Ended;
+    }
+    if let Some(state) = evidence.given {
+        return state;
+    }
+    if let Some(ask) = session.asks.iter().find(|ask| !(ask.after_turn && running)) {
+        return ask.kind.into();
+    }
+    if let Some(Level::Waiting(kind)) = level {
+        return kind.into();
+    }
+    if evidence.compacting {
+        return State::Compacting;
+    }
+    // The registry stays busy past the end of a turn while Stop hooks or background subagents run.
+    let still_busy = level == Some(Level::Busy) && session.state.is_mid_turn();
+    match evidence.turn {
+        _ if running || still_busy => State::Working,
+        Turn::Failed => State::Error,
+        _ if !session.subagents.is_empty() && level != Some(Level::Idle) => State::Working,
+        Turn::Finished => State::Done,
+        _ => State::Idle,
+    }
+}
+
+struct Deadlines {
+    now: Millis,
+    next: Option<Millis>,
+}
+
+impl Deadlines {
+    /// A deadline that is still ahead becomes the follow-up, if it is the earliest.
+    fn has_passed(&mut self, deadline: Millis) -> bool {
+        if deadline > self.now {
+            self.next = Some(self.next.map_or(deadline, |next| next.min(deadline)));
+        }
+        deadline <= self.now
+    }
+}

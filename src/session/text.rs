@@ -1,0 +1,84 @@
+//! The one way for outside text to become text that is shown or kept: flatten, redact, then cut.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+pub use super::redact::redact;
+
+/// Longer text is dropped whole: cutting it first could leave half a secret unrecognised.
+pub const LONGEST_INPUT: usize = 32 * 1024;
+
+/// Lengths, in characters as a person counts them.
+pub const NAME: usize = 80;
+pub const LINE: usize = 120;
+pub const DETAIL: usize = 400;
+
+/// One line with no secrets, at most `most` characters long; `None` if nothing is left.
+pub fn shown(raw: &str, most: usize) -> Option<String> {
+    if raw.len() > LONGEST_INPUT {
+        return None;
+    }
+    Some(cut(redact(&flatten(raw)), most)).filter(|text| !text.is_empty())
+}
+
+/// Drops colour sequences and direction overrides, and turns each run of controls or spaces into one space.
+pub fn flatten(raw: &str) -> String {
+    let mut line = String::with_capacity(raw.len());
+    let mut chars = raw.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\x1b' if chars.next_if_eq(&'[').is_some() => {
+                while chars.next_if(|c| (' '..='?').contains(c)).is_some() {}
+                chars.next_if(|c| ('@'..='~').contains(c));
+            }
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => {}
+            c if c.is_control() || matches!(c, ' ' | '\u{2028}' | '\u{2029}') => {
+                if !line.is_empty() && !line.ends_with(' ') {
+                    line.push(' ');
+                }
+            }
+            c => line.push(c),
+        }
+    }
+    line.truncate(line.trim_end().len());
+    line
+}
+
+fn cut(mut text: String, most: usize) -> String {
+    if text.len() <= most {
+        return text;
+    }
+    // One character can carry any number of combining marks, so bytes are limited too.
+    let most_bytes = most * 16;
+    let mut ends = text.grapheme_indices(true).map(|(start, grapheme)| start + grapheme.len());
+    let kept = ends.by_ref().take(most.saturating_sub(1)).take_while(|end| *end <= most_bytes).last();
+    if text.len() > most_bytes || ends.nth(1).is_some() {
+        text.truncate(text[..kept.unwrap_or(0)].trim_end().len());
+        text.push('…');
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flattens_controls_and_colours() {
+        assert_eq!(flatten(" a\r\n\tb\x1b[31mRED\x1b[0m\u{202e}c\u{9b}d\u{2028}"), "a bREDc d");
+    }
+
+    #[test]
+    fn cuts_whole_characters_and_counts_the_ellipsis() {
+        assert_eq!(shown("日本語です", 5).unwrap(), "日本語です");
+        assert_eq!(shown("日本語ですね", 5).unwrap(), "日本語で…");
+        assert_eq!(shown("ab👨‍👩‍👧cd", 4).unwrap(), "ab👨‍👩‍👧…");
+        assert!(shown(&format!("a{}", "\u{301}".repeat(5000)), 10).unwrap().len() < 200);
+    }
+
+    #[test]
+    fn redacts_before_cutting_and_drops_what_is_too_long() {
+        assert_eq!(shown("use ghp_abcdefghijklmnopqrstuvwxyz now", 15).unwrap(), "use [redacted]…");
+        assert_eq!(shown(&"a ".repeat(LONGEST_INPUT), 15), None);
+        assert_eq!(shown(" \n ", 15), None);
+    }
+}

@@ -1,0 +1,115 @@
+//! Versioned JSON files in the state folder: `{"version": 1, "data": …}`.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use super::lock::Lock;
+use super::{Home, atomic, create_private_dir};
+use crate::session::Problem;
+use crate::system::{clock, file};
+
+const LARGEST: u64 = 64 << 20;
+const SET_ASIDE: &str = "set-aside";
+
+pub trait Document: Serialize + DeserializeOwned + Default + Clone + PartialEq {
+    const FILE: &str;
+    const VERSION: u32;
+    /// The user made it and it cannot be rebuilt: sync each write, and never displace a newer version.
+    const PRECIOUS: bool = false;
+
+    fn path(home: &Home) -> PathBuf {
+        home.state.join(Self::FILE)
+    }
+
+    /// A missing file is the default value.
+    fn load(home: &Home) -> Result<Self> {
+        read(home)?.map_err(|fault| anyhow!("{} {}", Self::path(home).display(), fault.cause()))
+    }
+
+    /// Locks, loads, edits, and writes only if that changed anything and `edit` succeeded.
+    fn update<T>(home: &Home, edit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let _held = Self::lock(home)?;
+        let before = Self::load_or_set_aside(home)?;
+        let mut after = before.clone();
+        let outcome = edit(&mut after)?;
+        if after != before {
+            after.save(home)?;
+        }
+        Ok(outcome)
+    }
+
+    /// A separate file, because saving replaces the data file's inode.
+    fn lock(home: &Home) -> Result<Lock> {
+        Lock::acquire(&Self::path(home).with_extension("lock"))
+    }
+
+    /// For the lock's holder: an unreadable file is moved away, to be reported, and the default used.
+    fn load_or_set_aside(home: &Home) -> Result<Self> {
+        let path = Self::path(home);
+        match read(home)? {
+            Ok(document) => Ok(document),
+            Err(fault @ Fault::Newer(_)) if Self::PRECIOUS => bail!("{} {}", path.display(), fault.cause()),
+            Err(fault) => {
+                let folder = home.state.join(SET_ASIDE);
+                create_private_dir(&folder)?;
+                let why = if matches!(fault, Fault::Newer(_)) { "newer" } else { "corrupt" };
+                fs::rename(&path, folder.join(format!("{}.{why}-{}", Self::FILE, clock::now())))
+                    .with_context(|| format!("cannot set {} aside", path.display()))?;
+                Ok(Self::default())
+            }
+        }
+    }
+
+    /// For the lock's holder.
+    fn save(&self, home: &Home) -> Result<()> {
+        let bytes = serde_json::to_vec(&Versioned { version: Self::VERSION, data: self })?;
+        let replace = if Self::PRECIOUS { atomic::replace_durably } else { atomic::replace };
+        replace(&Self::path(home), &bytes)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Versioned<T> {
+    pub version: u32,
+    pub data: T,
+}
+
+enum Fault {
+    Newer(u32),
+    Corrupt(serde_json::Error),
+}
+
+impl Fault {
+    fn cause(&self) -> String {
+        match self {
+            Self::Newer(version) => format!("is in format {version}, from a newer burgee; upgrade this one"),
+            Self::Corrupt(error) => format!("is damaged ({error}); mend it or delete it"),
+        }
+    }
+}
+
+fn read<D: Document>(home: &Home) -> Result<Result<D, Fault>> {
+    let Some(bytes) = file::read(&D::path(home), LARGEST)? else { return Ok(Ok(D::default())) };
+    Ok(match serde_json::from_slice::<Versioned<D>>(&bytes) {
+        Ok(Versioned { version, data }) if version <= D::VERSION => Ok(data),
+        Ok(Versioned { version, .. }) => Err(Fault::Newer(version)),
+        Err(error) => match serde_json::from_slice::<Versioned<Option<IgnoredAny>>>(&bytes) {
+            Ok(Versioned { version, .. }) if version > D::VERSION => Err(Fault::Newer(version)),
+            _ => Err(Fault::Corrupt(error)),
+        },
+    })
+}
+
+/// One problem for each file that was set aside, until the user deletes it.
+pub fn set_aside_problems(home: &Home) -> Vec<Problem> {
+    let files = file::list(&home.state.join(SET_ASIDE));
+    let report = |path: &PathBuf| {
+        let message = format!("an unreadable file was set aside and begun afresh; delete {}", path.display());
+        Problem::new("state", message)
+    };
+    files.iter().take(3).map(report).collect()
+}

@@ -1,0 +1,71 @@
+use std::fs::DirBuilder;
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+/// burgee's places. XDG variables are ignored on purpose: SwiftBar, editors and the widget never see
+/// the shell's, so the state would split.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Home {
+    /// The user's home folder.
+    pub user: PathBuf,
+    pub config: PathBuf,
+    pub state: PathBuf,
+}
+
+impl Home {
+    pub fn from_env() -> Result<Self> {
+        let user = std::env::home_dir().context("cannot find your home folder; set HOME")?;
+        Ok(match std::env::var_os("BURGEE_HOME").filter(|dir| !dir.is_empty()) {
+            Some(dir) => {
+                let dir = std::path::absolute(dir).context("cannot resolve BURGEE_HOME")?;
+                Self { user, config: dir.clone(), state: dir }
+            }
+            None => Self::under(user),
+        })
+    }
+
+    pub fn under(user: PathBuf) -> Self {
+        Self { config: user.join(".config/burgee"), state: user.join(".local/state/burgee"), user }
+    }
+
+    /// The value of `BURGEE_HOME` that another process needs to find these places, if any.
+    pub fn override_dir(&self) -> Option<&Path> {
+        (self.config == self.state).then_some(&self.state)
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    pub fn templates(&self) -> PathBuf {
+        self.config.join("templates")
+    }
+
+    pub fn feed(&self) -> PathBuf {
+        self.state.join("widget/feed.json")
+    }
+
+    /// Resolves a leading `~` in a path that the user typed.
+    pub fn expand(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| path.into(), |rest| self.user.join(rest))
+    }
+}
+
+/// Creates a folder, and any above it, that only the user can enter.
+pub fn create_private_dir(dir: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)
+}
+
+/// Runs `open`, creating the file's folder first only if that turns out to be needed.
+pub fn with_parent<T>(path: &Path, open: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    match (open(), path.parent()) {
+        (Err(error), Some(parent)) if error.kind() == io::ErrorKind::NotFound => {
+            create_private_dir(parent)?;
+            open()
+        }
+        (result, _) => result,
+    }
+}

@@ -1,0 +1,51 @@
+//! Advisory locks between processes. The system releases one when its holder dies.
+
+use std::fs::{File, OpenOptions};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use fs4::{FileExt, TryLockError};
+
+use super::home::with_parent;
+
+/// Held until dropped.
+pub struct Lock(File);
+
+impl Lock {
+    /// `None` if somebody else still holds it after `patience`.
+    pub fn within(path: &Path, patience: Duration) -> Result<Option<Self>> {
+        let failed = || format!("cannot lock {}", path.display());
+        let open =
+            || OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(path);
+        let file = with_parent(path, open).with_context(failed)?;
+        let deadline = Instant::now() + patience;
+        loop {
+            match FileExt::try_lock(&file) {
+                Ok(()) => return Ok(Some(Self(file))),
+                Err(TryLockError::Error(error)) => return Err(error).with_context(failed),
+                Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Ok(None),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+            }
+        }
+    }
+
+    pub fn acquire(path: &Path) -> Result<Self> {
+        match Self::within(path, Duration::from_secs(10))? {
+            Some(lock) => Ok(lock),
+            None => bail!("{} is held by another burgee process; try `burgee watch --stop`", path.display()),
+        }
+    }
+
+    pub fn file(&self) -> &File {
+        &self.0
+    }
+}
+
+/// The lock's file, if some process holds the lock now.
+pub fn held(path: &Path) -> Option<File> {
+    File::open(path)
+        .ok()
+        .filter(|file| matches!(FileExt::try_lock_shared(file), Err(TryLockError::WouldBlock)))
+}

@@ -1,0 +1,11 @@
+//! Where burgee keeps things, and how it writes them so that a crash leaves every file whole.
+
+pub mod atomic;
+pub mod document;
+mod home;
+pub mod lock;
+pub mod log;
+pub mod spool;
+
+pub use document::Document;
+pub use home::{Home, create_private_dir};

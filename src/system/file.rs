@@ -1,0 +1,56 @@
+//! Reading files that other programs name: a FIFO, a device or a giant must not hang or swamp us.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, Read};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::session::Millis;
+
+pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
+    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+/// A whole file of at most `largest` bytes; `None` if there is none.
+pub fn read(path: &Path, largest: u64) -> Result<Option<Vec<u8>>> {
+    let failed = || format!("cannot read {}", path.display());
+    let (file, metadata) = match open_regular(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        opened => opened.with_context(failed)?,
+    };
+    ensure!(metadata.len() <= largest, "{} is over the limit of {} KiB", path.display(), largest >> 10);
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    file.take(largest).read_to_end(&mut bytes).with_context(failed)?;
+    Ok(Some(bytes))
+}
+
+/// As [`read`], for UTF-8 text that a person may have saved: a byte order mark is dropped.
+pub fn read_text(path: &Path, largest: u64) -> Result<Option<String>> {
+    let Some(bytes) = read(path, largest)? else { return Ok(None) };
+    let text = str::from_utf8(&bytes)
+        .with_context(|| format!("{} is not UTF-8; save it as UTF-8", path.display()))?;
+    Ok(Some(text.trim_start_matches('\u{feff}').to_owned()))
+}
+
+/// A folder's entries in name order; none if it cannot be listed.
+pub fn list(dir: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    paths
+}
+
+/// A path's last part; empty if it has none or is not UTF-8.
+pub fn name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+pub fn modified(metadata: &Metadata) -> Millis {
+    metadata.mtime() * 1000 + metadata.mtime_nsec() / 1_000_000
+}

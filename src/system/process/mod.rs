@@ -1,0 +1,70 @@
+//! Other processes: whether one still lives, and what it was started with.
+
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(not(target_os = "macos"), path = "linux.rs")]
+mod platform;
+
+pub use platform::{START_STAMP_IS_TICKS, exit_notice, info, launch, tty};
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
+
+use crate::session::Process;
+
+const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "fish"];
+
+pub struct Info {
+    pub name: String,
+    pub parent: u32,
+    /// Clock ticks since boot on Linux; Unix microseconds on macOS.
+    pub started: u64,
+    pub zombie: bool,
+}
+
+/// A process's arguments and environment. Never store or log one: it holds secrets.
+#[derive(Default)]
+pub struct Launch {
+    pub args: Vec<String>,
+    environment: Vec<String>,
+}
+
+impl Launch {
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.environment.iter().find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')).map(Into::into)
+    }
+}
+
+fn strings(nul_separated: &[u8]) -> impl Iterator<Item = String> {
+    let parts = nul_separated.split(|b| *b == 0).filter(|part| !part.is_empty());
+    parts.map(|part| String::from_utf8_lossy(part).into_owned())
+}
+
+pub fn pid(raw: u32) -> Option<Pid> {
+    Pid::from_raw(raw.try_into().ok()?)
+}
+
+pub fn identify(pid: u32) -> Process {
+    Process { pid, started: info(pid).map(|info| info.started) }
+}
+
+/// A process that cannot be inspected counts as alive unless the system says that there is none.
+pub fn is_alive(process: Process) -> bool {
+    match info(process.pid) {
+        Some(info) => !info.zombie && process.started.is_none_or(|started| started == info.started),
+        None => pid(process.pid).is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH)),
+    }
+}
+
+/// The process that ran us, directly or through one shell, if its name contains one of `names`.
+/// Looking further up would mistake an agent that merely ran a command for the sender of the event.
+pub fn caller(names: &[&str]) -> Option<Process> {
+    let mut pid = std::os::unix::process::parent_id();
+    let mut found = info(pid)?;
+    if SHELLS.contains(&found.name.as_str()) {
+        pid = found.parent;
+        found = info(pid)?;
+    }
+    names
+        .iter()
+        .any(|name| found.name.contains(name))
+        .then_some(Process { pid, started: Some(found.started) })
+}

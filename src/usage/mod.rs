@@ -1,0 +1,1 @@
+//! Plan limits: the endpoint, the token and the pace.

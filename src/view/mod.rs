@@ -1,0 +1,142 @@
+//! The view: what `status --json` prints and all that a template sees. Fields are only ever added.
+//! The comments on its fields are the template reference.
+
+pub mod alerts;
+mod row;
+pub mod sample;
+pub mod tidy;
+pub mod usage;
+
+use std::cmp::Reverse;
+
+pub use row::Row;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::fleet::Fleet;
+use crate::session::{Millis, Problem, State, seconds};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct View {
+    /// The view's format version.
+    pub schema: u32,
+    /// When this view was made, in Unix seconds.
+    pub generated_at: i64,
+    /// How many sessions are in each state.
+    pub counts: Counts,
+    /// The sessions: those that need you first, longest wait first; then by state, newest first.
+    pub sessions: Vec<Row>,
+    /// Plan limits, for each account that has any.
+    pub usage: Vec<usage::Usage>,
+    /// Broken sources, config or templates.
+    pub problems: Vec<Problem>,
+    /// Whether an agent has more than one account, so that labels are worth showing.
+    pub several_accounts: bool,
+    #[serde(flatten)]
+    pub tidy: tidy::Overall,
+    #[serde(flatten)]
+    pub alerts: alerts::Overall,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Counts {
+    /// Sessions in `permission`, `question` or `error`.
+    pub needs_you: usize,
+    /// Sessions that ask to run a tool or have a plan approved.
+    pub permission: usize,
+    /// Sessions that wait for an answer.
+    pub question: usize,
+    /// Sessions whose turn failed.
+    pub error: usize,
+    /// Sessions that are working or compacting.
+    pub working: usize,
+    /// Sessions with a finished turn that you have not looked at.
+    pub done: usize,
+    /// Open sessions with nothing to see.
+    pub idle: usize,
+    /// All sessions but the ended ones.
+    pub total: usize,
+}
+
+impl Counts {
+    pub fn of(rows: &[Row]) -> Self {
+        let count = |wanted: fn(State) -> bool| rows.iter().filter(|row| wanted(row.state)).count();
+        Self {
+            needs_you: count(State::needs_you),
+            permission: count(|state| state == State::Permission),
+            question: count(|state| state == State::Question),
+            error: count(|state| state == State::Error),
+            working: count(|state| matches!(state, State::Working | State::Compacting)),
+            done: count(|state| state == State::Done),
+            idle: count(|state| state == State::Idle),
+            total: count(|state| state != State::Ended),
+        }
+    }
+}
+
+impl View {
+    pub fn of(fleet: &Fleet, now: Millis) -> Self {
+        let mut view = Self {
+            schema: 1,
+            generated_at: seconds(now),
+            sessions: row::all(fleet),
+            problems: [&fleet.problems[..], &fleet.board.problems[..]].concat(),
+            several_accounts: fleet.board.accounts.values().any(|folders| folders.len() > 1),
+            ..Self::default()
+        };
+        view.sessions.sort_by_key(rank);
+        tidy::arrange(&mut view, fleet, now);
+        alerts::describe(&mut view, fleet, now);
+        usage::describe(&mut view, fleet, now);
+        view.counts = Counts::of(&view.sessions);
+        view
+    }
+
+    /// The same view with only some sessions, counted again.
+    pub fn only(&self, wanted: impl Fn(&Row) -> bool) -> Self {
+        let sessions: Vec<_> = self.sessions.iter().filter(|row| wanted(row)).cloned().collect();
+        Self {
+            counts: Counts::of(&sessions),
+            sessions,
+            usage: self.usage.clone(),
+            problems: self.problems.clone(),
+            tidy: self.tidy.clone(),
+            alerts: self.alerts.clone(),
+            ..*self
+        }
+    }
+
+    /// Whether anything but the time of making differs.
+    pub fn differs_from(&self, other: &Self) -> bool {
+        let Self {
+            schema: _,
+            generated_at: _,
+            counts: _,
+            sessions,
+            usage,
+            problems,
+            several_accounts,
+            tidy,
+            alerts,
+        } = self;
+        (sessions, usage, problems, several_accounts, tidy, alerts)
+            != (
+                &other.sessions,
+                &other.usage,
+                &other.problems,
+                &other.several_accounts,
+                &other.tidy,
+                &other.alerts,
+            )
+    }
+}
+
+fn rank(row: &Row) -> (State, Reverse<i64>) {
+    match row.state {
+        state if state.needs_you() => (State::Permission, Reverse(-row.since)),
+        State::Compacting => (State::Working, Reverse(row.since)),
+        state => (state, Reverse(row.since)),
+    }
+}

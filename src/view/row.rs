@@ -1,0 +1,244 @@
+//! One session as templates see it.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{alerts, tidy};
+use crate::fleet::Fleet;
+use crate::session::{Bead, Git, Key, Request, Session, State, StepStatus, seconds, text};
+use crate::sources::accounts;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Row {
+    /// The session's id, which commands take. Safe to use in an action.
+    pub id: String,
+    /// `claude`, `codex`, `gemini`, `koryph`, or the name given to `burgee report`.
+    pub agent: String,
+    /// The label of the account that it runs under.
+    pub account: String,
+    /// `permission`, `question`, `error`, `working`, `compacting`, `done`, `idle` or `ended`.
+    pub state: State,
+    /// Whether the state is `permission`, `question` or `error`.
+    pub needs_you: bool,
+    /// When it entered this state.
+    pub since: i64,
+    /// When it last did anything.
+    pub active_at: i64,
+    /// Your name for it, else the generated title, else the last prompt.
+    pub title: Option<String>,
+    /// The repository's name, else the folder's.
+    pub project: Option<String>,
+    /// The git branch.
+    pub branch: Option<String>,
+    /// Uncommitted changes and distance from upstream, as the watcher last saw them.
+    pub git: Option<Git>,
+    /// The folder that it works in.
+    pub cwd: Option<String>,
+    /// What it is doing or wants to do: `editing auth.rs`, `$ cargo test`, `thinking`.
+    pub activity: Option<String>,
+    /// Whether it is working with no tool or subagent running.
+    pub thinking: bool,
+    /// What it needs you for, in a few words.
+    pub waiting_for: Option<String>,
+    /// The pending or running command, the question, or the error's message, at more length.
+    pub detail: Option<String>,
+    /// The kind of error, such as `rate_limit` or `server_error`.
+    pub error: Option<String>,
+    /// Where it runs: `tmux`, `iTerm`, `VS Code`, `desktop`, `background`, `SDK` and so on.
+    pub host: Option<String>,
+    /// Whether it runs with nobody at it, as `claude -p` does.
+    pub unattended: bool,
+    /// The model's name.
+    pub model: Option<String>,
+    /// Context used: the agent's own percentage where it gives one, else the share of the whole window.
+    pub context_percent: Option<u64>,
+    /// Context used, in tokens.
+    pub context_tokens: Option<u64>,
+    /// What it has cost so far, in US dollars.
+    pub cost_usd: Option<f64>,
+    /// Lines that it has added.
+    pub lines_added: Option<u64>,
+    /// Lines that it has removed.
+    pub lines_removed: Option<u64>,
+    /// Its task list.
+    pub plan: Option<Plan>,
+    /// How many subagents are running.
+    pub subagents: usize,
+    /// What the running subagents are called.
+    pub subagent_names: Vec<String>,
+    /// Set while a /loop is running.
+    pub r#loop: Option<Loop>,
+    /// Set while its permission prompt can be answered with `burgee allow` or `burgee deny`.
+    pub request: Option<Request>,
+    /// Set on work that koryph dispatched.
+    pub bead: Option<Bead>,
+    #[serde(flatten)]
+    pub tidy: tidy::PerSession,
+    #[serde(flatten)]
+    pub alerts: alerts::PerSession,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Plan {
+    /// Steps completed.
+    pub done: usize,
+    /// Steps in all.
+    pub total: usize,
+    /// The first step in progress, else the first pending one.
+    pub current: Option<String>,
+    /// Every step, in order.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Step {
+    /// What the step is.
+    pub text: String,
+    /// `pending`, `in_progress` or `completed`.
+    pub status: StepStatus,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Loop {
+    /// Which cycle this is, counting from 1.
+    pub cycle: u32,
+    /// Seconds between cycles.
+    pub every: Option<i64>,
+    /// When the next cycle runs.
+    pub next_at: Option<i64>,
+}
+
+pub(super) fn all(fleet: &Fleet) -> Vec<Row> {
+    let board = &fleet.board;
+    let spoken_for: BTreeSet<_> =
+        board.live().filter_map(|session| session.facts.stands_for.as_ref()).collect();
+    let listed =
+        board.sessions().iter().filter(|session| session.is_listed() && !spoken_for.contains(&session.key));
+    let row = |session: &Session| {
+        let worker = session
+            .facts
+            .stands_for
+            .as_ref()
+            .and_then(|key| board.get(key))
+            .filter(|worker| worker.is_live());
+        let row = Row::of(session, fleet);
+        match worker {
+            Some(worker) => row.joined_with(Row::of(worker, fleet)),
+            None => row,
+        }
+    };
+    listed.map(row).collect()
+}
+
+impl Row {
+    pub fn key(&self) -> Option<Key> {
+        Key::parse(&self.agent, &self.id)
+    }
+
+    fn of(session: &Session, fleet: &Fleet) -> Self {
+        let Session { key, state, facts, .. } = session;
+        let call = session.awaited_call().or(session.calls.last().filter(|_| *state == State::Working));
+        let failure = session.failure.as_ref().filter(|_| *state == State::Error);
+        let given_activity =
+            facts.activity.clone().filter(|activity| !activity.is_empty() && session.is_live());
+        let busy_with = call.map(|call| call.label.clone()).or(given_activity);
+        let thinking = *state == State::Working && busy_with.is_none() && session.subagents.is_empty();
+        let thinking = thinking && facts.activity.is_none();
+        Self {
+            id: key.id.to_string(),
+            agent: key.agent.clone(),
+            account: accounts::label(&fleet.home, &fleet.config, &key.agent, facts.config_dir.as_deref()),
+            state: *state,
+            needs_you: state.needs_you(),
+            since: seconds(session.since),
+            active_at: seconds(session.active_at),
+            title: session.title().map(Into::into),
+            project: facts.project.clone(),
+            branch: facts.branch.clone(),
+            git: facts.git.filter(|_| session.is_live()),
+            cwd: facts.cwd.as_ref().and_then(|cwd| text::shown(&cwd.to_string_lossy(), text::DETAIL)),
+            waiting_for: match state {
+                State::Permission | State::Question => busy_with.clone().or(Some(state.name().into())),
+                State::Error => {
+                    Some(failure.map_or("error".into(), |failure| failure.kind.replace('_', " ")))
+                }
+                _ => None,
+            },
+            activity: busy_with.or_else(|| match (state, session.subagents.len()) {
+                (State::Compacting, _) => Some("compacting".into()),
+                (State::Working, 0) => thinking.then(|| "thinking".into()),
+                (State::Working, 1) => Some("waiting for a subagent".into()),
+                (State::Working, count) => Some(format!("waiting for {count} subagents")),
+                _ => None,
+            }),
+            thinking,
+            detail: failure
+                .map_or(call.and_then(|call| call.detail.clone()), |failure| failure.message.clone()),
+            error: failure.map(|failure| failure.kind.clone()),
+            host: facts.host.clone(),
+            unattended: session.is_unattended(),
+            model: facts.model.clone(),
+            context_percent: session.context.percent(),
+            context_tokens: session.context.tokens,
+            cost_usd: facts.cost_usd,
+            lines_added: facts.lines_added,
+            lines_removed: facts.lines_removed,
+            plan: Plan::of(session),
+            subagents: session.subagents.len(),
+            subagent_names: session.subagents.iter().filter_map(|subagent| subagent.name.clone()).collect(),
+            r#loop: session.repeat.as_ref().map(|repeat| Loop {
+                cycle: repeat.cycle,
+                every: repeat.schedule.every,
+                next_at: repeat.schedule.next_at.map(seconds),
+            }),
+            bead: facts.bead.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// A dispatcher knows the stage; the session that it started knows what is going on inside.
+    fn joined_with(self, worker: Self) -> Self {
+        let dispatched = Self {
+            title: self.title,
+            project: self.project,
+            host: self.host,
+            bead: self.bead,
+            id: self.id,
+            agent: self.agent,
+            branch: self.branch.or(worker.branch.clone()),
+            model: worker.model.clone().or(self.model),
+            cost_usd: self.cost_usd.or(worker.cost_usd),
+            ..worker
+        };
+        if self.state == State::Working && dispatched.state.is_mid_turn() {
+            return dispatched;
+        }
+        let Self { state, needs_you, since, activity, thinking, waiting_for, detail, error, .. } = self;
+        Self { state, needs_you, since, activity, thinking, waiting_for, detail, error, ..dispatched }
+    }
+}
+
+impl Plan {
+    fn of(session: &Session) -> Option<Self> {
+        let with = |status| session.plan.iter().filter(move |step| step.status == status);
+        (!session.plan.is_empty()).then(|| Self {
+            done: with(StepStatus::Completed).count(),
+            total: session.plan.len(),
+            current: with(StepStatus::InProgress)
+                .chain(with(StepStatus::Pending))
+                .next()
+                .map(|s| s.text.clone()),
+            steps: session
+                .plan
+                .iter()
+                .map(|step| Step { text: step.text.clone(), status: step.status })
+                .collect(),
+        })
+    }
+}

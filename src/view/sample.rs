@@ -1,0 +1,1 @@
+//! Made-up fleets, for previews and snapshots.

@@ -1,0 +1,9 @@
+//! The real binary, in a throwaway home.
+
+mod actions;
+mod alerts;
+mod core;
+mod harness;
+mod install;
+mod render;
+mod usage;
