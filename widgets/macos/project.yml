@@ -40,14 +40,19 @@ targets:
     type: app-extension
     platform: macOS
     sources: [Widget, Model]
+    dependencies:
+      - sdk: SwiftUI.framework
+      - sdk: WidgetKit.framework
     settings:
       base:
         PRODUCT_BUNDLE_IDENTIFIER: $(BURGEE_BUNDLE_ID).widget
+        APPLICATION_EXTENSION_API_ONLY: true
         SKIP_INSTALL: true
     info:
       path: build/Widget-Info.plist
       properties:
         CFBundleDisplayName: Burgee
+        CFBundlePackageType: XPC!
         CFBundleShortVersionString: $(MARKETING_VERSION)
         CFBundleVersion: $(CURRENT_PROJECT_VERSION)
         NSExtension:
