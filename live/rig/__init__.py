@@ -1,0 +1,36 @@
+"""What a scenario is written with. A scenario is a function of a `World`, marked `@scenario`."""
+
+from collections.abc import Callable
+
+from .limits import FIVE_HOURS, SEVEN_DAYS
+from .npm import Package
+from .script import Call, Pause, Run, Say
+from .session import Session
+from .tmux import Pane
+from .waiting import wait_for
+from .world import Options, World
+
+__all__ = [
+    "FIVE_HOURS",
+    "SCENARIOS",
+    "SEVEN_DAYS",
+    "Call",
+    "Options",
+    "Package",
+    "Pane",
+    "Pause",
+    "Run",
+    "Say",
+    "Session",
+    "World",
+    "scenario",
+    "wait_for",
+]
+
+Scenario = Callable[[World], None]
+SCENARIOS: dict[str, Scenario] = {}
+
+
+def scenario(function: Scenario) -> Scenario:
+    SCENARIOS[f"{function.__module__.removeprefix('scenarios.')}.{function.__name__}"] = function
+    return function
