@@ -3,10 +3,14 @@
 mod act;
 pub mod hook;
 mod outputs;
+mod replay;
 mod setup;
+mod status;
 pub mod statusline;
 mod tell;
+mod tmux;
 mod usage;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -25,6 +29,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List the sessions (the default command)
+    Status(status::Args),
     /// Show plan limits
     Usage(usage::Args),
     #[command(flatten)]
@@ -35,13 +41,30 @@ enum Command {
     Outputs(outputs::Command),
     #[command(flatten)]
     Setup(setup::Command),
+    /// Run the watcher, which pushes changes to tmux, SwiftBar and the widget
+    Watch(watch::Args),
+    /// Connect a tmux server
+    #[command(subcommand)]
+    Tmux(tmux::Command),
+    /// Play a recording through the real decoders, and print each change of state
+    Replay(replay::Args),
+    /// Take one event from an agent on standard input; silent, and always succeeds
+    Hook {
+        /// claude, codex or gemini
+        agent: String,
+    },
 }
 
 pub fn run() -> Result<ExitCode> {
     let command = Cli::parse().command;
     let home = &Home::from_env()?;
     match command {
-        None => {}
+        None => status::run(home, status::Args::default())?,
+        Some(Command::Status(args)) => status::run(home, args)?,
+        Some(Command::Watch(args)) => watch::run(home, args)?,
+        Some(Command::Tmux(command)) => tmux::run(home, command)?,
+        Some(Command::Replay(args)) => replay::run(args)?,
+        Some(Command::Hook { agent }) => hook::run(&[agent.into()]),
         Some(Command::Usage(args)) => usage::run(home, args)?,
         Some(Command::Act(command)) => act::run(home, command)?,
         Some(Command::Tell(command)) => tell::run(home, command)?,

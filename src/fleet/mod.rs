@@ -1,5 +1,6 @@
 //! How commands get the current state, and change it.
 
+mod probe;
 mod refresh;
 mod transcripts;
 
@@ -7,10 +8,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 pub use refresh::{Refresher, Stored};
+use serde_json::Value;
 
 use crate::config::Config;
 use crate::session::{Board, Problem, Session, text};
-use crate::store::{Document, Home, document, spool};
+use crate::sources::claude::{Claude, statusline};
+use crate::sources::{Sender, Source};
+use crate::store::{Document, Home, document, log, spool};
 use crate::system::clock;
 use crate::view::View;
 use crate::watcher;
@@ -47,6 +51,27 @@ impl Fleet {
         let (config, mut problems) = Config::load(home);
         problems.extend(document::set_aside_problems(home));
         Self { home: home.clone(), config, board, problems }
+    }
+
+    /// Records what Claude Code gave its status line, if that is news, and returns the fleet with it applied.
+    pub fn with_status_line(home: &Home, input: &Value) -> Self {
+        let variables = &|name: &str| std::env::var(name).ok();
+        let caller = Claude.caller(variables);
+        let sender = Sender { at: clock::now(), caller, variables, user_home: &home.user };
+        let mut fleet = Self::glance(home);
+        let Some(event) = statusline::decode(input, &sender) else { return fleet };
+        let session = fleet.board.get(&event.key);
+        let recorded = session.and_then(|session| session.facts.status_digest);
+        if event.facts().any(|facts| facts.status_digest != recorded) {
+            if let Err(error) = spool::push(home, std::slice::from_ref(&event)) {
+                log::note(home, error.context("status line"));
+            }
+            let key = event.key.clone();
+            fleet.board.note_account(&event);
+            fleet.board.apply(event);
+            probe::checkouts(&mut fleet.board, sender.at, |session| session.key == key);
+        }
+        fleet
     }
 
     pub fn view(&self) -> View {

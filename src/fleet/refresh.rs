@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fleet, transcripts};
+use super::{Fleet, probe, transcripts};
 use crate::config::Config;
-use crate::session::{Board, Event, Facts, MOST_LIVE, Millis, Problem, Signal, Via};
+use crate::session::{Board, Event, MOST_LIVE, Problem};
 use crate::sources::{self, Interest, Poll, accounts, tail::Cursor};
 use crate::store::{Document, Home, document, spool};
-use crate::system::{clock, file, git, process};
+use crate::system::{clock, file};
 
 /// The board, and how far each source has been read.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -97,7 +97,10 @@ impl Stored {
         events.sort_by_key(|event| event.at);
         events.into_iter().for_each(|event| self.board.apply(event));
         self.board.advance(now);
-        self.probe(now);
+        probe::processes(&mut self.board, now);
+        probe::checkouts(&mut self.board, now, |session| {
+            session.is_live() || session.facts.project.is_none()
+        });
 
         if self.board.is_full() {
             let message = format!("only {MOST_LIVE} sessions can be open at once; newer ones are not shown");
@@ -136,35 +139,5 @@ impl Stored {
         if !notes.is_null() {
             self.notes.insert(name.into(), notes);
         }
-    }
-
-    /// Ends sessions whose process is gone, and reads the project and branch of the rest.
-    fn probe(&mut self, now: Millis) {
-        let mut checkouts = BTreeMap::<&Path, git::Checkout>::new();
-        let mut findings = Vec::new();
-        for session in self.board.sessions() {
-            let facts = &session.facts;
-            let mut signals = Vec::new();
-            if let Some(cwd) = facts.cwd.as_deref().filter(|_| facts.bead.is_none())
-                && (session.is_live() || facts.project.is_none())
-            {
-                let found = checkouts.entry(cwd).or_insert_with(|| git::checkout(cwd));
-                // A folder that is not here, or no longer, says nothing against what the agent reported.
-                let branch = found.branch.clone().or_else(|| facts.branch.clone());
-                if found.project.is_some() && (&found.project, &branch) != (&facts.project, &facts.branch) {
-                    signals.push(Signal::facts(Facts {
-                        project: found.project.clone(),
-                        branch,
-                        ..Facts::default()
-                    }));
-                }
-            }
-            let dead = facts.process.filter(|held| session.is_live() && !process::is_alive(*held));
-            signals.extend(dead.map(|process| Signal::Left { pid: process.pid }));
-            if !signals.is_empty() {
-                findings.push(Event::new(session.key.clone(), now, Via::Aside, signals));
-            }
-        }
-        findings.into_iter().for_each(|event| self.board.apply(event));
     }
 }

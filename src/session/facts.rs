@@ -35,6 +35,7 @@ facts! {
     /// Where it was started, which is where it can be resumed.
     launch_dir: PathBuf,
     project: String,
+    /// Empty once it has left the repository.
     branch: String,
     git: Git,
     transcript: PathBuf,

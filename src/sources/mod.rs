@@ -1,6 +1,9 @@
 //! Foreign formats in, events out. A new agent is a folder here and a line in [`ALL`].
 
 pub mod accounts;
+pub mod calls;
+pub mod claude;
+pub mod fields;
 pub mod tail;
 
 use std::collections::BTreeSet;
@@ -15,10 +18,15 @@ use crate::session::{Board, Event, Facts, Millis, Process, Signal};
 use crate::store::Home;
 use crate::system::terminal::Variables;
 
-pub const ALL: &[&dyn Source] = &[];
+pub const ALL: &[&dyn Source] = &[&claude::Claude];
 
 pub fn named(name: &str) -> Option<&'static dyn Source> {
     ALL.iter().copied().find(|source| source.name() == name)
+}
+
+/// The names of the sources that are agents.
+pub fn agents() -> impl Iterator<Item = &'static str> {
+    ALL.iter().filter(|source| source.program().is_some()).map(|source| source.name())
 }
 
 /// Every method but `name` is optional.
@@ -33,6 +41,11 @@ pub trait Source: Sync {
     /// Who is running this hook or status line. The only part of a hook that looks at the machine.
     fn caller(&self, _variables: Variables) -> Caller {
         Caller::default()
+    }
+
+    /// As `caller`, for a recording, which gives only the pid.
+    fn recorded_caller(&self, pid: Option<u32>) -> Caller {
+        Caller { process: pid.map(|pid| Process { pid, started: None }), shared: false }
     }
 
     /// Decodes a hook's input.

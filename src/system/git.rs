@@ -1,6 +1,6 @@
 //! A folder's project and branch, from git's files; and its changes, from git itself.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -17,6 +17,7 @@ pub struct Checkout {
     pub project: Option<String>,
     /// `None` outside a repository; the short commit id on a detached head.
     pub branch: Option<String>,
+    pub git_dir: Option<PathBuf>,
 }
 
 /// A worktree counts as its main repository's project. Outside a repository, the folder is the project.
@@ -31,7 +32,7 @@ pub fn checkout(cwd: &Path) -> Checkout {
         Some((root, first_line(&git_dir.join("HEAD"))?, git_dir))
     });
     let Some((root, head, git_dir)) = found else {
-        return Checkout { project: shown(file::name(cwd)), branch: None };
+        return Checkout { project: shown(file::name(cwd)), ..Checkout::default() };
     };
     let branch = match head.strip_prefix("ref:") {
         // A reftable repository keeps the real name elsewhere, and this placeholder here.
@@ -41,6 +42,7 @@ pub fn checkout(cwd: &Path) -> Checkout {
     Checkout {
         project: shown(main_repository(&git_dir).unwrap_or(file::name(root))),
         branch: branch.and_then(shown),
+        git_dir: Some(git_dir),
     }
 }
 

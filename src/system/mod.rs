@@ -6,6 +6,7 @@ pub mod git;
 pub mod json;
 pub mod process;
 pub mod program;
+pub mod swiftbar;
 pub mod terminal;
 pub mod tmux;
 

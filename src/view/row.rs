@@ -150,6 +150,7 @@ impl Row {
         let busy_with = call.map(|call| call.label.clone()).or(given_activity);
         let thinking = *state == State::Working && busy_with.is_none() && session.subagents.is_empty();
         let thinking = thinking && facts.activity.is_none();
+        let branch = facts.branch.clone().filter(|branch| !branch.is_empty());
         Self {
             id: key.id.to_string(),
             agent: key.agent.clone(),
@@ -160,8 +161,8 @@ impl Row {
             active_at: seconds(session.active_at),
             title: session.title().map(Into::into),
             project: facts.project.clone(),
-            branch: facts.branch.clone(),
-            git: facts.git.filter(|_| session.is_live()),
+            git: facts.git.filter(|_| session.is_live() && branch.is_some()),
+            branch,
             cwd: facts.cwd.as_ref().and_then(|cwd| text::shown(&cwd.to_string_lossy(), text::DETAIL)),
             waiting_for: match state {
                 State::Permission | State::Question => busy_with.clone().or(Some(state.name().into())),

@@ -1,17 +1,27 @@
 //! The watcher: refreshes when a file or process changes, and hands each result to its duties.
 
 mod alerts;
+mod cycle;
 mod files;
+mod git;
 mod instance;
 mod looking;
+mod swiftbar;
+pub mod tmux;
+mod triggers;
 mod usage;
 
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use instance::Instance;
 pub use instance::{ensure_running, is_running, stop};
 
 use crate::fleet::Fleet;
 use crate::render::Renderer;
 use crate::session::Millis;
-use crate::store::Home;
+use crate::store::{Home, log};
+use crate::system::{clock, program};
 use crate::view::View;
 
 /// The outcome of one refresh.
@@ -22,6 +32,8 @@ pub struct Pass<'a> {
     pub now: Millis,
     /// The view, the config, a template or a theme differs from the last pass. True on the first.
     pub changed: bool,
+    /// The config, a template or a theme does. True on the first.
+    pub restyled: bool,
 }
 
 /// Something that the watcher keeps up. It runs on the loop, so slow work belongs on a thread,
@@ -31,4 +43,62 @@ pub trait Duty {
     fn run(&mut self, pass: &Pass) -> Option<Millis>;
 
     fn stop(&mut self, _home: &Home) {}
+}
+
+/// The most urgent come first.
+fn duties() -> Vec<Box<dyn Duty>> {
+    vec![
+        Box::<tmux::Push>::default(),
+        Box::<files::Files>::default(),
+        Box::<swiftbar::Refresh>::default(),
+        Box::<looking::Looking>::default(),
+        Box::<alerts::Alerts>::default(),
+        Box::<git::Changes>::default(),
+        Box::<usage::Usage>::default(),
+    ]
+}
+
+/// Runs until it is told to stop. Returns false at once if another watcher is running.
+pub fn run(home: &Home) -> Result<bool> {
+    let cycle = cycle::Cycle::new()?;
+    let Some(mut instance) = Instance::claim(home)? else { return Ok(false) };
+    std::panic::set_hook(Box::new({
+        let home = home.clone();
+        move |panic| log::note(&home, format_args!("watcher: {panic}"))
+    }));
+    _ = program::remember_helpers(home);
+    let mut duties = duties();
+    let mut last: Option<(View, Renderer)> = None;
+    let outcome = cycle.run(home, |fleet, restyled| {
+        // The state folder was deleted, and the lock with it.
+        if !instance.is_valid() {
+            let Some(again) = Instance::claim(home)? else { return Ok(ControlFlow::Break(())) };
+            instance = again;
+        }
+        let now = clock::now();
+        let view = View::of(fleet, now);
+        let before = last.take().filter(|_| !restyled);
+        let changed = before.as_ref().is_none_or(|(shown, _)| view.differs_from(shown));
+        let renderer = before.map_or_else(|| Renderer::new(home, &fleet.config), |(_, renderer)| renderer);
+        let pass = Pass { fleet, view: &view, renderer: &renderer, now, changed, restyled };
+        let next = duties.iter_mut().filter_map(|duty| duty.run(&pass)).min();
+        crate::sources::ALL.iter().for_each(|source| source.listen(home, &fleet.board));
+        last = Some((view, renderer));
+        Ok(ControlFlow::Continue(next))
+    });
+    duties.iter_mut().for_each(|duty| duty.stop(home));
+    outcome.map(|()| true)
+}
+
+/// Calls `show` now and at each change of the view, with or without a watcher.
+pub fn follow(home: &Home, mut show: impl FnMut(&Fleet, &View) -> Result<()>) -> Result<()> {
+    let mut shown: Option<View> = None;
+    cycle::Cycle::new()?.run(home, |fleet, restyled| {
+        let view = fleet.view();
+        if restyled || shown.as_ref().is_none_or(|shown| view.differs_from(shown)) {
+            show(fleet, &view)?;
+            shown = Some(view);
+        }
+        Ok(ControlFlow::Continue(None))
+    })
 }

@@ -1,0 +1,94 @@
+//! Claude Code's tools: what a call does, and what it means for the plan, the loop and the subagents.
+
+use serde_json::Value;
+
+use super::schedule;
+use crate::session::{AskKind, Call, PlanChange, Schedule, Signal, Step, StepStatus, Subagent, text};
+use crate::sources::calls::{self, Doing};
+use crate::sources::fields;
+
+const MOST_TODOS: usize = 200;
+
+pub fn call(tool: &Value, input: &Value) -> Call {
+    let tool = tool.as_str().unwrap_or_default();
+    let field = |name: &str| input[name].as_str();
+    let doing = match tool {
+        "Bash" | "PowerShell" => Doing::Run(field("command")),
+        "Read" => Doing::Read(field("file_path")),
+        "Edit" | "MultiEdit" => Doing::Edit(field("file_path")),
+        "NotebookEdit" => Doing::Edit(field("notebook_path")),
+        "Write" => Doing::Write(field("file_path")),
+        "Grep" | "Glob" => Doing::Search(field("pattern")),
+        "WebSearch" => Doing::Search(field("query")),
+        "WebFetch" => Doing::Fetch(field("url")),
+        "Agent" | "Task" => Doing::Delegate(field("description")),
+        "AskUserQuestion" => Doing::Ask(input["questions"][0]["question"].as_str()),
+        "ExitPlanMode" => Doing::Named("plan approval", field("plan")),
+        "TodoWrite" | "TaskCreate" | "TaskUpdate" => Doing::Named("updating the plan", None),
+        _ => Doing::Other,
+    };
+    calls::describe(tool, doing)
+}
+
+pub fn ask_kind(call: &Call) -> AskKind {
+    if call.tool == "AskUserQuestion" { AskKind::Question } else { AskKind::Permission }
+}
+
+pub fn delegates(call: &Call) -> bool {
+    matches!(call.tool.as_str(), "Agent" | "Task")
+}
+
+/// What follows from a call's input, given that it succeeds.
+pub fn effect_of_input(tool: &str, input: &Value) -> Option<Signal> {
+    let status = |item: &Value| item["status"].as_str().and_then(StepStatus::parse);
+    Some(match tool {
+        "TodoWrite" => {
+            let todos = input["todos"].as_array()?.iter().take(MOST_TODOS).enumerate();
+            let step = |(index, todo): (usize, &Value)| Step {
+                id: index.to_string(),
+                text: fields::shown(&todo["content"], text::LINE).unwrap_or_default(),
+                status: status(todo).unwrap_or_default(),
+            };
+            Signal::Plan(PlanChange::Replace(todos.map(step).collect()))
+        }
+        "TaskUpdate" if input["status"] == "deleted" => {
+            Signal::Plan(PlanChange::Remove { id: fields::id(&input["taskId"])? })
+        }
+        "TaskUpdate" => Signal::Plan(PlanChange::Put {
+            id: fields::id(&input["taskId"])?,
+            text: fields::shown(&input["subject"], text::LINE),
+            status: status(input),
+        }),
+        "CronCreate" if input["recurring"] != false => {
+            Signal::Scheduled(Some(schedule::of_job(input, "cron")))
+        }
+        "CronDelete" => Signal::Scheduled(None),
+        _ => return None,
+    })
+}
+
+/// What follows from a call's result. A transcript does not name the tool there, so this goes by shape.
+pub fn effect_of_result(result: &Value) -> Option<Signal> {
+    let scheduled = |schedule| Some(Signal::Scheduled(Some(schedule)));
+    if let Some(subject) = fields::shown(&result["task"]["subject"], text::LINE) {
+        let id = fields::id(&result["task"]["id"])?;
+        Some(Signal::Plan(PlanChange::Put { id, text: Some(subject), status: None }))
+    } else if result["isAsync"] == true {
+        let name = fields::shown(&result["description"], text::NAME);
+        Some(Signal::SubagentStarted(Subagent {
+            id: fields::id(&result["agentId"])?,
+            name,
+            background: true,
+        }))
+    } else if result["scheduledFor"].is_number() && result["stopped"] == true {
+        Some(Signal::Scheduled(None))
+    } else if let next_at @ Some(_) = fields::millis(&result["scheduledFor"]) {
+        let every = fields::amount(&result["clampedDelaySeconds"]).map(|seconds| seconds as i64);
+        scheduled(Schedule { every, next_at, ..Schedule::default() })
+    } else if let next_at @ Some(_) = fields::millis(&result["nextFireAt"]) {
+        scheduled(Schedule { next_at, recurring: true, ..Schedule::default() })
+            .filter(|_| result["recurring"] == true)
+    } else {
+        None
+    }
+}

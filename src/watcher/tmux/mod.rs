@@ -1,0 +1,88 @@
+//! Keeps `@burgee`, `@burgee_window` and `@burgee_pane` current on every tmux server that we know.
+
+mod link;
+mod servers;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use link::{Layout, Link, Options, Scope};
+use servers::Servers;
+pub use servers::register;
+
+use super::cycle::SWEEP;
+use super::{Duty, Pass};
+use crate::session::{Millis, Session};
+use crate::store::Home;
+
+#[derive(Default)]
+pub struct Push {
+    servers: Servers,
+    links: BTreeMap<PathBuf, Link>,
+    laid_out_at: Millis,
+}
+
+impl Duty for Push {
+    fn run(&mut self, pass: &Pass) -> Option<Millis> {
+        let home = &pass.fleet.home;
+        let running = self.servers.running(home, &pass.fleet.board);
+        self.links.retain(|socket, link| running.get(socket) == Some(&link.server));
+        // tmux does not tell us when a pane moves to another window.
+        let recheck = (pass.now - self.laid_out_at).abs() >= SWEEP;
+        if recheck {
+            self.laid_out_at = pass.now;
+        }
+        let mut counts = None;
+        for (socket, server) in running {
+            let link = self.links.entry(socket.clone()).or_insert_with(|| Link::open(home, &socket, server));
+            if link.take_news() | pass.changed || recheck {
+                let counts = counts.get_or_insert_with(|| pass.renderer.render("tmux", pass.view));
+                let mut options = marks(pass, &socket, &link.layout);
+                let has_panes = !options.is_empty();
+                options.insert(Scope::Global, counts.clone());
+                options.retain(|_, value| !value.is_empty());
+                let unplaced =
+                    in_panes(pass, &socket).filter(|(pid, pane)| !link.has_looked_for(*pid, pane)).count()
+                        > 0;
+                link.send(options, unplaced || (recheck && has_panes));
+            }
+        }
+        None
+    }
+
+    fn stop(&mut self, _home: &Home) {
+        let closing: Vec<_> = std::mem::take(&mut self.links).into_values().map(Link::close).collect();
+        closing.into_iter().for_each(|worker| _ = worker.join());
+    }
+}
+
+fn in_panes<'a>(pass: &'a Pass, socket: &'a Path) -> impl Iterator<Item = (u32, &'a str)> {
+    pass.fleet.board.live().filter_map(move |session| pane_on(session, socket))
+}
+
+/// The server's pid and the pane's id.
+fn pane_on<'a>(session: &'a Session, socket: &Path) -> Option<(u32, &'a str)> {
+    let pane = session.facts.pane.as_ref().filter(|pane| pane.socket == socket)?;
+    Some((pane.server_pid, &pane.id))
+}
+
+/// The value for each window and pane that holds a session.
+fn marks(pass: &Pass, socket: &Path, layout: &Layout) -> Options {
+    let mut held = BTreeMap::<Scope, BTreeSet<(&str, &str)>>::new();
+    for session in pass.fleet.board.live() {
+        let Some((_, pane)) = pane_on(session, socket).filter(|(server, _)| *server == layout.server_pid)
+        else {
+            continue;
+        };
+        let Some(window) = layout.windows.get(pane) else { continue };
+        for scope in [Scope::Pane(pane.into()), Scope::Window(window.clone())] {
+            held.entry(scope).or_default().insert((&session.key.agent, session.key.id.as_str()));
+        }
+    }
+    let mark = |(scope, keys): (Scope, BTreeSet<(&str, &str)>)| {
+        let view = pass.view.only(|row| keys.contains(&(row.agent.as_str(), row.id.as_str())));
+        let template = if matches!(scope, Scope::Pane(_)) { "tmux-pane" } else { "tmux-window" };
+        (!view.sessions.is_empty()).then(|| (scope, pass.renderer.render(template, &view)))
+    };
+    held.into_iter().filter_map(mark).collect()
+}
