@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use crate::alerts::Rehearsal;
 use crate::session::{Board, Event, Key, Millis, Signal, State, Via};
 use crate::sources::{self, Replayer, Sender, Source};
 use crate::system::json;
@@ -25,12 +26,18 @@ pub struct Args {
     /// Print one JSON object for each change
     #[arg(long)]
     json: bool,
+    /// Print the alerts that it would raise, instead of the changes
+    #[arg(long)]
+    alerts: bool,
     /// The recording: one JSON object a line, each with `t` and `src`
     file: PathBuf,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let source = sources::named(&args.agent).context("unknown agent")?;
+    if args.alerts {
+        return print_alerts(source, &args);
+    }
     let mut shown = BTreeMap::new();
     let mut print_changes = |board: &Board, at: Millis| {
         changes(board, &mut shown).into_iter().try_for_each(|(key, state)| {
@@ -44,7 +51,22 @@ pub fn run(args: Args) -> Result<()> {
     play(source, &args.file, &mut print_changes)
 }
 
-/// Calls `observe` after each line and each timed follow-up.
+fn print_alerts(source: &dyn Source, args: &Args) -> Result<()> {
+    let mut rehearsal = Rehearsal::new(EPOCH - RUNS_ON_FOR);
+    play(source, &args.file, &mut |board, now| {
+        rehearsal.observe(board, now).into_iter().try_for_each(|(at, notice)| {
+            let (t, id) = (at - EPOCH, notice.session.as_ref().map(|row| &row.id));
+            let (kind, reminder, text) = (notice.alert.kind, notice.alert.reminder, notice.one_line());
+            let line = json!({"t": t, "id": id, "kind": kind, "reminder": reminder, "sound": notice.sound, "text": text});
+            super::print(match args.json {
+                true => format!("{line}\n"),
+                false => format!("{:>9.3}s  {}  {text}\n", t as f64 / 1000.0, id.map_or("-", String::as_str)),
+            })
+        })
+    })
+}
+
+/// Calls `observe` after each line and each timed follow-up, and at the end.
 fn play(
     source: &dyn Source,
     path: &Path,
@@ -81,7 +103,8 @@ fn play(
         decode(source, &mut replayer, &line, &board, now).into_iter().for_each(|event| board.apply(event));
         observe(&board, now)?;
     }
-    run_until(&mut board, now + RUNS_ON_FOR, observe)
+    run_until(&mut board, now + RUNS_ON_FOR, observe)?;
+    observe(&board, now + RUNS_ON_FOR)
 }
 
 fn run_until(

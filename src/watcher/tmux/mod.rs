@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use link::{Layout, Link, Options, Scope};
 use servers::Servers;
-pub use servers::register;
+pub use servers::{register, registered};
 
 use super::cycle::SWEEP;
 use super::{Duty, Pass};

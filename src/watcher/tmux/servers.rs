@@ -44,6 +44,10 @@ pub fn register(home: &Home, socket: &Path) -> Result<()> {
     Ok(())
 }
 
+pub fn registered(home: &Home) -> Vec<PathBuf> {
+    Sockets::load(home).unwrap_or_default().sockets
+}
+
 impl Sockets {
     fn add(&mut self, socket: &Path) {
         if !self.sockets.iter().any(|known| known == socket) {

@@ -1,0 +1,40 @@
+use crate::session::Millis;
+
+/// Alerts this close together are one burst.
+const GAP: Millis = 3000;
+/// A steady stream of them is still heard this often.
+const LONGEST: Millis = 30_000;
+
+/// Gives a burst of alerts one sound.
+#[derive(Default)]
+pub struct Ringer {
+    /// When the burst began, and its latest alert.
+    burst: Option<(Millis, Millis)>,
+}
+
+impl Ringer {
+    /// Whether an alert that has a sound may play it.
+    pub fn rings(&mut self, now: Millis) -> bool {
+        let goes_on =
+            |(began, latest): &(Millis, Millis)| (0..GAP).contains(&(now - latest)) && now - began < LONGEST;
+        let burst = self.burst.filter(goes_on);
+        self.burst = Some((burst.map_or(now, |(began, _)| began), now));
+        burst.is_none()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_burst_rings_once_and_a_stream_twice_a_minute() {
+        let rung = |times: Vec<Millis>| {
+            let mut ringer = Ringer::default();
+            times.into_iter().filter(|at| ringer.rings(*at)).collect::<Vec<_>>()
+        };
+        assert_eq!(rung(vec![0, 0, 2000, 4000, 7000]), [0, 7000]);
+        assert_eq!(rung((0..70).map(|second| second * 1000).collect()), [0, 30_000, 60_000]);
+        assert_eq!(rung(vec![9000, 1000]), [9000, 1000], "the clock was set back");
+    }
+}

@@ -1,0 +1,165 @@
+//! Which alerts a view calls for, given what has been told already.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::limits::Marks;
+use super::{Alert, Kind};
+use crate::config::alerts::Alerts;
+use crate::session::{Board, Millis, State, seconds};
+use crate::store::Document;
+use crate::view::{Row, View};
+
+/// A state that lasts less than this is never announced.
+const SETTLES: Millis = 2000;
+/// Sources that must connect first report the sessions that they find within this of start-up.
+const DISCOVERY: Millis = 2000;
+
+/// What has been told, kept so that a restart tells nothing twice.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Told {
+    /// By `agent/id`.
+    waits: BTreeMap<String, Wait>,
+    limits: Marks,
+}
+
+impl Document for Told {
+    const FILE: &str = "told.json";
+    const VERSION: u32 = 1;
+}
+
+/// One stay of a session in a state that is worth an alert.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Wait {
+    state: State,
+    /// The row's, in seconds.
+    since: i64,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Stage {
+    /// Noticed at this time, and announced if it lasts.
+    Settling(Millis),
+    /// Reminders count from this time.
+    Known(Millis),
+    /// It gets neither an alert nor a reminder.
+    Ignored,
+}
+
+#[derive(Default)]
+pub struct Decision<'a> {
+    /// Those that need the user come first.
+    pub alerts: Vec<(Alert, Option<&'a Row>)>,
+    /// When to decide again even if the view stays the same; `None` with nothing to remind of.
+    pub again_at: Option<Millis>,
+}
+
+impl Decision<'_> {
+    fn look_again_at(&mut self, at: Millis) {
+        self.again_at = Some(self.again_at.map_or(at, |sooner| sooner.min(at)));
+    }
+}
+
+pub struct Decider {
+    pub told: Told,
+    started_at: Option<Millis>,
+    /// The sessions met so far, while discovery lasts.
+    met: BTreeSet<String>,
+}
+
+impl Decider {
+    pub fn new(told: Told) -> Self {
+        Self { told, started_at: None, met: BTreeSet::new() }
+    }
+
+    pub fn decide<'a>(
+        &mut self,
+        view: &'a View,
+        board: &Board,
+        config: &Alerts,
+        now: Millis,
+    ) -> Decision<'a> {
+        let first = self.started_at.is_none();
+        let started_at = self.started_at.map_or(now, |at| at.min(now));
+        self.started_at = Some(started_at);
+        let everything = &view.alerts.alerts;
+        let audible = config.enabled && !everything.muted && everything.snoozed_until.is_none();
+        let mut decision = Decision::default();
+        let mut before = std::mem::take(&mut self.told.waits);
+        for (row, key) in view.sessions.iter().filter_map(|row| Some((row, row.key()?))) {
+            let discovered = now < started_at + DISCOVERY
+                && self.met.insert(key.to_string())
+                && board.get(&key).is_none_or(|session| session.hooked_at().is_none());
+            let Some(kind) = Kind::of(row.state) else { continue };
+            let key = key.to_string();
+            // Setting the clock back makes `since` earlier, which is still the same wait.
+            let same = before.remove(&key).filter(|wait| wait.state == row.state && row.since <= wait.since);
+            let stage = match same {
+                Some(wait) => wait.stage,
+                None if !first && !discovered && row.since >= seconds(started_at) => Stage::Settling(now),
+                None if row.needs_you => Stage::Known(now),
+                None => Stage::Ignored,
+            };
+            let audible = audible && !row.alerts.muted && !row.alerts.snoozed;
+            let (stage, reminder) = stage.advance(row, config, audible, now, &mut decision);
+            if let Some(reminder) = reminder {
+                decision.alerts.push((Alert { kind, reminder, limit: None }, Some(row)));
+            }
+            self.told.waits.insert(key, Wait { state: row.state, since: row.since, stage });
+        }
+
+        let wanted = config.usage && audible;
+        let about_limits = self.told.limits.update(&view.usage, seconds(now));
+        if wanted && !first {
+            decision.alerts.extend(about_limits.into_iter().map(|alert| (alert, None)));
+        }
+        let timed = [self.told.limits.next_reset().filter(|_| wanted), everything.snoozed_until];
+        let snoozes = view.sessions.iter().map(|row| row.alerts.snoozed_until);
+        timed.into_iter().chain(snoozes).flatten().for_each(|at| decision.look_again_at(after_second(at)));
+        decision.alerts.sort_by_key(|(alert, _)| alert.kind.cue());
+        decision
+    }
+}
+
+impl Stage {
+    /// The next stage and, if an alert is due, whether it is a reminder.
+    fn advance(
+        self,
+        row: &Row,
+        config: &Alerts,
+        audible: bool,
+        now: Millis,
+        decision: &mut Decision,
+    ) -> (Self, Option<bool>) {
+        let every = config.remind.of(row.state).millis().filter(|_| audible);
+        let (at, alert) = match self {
+            Self::Settling(noticed) if now < noticed + SETTLES => {
+                decision.look_again_at(noticed.min(now) + SETTLES);
+                return (Self::Settling(noticed.min(now)), None);
+            }
+            Self::Ignored => return (self, None),
+            _ if row.state == State::Done && !has_really_finished(row) => return (Self::Ignored, None),
+            Self::Settling(_) => (now, audible.then_some(false)),
+            Self::Known(at) if every.is_some_and(|every| now >= at + every) => (now, Some(true)),
+            Self::Known(at) => (at.min(now), None),
+        };
+        every.into_iter().for_each(|every| decision.look_again_at(at + every));
+        (Self::Known(at), alert)
+    }
+}
+
+fn has_really_finished(row: &Row) -> bool {
+    row.r#loop.is_none() && row.subagents == 0 && !row.unattended
+}
+
+/// The view's times are rounded down, so this is the first moment that is surely past one.
+fn after_second(second: i64) -> Millis {
+    second.saturating_add(1).saturating_mul(1000)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,64 @@
+//! `burgee test-alert`.
+
+use anyhow::{Result, ensure};
+
+use crate::alerts::deliver::{Channel, Route};
+use crate::alerts::{Alert, Choices, Notice};
+use crate::cli::print;
+use crate::fleet::Fleet;
+use crate::render::Renderer;
+use crate::session::State;
+use crate::store::Home;
+use crate::view::Row;
+use crate::watcher;
+
+pub fn run(home: &Home) -> Result<()> {
+    let fleet = Fleet::fresh(home);
+    let (view, alert, config) = (fleet.view(), Alert::default(), &fleet.config.alerts);
+    let row = Row {
+        id: "test-alert".into(),
+        agent: "claude".into(),
+        state: State::Permission,
+        needs_you: true,
+        since: view.generated_at,
+        project: Some("burgee".into()),
+        title: Some("This is a test".into()),
+        waiting_for: Some("$ burgee test-alert".into()),
+        ..Row::default()
+    };
+    let renderer = Renderer::new(home, &fleet.config);
+    let notice = Notice::new(alert, Some(&row), &view, &renderer, &Choices::default(), config);
+
+    let route = Route::of(&fleet);
+    let mut failed = false;
+    for channel in Channel::ALL {
+        let outcome = match channel.is_on(config).then(|| channel.send(&notice, &route)) {
+            None => "off".into(),
+            Some(Ok(Some(how))) => format!("sent: {how}"),
+            Some(Ok(None)) if channel == Channel::Sound => "silent".into(),
+            Some(Ok(None)) => "no client is attached".into(),
+            Some(Err(error)) => {
+                failed = true;
+                format!("failed: {error:#}")
+            }
+        };
+        print(format!("{:<9}{outcome}\n", channel.name()))?;
+    }
+    let settings = &view.alerts.alerts;
+    let obstacles = [
+        (!settings.enabled, "[alerts] enabled is false"),
+        (
+            settings.muted || settings.snoozed_until.is_some(),
+            "they are muted or snoozed; see `burgee unmute`",
+        ),
+        (!watcher::is_running(home), "no watcher is running; the next hook starts one"),
+    ];
+    for (_, obstacle) in obstacles.iter().filter(|(applies, _)| *applies) {
+        print(format!("Real alerts are held back: {obstacle}.\n"))?;
+    }
+    view.problems
+        .iter()
+        .try_for_each(|problem| print(format!("{}: {}\n", problem.source, problem.message)))?;
+    ensure!(!failed, "the alert did not get through everywhere");
+    Ok(())
+}
