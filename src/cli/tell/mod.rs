@@ -65,3 +65,9 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
         Command::TestAlert => test_alert::run(home),
     }
 }
+
+mod config {
+    pub fn set(_: &crate::store::Home, key: &str, _: impl Into<toml_edit::Value>) -> anyhow::Result<()> {
+        anyhow::bail!("set {key} in config.toml")
+    }
+}

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::config;
 use crate::alerts::Choices;
 use crate::alerts::sound::{self, Cue};
 use crate::cli::print;
 use crate::config::alerts::Sounds;
 use crate::fleet::Fleet;
-use crate::store::{Document, Home};
+use crate::store::Home;
 use crate::system::clock;
-use crate::{actions, config};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -102,7 +102,7 @@ fn choose(home: &Home, Scope { when, session, folder }: Scope, choice: Option<&s
         return Choices::change(home, |choices| apply(&mut choices.session(&key, clock::now()).sounds));
     }
     if let Some(folder) = folder {
-        let id = actions::Choices::load(home)?.folder(&folder)?.id.clone();
+        let id = folder;
         return Choices::change(home, |choices| apply(choices.folder_sounds.entry(id).or_default()));
     }
     let shipped = Sounds::default();
