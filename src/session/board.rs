@@ -60,6 +60,13 @@ impl Board {
         self.position(key).ok().map(|index| &self.sessions[index])
     }
 
+    /// Puts back a copy of an ended session that the board has forgotten.
+    pub fn recall(&mut self, session: Session) {
+        if let Err(index) = self.position(&session.key) {
+            self.sessions.insert(index, session);
+        }
+    }
+
     pub fn is_full(&self) -> bool {
         self.sessions.len() >= MOST_LIVE && self.live().count() >= MOST_LIVE
     }

@@ -136,6 +136,11 @@ impl Session {
         self.evidence.hooked_at
     }
 
+    /// Where it was started, else where it works.
+    pub fn home_dir(&self) -> Option<&std::path::Path> {
+        self.facts.launch_dir.as_deref().or(self.facts.cwd.as_deref())
+    }
+
     pub fn title(&self) -> Option<&str> {
         let Facts { title, generated_title, last_prompt, .. } = &self.facts;
         title.as_deref().or(generated_title.as_deref()).or(last_prompt.as_deref())

@@ -86,10 +86,10 @@ impl View {
             several_accounts: fleet.board.accounts.values().any(|folders| folders.len() > 1),
             ..Self::default()
         };
-        view.sessions.sort_by_key(rank);
-        tidy::arrange(&mut view, fleet, now);
+        let choices = tidy::arrange(&mut view, fleet, now);
         alerts::describe(&mut view, fleet, now);
         usage::describe(&mut view, fleet, now);
+        tidy::gather(&mut view, choices);
         view.counts = Counts::of(&view.sessions);
         view
     }

@@ -141,7 +141,7 @@ impl Row {
         Key::parse(&self.agent, &self.id)
     }
 
-    fn of(session: &Session, fleet: &Fleet) -> Self {
+    pub(super) fn of(session: &Session, fleet: &Fleet) -> Self {
         let Session { key, state, facts, .. } = session;
         let call = session.awaited_call().or(session.calls.last().filter(|_| *state == State::Working));
         let failure = session.failure.as_ref().filter(|_| *state == State::Error);
