@@ -54,9 +54,13 @@ fn pane_in_view(home: &Home, socket: &Path) -> Option<Pane> {
     })
 }
 
+pub fn is_unseen(session: &Session) -> bool {
+    matches!(session.state, State::Done | State::Error)
+}
+
 /// The sessions that a look at their pane would change.
 pub fn unseen_in_panes(board: &Board) -> impl Iterator<Item = (&Session, &Pane)> {
-    let unseen = board.live().filter(|session| matches!(session.state, State::Done | State::Error));
+    let unseen = board.live().filter(|session| is_unseen(session));
     unseen.filter_map(|session| Some((session, session.facts.pane.as_ref()?)))
 }
 

@@ -1,8 +1,80 @@
 //! Going to a session, and keeping the list tidy.
 
+pub mod beads;
+pub mod close;
+pub mod dialog;
+pub mod jump;
+pub mod launch;
 pub mod looking;
+pub mod menu;
 mod pane;
+mod routes;
+pub mod start;
+mod steps;
 pub mod tidy;
 
+use std::process::Command;
+
+use anyhow::{Context, Result};
+pub use dialog::tell_failure;
 pub use looking::{is_in_view, tmux_hooks};
 pub use tidy::Choices;
+
+use crate::fleet::Fleet;
+use crate::session::Pane;
+use crate::store::{Document, Home};
+use crate::system::{terminal, tmux};
+
+/// The state to act on, and where the user is.
+pub struct Caller {
+    pub fleet: Fleet,
+    /// The tmux client whose key or menu ran the command.
+    pub client: Option<String>,
+    /// Start programs in this very terminal.
+    pub here: bool,
+}
+
+impl Caller {
+    pub fn new(home: &Home) -> Self {
+        let mut fleet = Fleet::fresh(home);
+        let tidy::Kept(copies) = tidy::Kept::load(home).unwrap_or_default();
+        copies.into_iter().for_each(|copy| fleet.board.recall(copy));
+        Self { fleet, client: None, here: false }
+    }
+
+    fn home(&self) -> &Home {
+        &self.fleet.home
+    }
+}
+
+/// What is left to do once an action has worked.
+#[must_use]
+pub enum Outcome {
+    Done,
+    Say(String),
+    /// Give this terminal over to a program.
+    Become(Box<Command>),
+}
+
+/// The socket of the tmux server that this command runs under.
+fn own_socket() -> Option<std::path::PathBuf> {
+    Some(tmux::parse_variable(&std::env::var("TMUX").ok()?)?.0)
+}
+
+fn own_pane() -> Option<Pane> {
+    terminal::facts(&|name| std::env::var(name).ok()).pane
+}
+
+/// The words that run burgee with the same state from another environment.
+fn own_command(home: &Home, args: &[&str]) -> Result<Vec<String>> {
+    let text = |path: &std::path::Path| {
+        path.to_str().map(String::from).with_context(|| format!("{} is not UTF-8; rename it", path.display()))
+    };
+    let mut words = Vec::new();
+    if let Some(dir) = home.override_dir() {
+        words.extend(["/usr/bin/env".into(), format!("BURGEE_HOME={}", text(dir)?)]);
+    }
+    words.push(text(&std::env::current_exe().context("cannot find burgee's own path")?)?);
+    words.extend(args.iter().map(|arg| arg.to_string()));
+    Ok(words)
+}

@@ -62,10 +62,15 @@ pub struct Output {
 
 /// Runs `command` with `input`, discarding its standard error. Past `limit` it is killed, children and all.
 pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> Result<Output> {
+    run_with_stderr(command.stderr(Stdio::null()), input, limit)
+}
+
+/// As [`run`], leaving standard error wherever the caller has sent it.
+pub fn run_with_stderr(command: &mut Command, input: &[u8], limit: Duration) -> Result<Output> {
     let name = command.get_program().display().to_string();
     let deadline = Instant::now() + limit;
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0);
+    command.stdin(stdin).stdout(Stdio::piped()).process_group(0);
     let mut child = command.spawn().with_context(|| format!("cannot start {name}"))?;
     let group = Pid::from_child(&child);
     if let Some(mut stdin) = child.stdin.take() {

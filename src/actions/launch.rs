@@ -1,0 +1,204 @@
+//! Starting a program in a new terminal, once.
+//!
+//! The terminal only ever runs `burgee launch TICKET`. That looks the command up, notes its own process and
+//! terminal, and becomes the program. So no directory or account passes through a shell, and a second click
+//! can tell whether the first is still there, and where.
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::routes::{self, Os, Step};
+use super::{Caller, Outcome, jump, own_command, own_pane, own_socket, pane, steps};
+use crate::session::{Facts, Millis, Pane};
+use crate::store::{Document, Home};
+use crate::system::{clock, file, process, program, terminal, tmux};
+
+/// A terminal that has not run its ticket by now is not going to, and a click may try again.
+const OPENS_WITHIN: Millis = 20_000;
+/// A ticket outlasts that, since its terminal may be waiting for the user's consent.
+const TICKET_LASTS: Millis = 600_000;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Launch {
+    program: PathBuf,
+    args: Vec<String>,
+    dir: PathBuf,
+    /// `None` removes the variable.
+    pub variables: BTreeMap<String, Option<String>>,
+    at: Millis,
+    /// The process that took the ticket, and its terminal.
+    runner: Option<Facts>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Launches(BTreeMap<String, Launch>);
+
+impl Document for Launches {
+    const FILE: &str = "launches.json";
+    const VERSION: u32 = 1;
+}
+
+impl Launch {
+    /// Fails now, where the user can read why, rather than in a window that closes at once.
+    pub fn new(home: &Home, name: &str, args: &[&str], dir: &Path) -> Result<Self> {
+        let program =
+            steps::find(home, name).with_context(|| format!("cannot find {name}; put it on PATH"))?;
+        ensure!(dir.is_dir(), "the directory {} is gone; restore it first", dir.display());
+        let args = args.iter().map(|arg| arg.to_string()).collect();
+        Ok(Self {
+            program,
+            args,
+            dir: dir.into(),
+            variables: BTreeMap::new(),
+            at: clock::now(),
+            runner: None,
+        })
+    }
+
+    fn is_running(&self) -> bool {
+        self.runner.as_ref().and_then(|runner| runner.process).is_some_and(process::is_alive)
+    }
+
+    fn is_waiting(&self, patience: Millis) -> bool {
+        self.runner.is_none() && (clock::now() - self.at).abs() < patience
+    }
+
+    pub fn command(&self) -> Result<Command> {
+        let on_path = program::on_path(file::name(&self.program));
+        let mut command = Command::new(on_path.as_ref().unwrap_or(&self.program));
+        command.args(&self.args).current_dir(&self.dir).env("PWD", &self.dir);
+        // An npm package's launcher needs the `node` that lies beside it.
+        if let (None, Some(folder)) = (on_path, self.program.parent()) {
+            let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
+            command.env(
+                "PATH",
+                std::env::join_paths([folder.into()].into_iter().chain(std::env::split_paths(&path)))?,
+            );
+        }
+        for (name, value) in &self.variables {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        Ok(command)
+    }
+}
+
+/// Where a ticket's program is, while it runs.
+pub fn running(home: &Home, ticket: &str) -> Option<Facts> {
+    Launches::load(home).ok()?.0.remove(ticket).filter(Launch::is_running)?.runner
+}
+
+/// Claims a ticket for this process, which is to become the command.
+pub fn take(home: &Home, ticket: &str) -> Result<Outcome> {
+    Launches::update(home, |Launches(launches)| {
+        let launch = launches.get_mut(ticket).filter(|launch| launch.is_waiting(TICKET_LASTS));
+        let launch =
+            launch.context("this launch has been used already; run `burgee resume` or `new` again")?;
+        let process = Some(process::identify(std::process::id()));
+        launch.runner = Some(Facts { process, ..terminal::facts(&|name| std::env::var(name).ok()) });
+        Ok(Outcome::Become(launch.command()?.into()))
+    })
+}
+
+/// Runs `launch` in a terminal like `origin`'s. If the same ticket was issued after `since` and is still
+/// opening or running, goes there instead.
+pub fn open(
+    caller: &Caller,
+    ticket: &str,
+    launch: Launch,
+    origin: Option<&Facts>,
+    since: Millis,
+) -> Result<Outcome> {
+    let home = caller.home();
+    let keep_path = program::on_path(file::name(&launch.program)).is_some();
+    let earlier = Launches::update(home, |Launches(launches)| {
+        launches.retain(|_, known| known.is_running() || known.is_waiting(TICKET_LASTS));
+        let holds =
+            |known: &&Launch| known.at >= since && (known.is_running() || known.is_waiting(OPENS_WITHIN));
+        let earlier = launches.get(ticket).filter(holds).cloned();
+        if earlier.is_none() {
+            launches.insert(ticket.into(), launch);
+        }
+        Ok(earlier)
+    })?;
+    if let Some(Launch { runner, dir, .. }) = earlier {
+        let gone_there = runner.and_then(|runner| jump::place(caller, &runner, Some(&dir)).ok());
+        return Ok(gone_there.unwrap_or(Outcome::Say("It is open already.".into())));
+    }
+    in_some_terminal(caller, ticket, origin, keep_path).inspect_err(|_| {
+        _ = Launches::update(home, |Launches(launches)| Ok(launches.remove(ticket).is_some()));
+    })
+}
+
+pub fn at_a_terminal() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+/// In order: where it came from, the configured terminal, the caller's tmux or terminal, the system's.
+fn in_some_terminal(
+    caller: &Caller,
+    ticket: &str,
+    origin: Option<&Facts>,
+    keep_path: bool,
+) -> Result<Outcome> {
+    let home = caller.home();
+    if caller.here {
+        return take(home, ticket);
+    }
+    let command = own_command(home, &["launch", ticket])?;
+    let in_tmux = |socket: &Path, beside: Option<&Pane>| {
+        let pane =
+            pane::new_window(&tmux::Server::at(home, socket).ok()?, socket, beside, keep_path, &command)
+                .ok()?;
+        let window = Facts {
+            pane: Some(pane),
+            terminal: origin.and_then(|facts| facts.terminal.clone()),
+            ..Facts::default()
+        };
+        // The window exists now, so failing to reach it must not open another.
+        Some(
+            jump::place(caller, &window, None)
+                .unwrap_or_else(|error| Outcome::Say(format!("Opened, but {error:#}."))),
+        )
+    };
+    let from_pane = origin.and_then(|facts| facts.pane.as_ref());
+    if let Some(outcome) = from_pane.and_then(|pane| in_tmux(&pane.socket, Some(pane))) {
+        return Ok(outcome);
+    }
+    let like_origin = || {
+        let terminal = origin?.terminal.as_ref()?;
+        steps::first_that_works(home, &routes::open(Os::THIS, terminal, &command)).ok()?;
+        _ = steps::first_that_works(home, &routes::focus(Os::THIS, terminal, None, None).raise);
+        Some(Outcome::Done)
+    };
+    // Under tmux, the variables name whichever terminal started the server: a weaker clue.
+    let was_in_tmux = origin.is_some_and(|facts| facts.host.as_deref() == Some("tmux"));
+    if !was_in_tmux && let Some(outcome) = like_origin() {
+        return Ok(outcome);
+    }
+    if let [program, args @ ..] = &caller.fleet.config.sessions.terminal[..] {
+        let opened = steps::first_that_works(home, &[Step::new(program, args).args(&command).lasting()]);
+        return opened.map(|()| Outcome::Done).context("cannot open `[sessions] terminal`");
+    }
+    if let Some(outcome) = own_socket().and_then(|socket| in_tmux(&socket, own_pane().as_ref())) {
+        return Ok(outcome);
+    }
+    if at_a_terminal() {
+        return take(home, ticket);
+    }
+    if was_in_tmux && let Some(outcome) = like_origin() {
+        return Ok(outcome);
+    }
+    let opened = steps::first_that_works(home, &routes::default_terminal(Os::THIS, &command));
+    opened.map(|()| Outcome::Done).map_err(|error| match Os::THIS {
+        Os::Mac => error.context("cannot open Terminal"),
+        Os::Linux => anyhow!("there is no terminal to open; run this in one, or set `[sessions] terminal`"),
+    })
+}

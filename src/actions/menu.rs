@@ -1,0 +1,157 @@
+//! The tmux menu of all sessions.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::pane::{self, Client, quoted, run_shell, unexpanded};
+use super::{Caller, Outcome, own_command, own_socket};
+use crate::render::Renderer;
+use crate::session::{Request, State};
+use crate::system::tmux;
+use crate::view::{Row, View, tidy::stored_key};
+
+/// The border, and the entry that leads to the next page.
+const SPARE_LINES: usize = 3;
+/// The border, the indent and the column of keys.
+const SPARE_CELLS: usize = 16;
+const NARROWEST_INPUT: usize = 20;
+/// tmux's own menu keys are left out.
+const KEYS: &str = "123456789bcefimoprstuvwxz";
+
+struct Entry {
+    /// Escaped for drawing, but not yet for expansion.
+    label: String,
+    /// burgee's arguments; none for a line that is only to be read.
+    args: Vec<String>,
+    is_session: bool,
+}
+
+impl Entry {
+    fn new(label: impl Into<String>, args: &[&str]) -> Self {
+        Self {
+            label: label.into(),
+            args: args.iter().map(|arg| arg.to_string()).collect(),
+            is_session: false,
+        }
+    }
+}
+
+/// Shows the sessions from the `skip`th on, and returns when the menu closes.
+pub fn show(caller: &Caller, skip: usize) -> Result<Outcome> {
+    let socket = own_socket().context("the menu is tmux's; run this inside tmux")?;
+    let server = tmux::Server::at(caller.home(), &socket)?;
+    let client =
+        pane::choose_client(caller, &server, &socket, "")?.context("no client is attached to tmux")?;
+    let view = caller.fleet.view();
+    let open = view.sessions.iter().filter(|row| row.state != State::Ended);
+    let rows: Vec<_> = open.chain(&view.tidy.recently_closed).collect();
+    if rows.is_empty() {
+        return Ok(Outcome::Say("No sessions.".into()));
+    }
+    // tmux shows nothing at all if a menu is taller than the client.
+    let room = client.height.saturating_sub(SPARE_LINES);
+    ensure!(room >= 2, "the terminal is too short for a menu; make it taller");
+    let entries = page(caller, &view, &rows, if skip < rows.len() { skip } else { 0 }, &client, room);
+
+    // A file of commands may be far longer than a command line.
+    let mut source = server.command();
+    let mut tmux =
+        source.args(["source-file", "-"]).stdin(Stdio::piped()).spawn().context("cannot start tmux")?;
+    tmux.stdin
+        .take()
+        .context("cannot reach tmux")?
+        .write_all(command(caller, &client, &entries)?.as_bytes())?;
+    ensure!(tmux.wait()?.success(), "tmux could not show the menu");
+    Ok(Outcome::Done)
+}
+
+fn page(
+    caller: &Caller,
+    view: &View,
+    rows: &[&Row],
+    skip: usize,
+    client: &Client,
+    room: usize,
+) -> Vec<Entry> {
+    let renderer = Renderer::new(caller.home(), &caller.fleet.config);
+    let mut alone = view.only(|_| false);
+    let mut entries = Vec::new();
+    for (index, row) in rows.iter().enumerate().skip(skip) {
+        let answers =
+            row.request.as_ref().map(|request| answers(request, client.width, room - 1)).unwrap_or_default();
+        if entries.len() + 1 + answers.len() > room {
+            let label = format!("{} more…", rows.len() - index);
+            entries
+                .push(Entry::new(label, &["menu", "--client", &client.name, "--skip", &index.to_string()]));
+            break;
+        }
+        alone.sessions = vec![(*row).clone()];
+        let label = renderer.render("tmux-menu", &alone);
+        let verb = if row.state == State::Ended { "resume" } else { "jump" };
+        let entry =
+            Entry::new(label.trim().replace('\n', " "), &[verb, &stored_key(row), "--client", &client.name]);
+        entries.push(Entry { is_session: true, ..entry });
+        entries.extend(answers);
+    }
+    entries
+}
+
+/// Allow is offered only beneath the whole of what it would run.
+fn answers(request: &Request, client_width: usize, room: usize) -> Vec<Entry> {
+    let width = client_width.saturating_sub(SPARE_CELLS);
+    let mut entries = Vec::new();
+    if request.can_allow && width >= NARROWEST_INPUT {
+        for line in &request.input {
+            for (index, part) in wrapped(line, width).iter().enumerate() {
+                let margin = if index == 0 { '│' } else { '┆' };
+                entries.push(Entry::new(format!("  {margin} {}", part.replace('#', "##")), &[]));
+            }
+        }
+        entries.push(Entry::new("  Allow", &["allow", &request.id]));
+    }
+    if entries.len() >= room {
+        entries.clear();
+    }
+    entries.push(Entry::new("  Deny", &["deny", &request.id]));
+    entries
+}
+
+fn wrapped(line: &str, width: usize) -> Vec<String> {
+    let mut parts = vec![String::new()];
+    let mut used = 0;
+    for grapheme in line.graphemes(true) {
+        // tmux may draw the parts of a joined emoji side by side, and some versions measure a label in bytes.
+        let cells = grapheme.width().max(grapheme.len());
+        if used + cells > width {
+            parts.push(String::new());
+            used = 0;
+        }
+        used += cells;
+        parts.last_mut().into_iter().for_each(|part| part.push_str(grapheme));
+    }
+    parts
+}
+
+fn command(caller: &Caller, client: &Client, entries: &[Entry]) -> Result<String> {
+    let mut words: Vec<String> =
+        ["display-menu", "-c", &client.name, "-x", "C", "-y", "C", "-T", " burgee ", "--"]
+            .map(Into::into)
+            .into();
+    let mut keys = KEYS.chars();
+    for Entry { label, args, is_session } in entries {
+        let args: Vec<_> = args.iter().map(String::as_str).collect();
+        let line = shlex::try_join(own_command(caller.home(), &args)?.iter().map(String::as_str))?;
+        // A leading `-` makes an entry inert, so a real one never starts with its own text.
+        let lead = if args.is_empty() { "-" } else { "#[default]" };
+        words.push(unexpanded(&format!("{lead}{label}")));
+        words.push(is_session.then(|| keys.next()).flatten().map(String::from).unwrap_or_default());
+        // tmux shows what the command prints, which is then only a complaint.
+        let action = unexpanded(&run_shell(&format!("{line} 2>&1 >/dev/null; :")));
+        words.push(if args.is_empty() { String::new() } else { action });
+    }
+    Ok(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ") + "\n")
+}

@@ -1,0 +1,147 @@
+//! The command lines that focus or open each terminal and editor. Choosing them is pure, so the macOS
+//! ones are tested anywhere.
+
+mod focus;
+mod open;
+pub mod scripts;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::{OsStr, OsString};
+
+pub use focus::{Focus, conversation, focus};
+pub use open::{default_terminal, open};
+
+use crate::session::Terminal;
+use crate::system::terminal;
+
+const BUNDLE: &str = "__CFBundleIdentifier";
+const CODE: &str = "com.microsoft.VSCode";
+const CURSOR: &str = "com.todesktop.230313mzl4w4u92";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Os {
+    Mac,
+    Linux,
+}
+
+impl Os {
+    pub const THIS: Self = if cfg!(target_os = "macos") { Self::Mac } else { Self::Linux };
+}
+
+/// One run of a program.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub program: String,
+    pub args: Vec<OsString>,
+    pub variable: Option<(&'static str, String)>,
+    /// It may become the window that it opens, so it is not waited for.
+    pub lasting: bool,
+}
+
+impl Step {
+    pub fn new(program: &str, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        Self { program: program.into(), args: Vec::new(), variable: None, lasting: false }.args(args)
+    }
+
+    /// The values reach the script as arguments, never as source.
+    pub fn applescript(script: &str, values: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        Self::new("osascript", ["-e", script, "--"]).args(values)
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.args.extend(args.into_iter().map(|arg| arg.as_ref().into()));
+        self
+    }
+
+    pub fn lasting(self) -> Self {
+        Self { lasting: true, ..self }
+    }
+}
+
+/// The application whose window holds a session, under any multiplexer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum App {
+    ITerm,
+    Terminal,
+    Ghostty,
+    WezTerm,
+    Kitty,
+    Warp,
+    Alacritty,
+    Code,
+    Cursor,
+    Windsurf,
+    Zed,
+    JetBrains,
+}
+
+/// Each with its name as a host, and its usual bundle id.
+const APPS: [(App, &str, &str); 12] = [
+    (App::ITerm, "iTerm", "com.googlecode.iterm2"),
+    (App::Terminal, "Terminal", "com.apple.Terminal"),
+    (App::Ghostty, "Ghostty", "com.mitchellh.ghostty"),
+    (App::WezTerm, "WezTerm", "com.github.wez.wezterm"),
+    (App::Kitty, "kitty", "net.kovidgoyal.kitty"),
+    (App::Warp, "Warp", "dev.warp.Warp-Stable"),
+    (App::Alacritty, "Alacritty", "org.alacritty"),
+    (App::Code, "VS Code", CODE),
+    (App::Cursor, "Cursor", CURSOR),
+    (App::Windsurf, "Windsurf", "com.exafunction.windsurf"),
+    (App::Zed, "Zed", "dev.zed.Zed"),
+    (App::JetBrains, "JetBrains", "com.jetbrains.intellij"),
+];
+
+/// A terminal's recorded variables. Each is checked for its form before it reaches a command line.
+#[derive(Clone, Copy)]
+struct Recorded<'a>(&'a Terminal);
+
+impl<'a> Recorded<'a> {
+    fn get(self, name: &str) -> Option<&'a str> {
+        self.0.vars.get(name).map(String::as_str).filter(|value| !value.starts_with('-'))
+    }
+
+    fn number(self, name: &str) -> Option<&'a str> {
+        self.get(name).filter(|value| value.parse::<u64>().is_ok())
+    }
+
+    fn app(self) -> Option<App> {
+        let mut outer = self.0.clone();
+        outer.vars.retain(|name, _| !name.starts_with("TMUX") && !name.starts_with("ZELLIJ"));
+        let by_host = APPS.iter().find(|(_, host, _)| Some(*host) == terminal::host(&outer));
+        let by_bundle = || APPS.iter().find(|(.., bundle)| Some(*bundle) == self.get(BUNDLE));
+        by_host.or_else(by_bundle).map(|(app, ..)| *app)
+    }
+
+    /// The recorded id comes first: it tells a fork or a preview build from the original.
+    fn bundle(self) -> Option<&'a str> {
+        let usual = || APPS.iter().find(|(app, ..)| Some(*app) == self.app()).map(|(.., bundle)| *bundle);
+        self.get(BUNDLE).filter(|id| is_plain(id, ".-")).or_else(usual)
+    }
+
+    fn wezterm(self, args: &[&str]) -> Step {
+        let variable = self.get("WEZTERM_UNIX_SOCKET").map(|socket| ("WEZTERM_UNIX_SOCKET", socket.into()));
+        Step { variable, ..Step::new("wezterm", ["cli", "--no-auto-start"]).args(args) }
+    }
+
+    /// Older kittys have no `kitten`.
+    fn kitty(self, args: &[&str]) -> Vec<Step> {
+        let Some(socket) = self.get("KITTY_LISTEN_ON") else { return Vec::new() };
+        ["kitten", "kitty"].map(|program| Step::new(program, ["@", "--to", socket]).args(args)).into()
+    }
+
+    fn zellij(self, args: &[&str]) -> Option<Step> {
+        Some(Step::new("zellij", ["--session", self.get("ZELLIJ_SESSION_NAME")?]).args(args))
+    }
+}
+
+fn is_plain(text: &str, punctuation: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+}
+
+fn open_url(os: Os, url: &str) -> Step {
+    match os {
+        Os::Mac => Step::new("open", [url]),
+        Os::Linux => Step::new("xdg-open", [url]).lasting(),
+    }
+}

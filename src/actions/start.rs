@@ -1,0 +1,172 @@
+//! Starting an agent: on an old conversation, on a background one, or afresh.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::launch::{self, Launch};
+use super::routes::{self, Os};
+use super::tidy::{Expected, Filing, Project};
+use super::{Caller, Choices, Outcome, jump};
+use crate::session::{Facts, Key, Session, SessionId, text};
+use crate::sources::{self, Program, accounts};
+use crate::store::Home;
+use crate::system::clock;
+
+const DEFAULT_AGENT: &str = "claude";
+
+fn program(agent: &str) -> Result<&'static Program> {
+    sources::named(agent).and_then(|source| source.program()).with_context(|| {
+        let known: Vec<_> =
+            sources::ALL.iter().filter_map(|source| source.program().and(Some(source.name()))).collect();
+        format!("burgee cannot start '{}'; it knows {}", text::flatten(agent), known.join(", "))
+    })
+}
+
+/// The value of the agent's folder variable that selects a session's account; `None` for the default.
+fn account_of(home: &Home, program: &Program, facts: &Facts) -> Option<String> {
+    let other = facts.config_dir.as_ref().filter(|dir| **dir != home.user.join(program.folder));
+    facts.config_dir_spelled.clone().or_else(|| other.map(|dir| dir.display().to_string()))
+}
+
+fn agent_launch(
+    home: &Home,
+    program: &Program,
+    args: &[&str],
+    dir: &Path,
+    account: Option<String>,
+) -> Result<Launch> {
+    let mut launch = Launch::new(home, program.command, args, dir)?;
+    launch.variables.extend(program.folder_variable.map(|name| (name.into(), account)));
+    Ok(launch)
+}
+
+/// Runs a session's agent, under its account.
+pub(super) fn own_agent(home: &Home, session: &Session, args: &[&str], dir: &Path) -> Result<Launch> {
+    let program = program(&session.key.agent)?;
+    agent_launch(home, program, args, dir, account_of(home, program, &session.facts))
+}
+
+pub(super) fn resume_ticket(key: &Key) -> String {
+    format!("resume-{}-{}", key.agent, key.id)
+}
+
+/// Reopens a conversation, or goes to it if it is open.
+pub fn resume(caller: &Caller, session: &Session) -> Result<Outcome> {
+    let Session { key, facts, .. } = session;
+    let application = routes::conversation(Os::THIS, session).filter(|_| !caller.here);
+    // A shared server takes any number of terminals on the one conversation.
+    let joinable = facts.shared_process == Some(true) && application.is_none();
+    if session.is_live() && !joinable {
+        return jump::to(caller, session);
+    }
+    let reopen = || {
+        if let Some(stages) = application {
+            return jump::follow(caller, &stages);
+        }
+        let args = [program(&key.agent)?.resume, &[key.id.as_str()]].concat();
+        let dir = session.home_dir().context("it never said which directory it worked in")?;
+        let launch = own_agent(caller.home(), session, &args, dir)?;
+        // A process started before the conversation last ended has since moved on to another.
+        let since = if session.is_live() { 0 } else { session.since };
+        launch::open(caller, &resume_ticket(key), launch, Some(facts), since)
+    };
+    reopen().with_context(|| format!("cannot resume {}", key.id))
+}
+
+/// Shows a background session in a terminal.
+pub(super) fn attach(caller: &Caller, session: &Session, job: &str) -> Result<Outcome> {
+    let job = SessionId::parse(job).context("its background job has no usable id")?;
+    let dir = session.home_dir().filter(|dir| dir.is_dir()).unwrap_or(&caller.home().user);
+    let launch = own_agent(caller.home(), session, &["attach", job.as_str()], dir)?;
+    launch::open(caller, &format!("attach-{job}"), launch, Some(&session.facts), 0)
+}
+
+/// What the user asks of a new session. The rest follows the project's latest one.
+#[derive(clap::Args)]
+pub struct Wishes {
+    /// File it in this folder, which is made if need be
+    #[arg(long)]
+    folder: Option<String>,
+    /// claude, codex or gemini [default: as the project's latest session]
+    #[arg(long)]
+    agent: Option<String>,
+    /// The account's label [default: as the project's latest session]
+    #[arg(long)]
+    account: Option<String>,
+}
+
+pub fn new(caller: &Caller, project: &Project, wishes: &Wishes) -> Result<Outcome> {
+    let home = caller.home();
+    let dir = project
+        .dir
+        .as_ref()
+        .with_context(|| format!("{} has no known directory; give its path", project.name))?;
+    let example = project.example.as_ref().filter(|session| program(&session.key.agent).is_ok());
+    let wished_agent = wishes.agent.as_ref().map(|agent| agent.trim().to_lowercase());
+    let agent = wished_agent
+        .as_deref()
+        .or(example.map(|session| session.key.agent.as_str()))
+        .unwrap_or(DEFAULT_AGENT);
+    let program = program(agent)?;
+    let account = match (&wishes.account, example.filter(|session| session.key.agent == agent)) {
+        (Some(label), _) => labelled_account(caller, agent, label)?,
+        (None, Some(example)) => account_of(home, program, &example.facts),
+        (None, None) => program.folder_variable.and_then(|name| std::env::var(name).ok()),
+    };
+    let id = random_uuid()?;
+    // Claude Code accepts an id, so there is no doubt which session to file.
+    let key = Key::parse(agent, &id).filter(|_| agent == "claude" && wishes.folder.is_some());
+    let args = if key.is_some() { vec!["--session-id", &id] } else { Vec::new() };
+    let launch = agent_launch(home, program, &args, dir, account)?;
+    let at = clock::now();
+    if let Some(folder) = &wishes.folder {
+        Choices::change(home, |choices| {
+            let folder = choices.folder_or_new(folder)?.id.clone();
+            let sessions = caller.fleet.board.sessions().iter();
+            let others = sessions
+                .filter(|session| session.home_dir() == Some(dir))
+                .map(|session| session.key.to_string());
+            match &key {
+                Some(key) => choices.file(key, Filing::In(folder)),
+                None => choices.expected.push(Expected {
+                    agent: agent.into(),
+                    dir: dir.clone(),
+                    folder,
+                    at,
+                    others: others.collect(),
+                }),
+            }
+            Ok(())
+        })?;
+    }
+    // Someone at a terminal wants it there; a click in a menu has only the project's habits to go by.
+    let origin = example.map(|session| &session.facts).filter(|_| !launch::at_a_terminal());
+    launch::open(caller, &format!("new-{id}"), launch, origin, 0).inspect_err(|_| {
+        _ = Choices::change(home, |choices| {
+            choices.expected.retain(|expected| expected.at != at);
+            key.iter().for_each(|key| choices.file(key, Filing::ByRule));
+            Ok(())
+        });
+    })
+}
+
+fn labelled_account(caller: &Caller, agent: &str, label: &str) -> Result<Option<String>> {
+    let mut known = accounts::all(caller.home(), &caller.fleet.config, &caller.fleet.board);
+    known.retain(|account| account.agent == agent);
+    match known.iter().find(|account| account.label.to_lowercase() == label.trim().to_lowercase()) {
+        Some(account) => Ok(account.variable.clone()),
+        None => {
+            let labels: Vec<_> = known.iter().map(|account| account.label.as_str()).collect();
+            bail!("{agent} has no account '{}'; it has: {}", text::flatten(label), labels.join(", "))
+        }
+    }
+}
+
+fn random_uuid() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| anyhow::anyhow!("cannot make an id: {error}"))?;
+    bytes[6] = bytes[6] & 0x0f | 0x40;
+    bytes[8] = bytes[8] & 0x3f | 0x80;
+    Ok([0..4, 4..6, 6..8, 8..10, 10..16].map(|part| hex::encode(&bytes[part])).join("-"))
+}

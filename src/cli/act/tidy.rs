@@ -1,0 +1,168 @@
+//! Filing, ordering, pinning, naming and hiding.
+
+use anyhow::{Context, Result};
+
+use crate::actions::tidy::{self, Direction, Filing, Project};
+use crate::actions::{Caller, Choices, dialog};
+use crate::fleet::Fleet;
+use crate::session::Session;
+use crate::store::{Document, Home};
+use crate::system::clock;
+use crate::view::tidy::stored_key;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// File a session in a folder, or a whole project by rule
+    File {
+        #[command(flatten)]
+        target: Target,
+        /// The folder's name, which is made if need be; asked for if left out
+        folder: Option<String>,
+    },
+    /// Take a session out of its folder, or drop a project's rule
+    Unfile(Target),
+    /// Move a session within its folder
+    Move {
+        /// A session's id, or the start of it
+        id: String,
+        #[arg(ignore_case = true)]
+        direction: Direction,
+    },
+    /// Put a project's sessions first
+    Pin {
+        /// A project's name, a directory, or the id of a session in it
+        project: String,
+    },
+    /// Undo `pin`
+    Unpin {
+        /// A project's name, a directory, or the id of a session in it
+        project: String,
+    },
+    /// Give a session a name of your own
+    Rename {
+        /// A session's id, or the start of it
+        id: String,
+        /// The name; asked for if left out. An empty one brings back the agent's title
+        name: Option<String>,
+    },
+    /// Remove a session from the list until its next activity
+    Hide {
+        /// A session's id, or the start of it
+        id: String,
+    },
+    /// Bring back a hidden session, or all of them
+    Unhide {
+        /// A session's id, or the start of it
+        id: Option<String>,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// A session's id, or the start of it; with --project, also a project's name or a directory
+    id: String,
+    /// Act on the whole project: its sessions now and to come
+    #[arg(long)]
+    project: bool,
+}
+
+pub fn run(home: &Home, command: Command) -> Result<()> {
+    let fleet = &Caller::new(home).fleet;
+    let project = |typed: &str| Project::find(fleet, &Choices::load(home)?, typed);
+    let pin = |typed: &str, pinned| {
+        let project = project(typed)?;
+        Choices::change(home, |choices| Ok(choices.project_marks(&project).pinned = pinned))
+    };
+    let ask_folder = |given| dialog::given_or_asked(home, given, "Folder name:", "");
+    match command {
+        Command::File { target: Target { id, project: true }, folder } => {
+            let project = project(&id)?;
+            let Some(folder) = ask_folder(folder)? else { return Ok(()) };
+            Choices::change(home, |choices| {
+                choices.project_marks(&project).folder = Some(choices.folder_or_new(&folder)?.id.clone());
+                Ok(())
+            })
+        }
+        Command::File { target, folder } => {
+            let key = &fleet.find(&target.id)?.key;
+            let Some(folder) = ask_folder(folder)? else { return Ok(()) };
+            Choices::change(home, |choices| {
+                let id = choices.folder_or_new(&folder)?.id.clone();
+                choices.file(key, Filing::In(id));
+                Ok(())
+            })
+        }
+        Command::Unfile(Target { id, project: true }) => {
+            let project = project(&id)?;
+            Choices::change(home, |choices| Ok(choices.project_marks(&project).folder = None))
+        }
+        Command::Unfile(target) => unfile(home, fleet.find(&target.id)?),
+        Command::Move { id, direction } => shift(fleet, fleet.find(&id)?, direction),
+        Command::Pin { project } => pin(&project, true),
+        Command::Unpin { project } => pin(&project, false),
+        Command::Rename { id, name } => rename(home, fleet.find(&id)?, name),
+        Command::Hide { id } => {
+            let key = &fleet.find(&id)?.key;
+            Choices::change(home, |choices| Ok(choices.marks(key).hidden_at = Some(clock::now())))
+        }
+        Command::Unhide { id } => unhide(fleet, id),
+    }?;
+    tidy::keep_up(home, &fleet.board, clock::now())
+}
+
+fn unfile(home: &Home, session: &Session) -> Result<()> {
+    Choices::change(home, |choices| {
+        let ruled = choices.folder_of(None, session.facts.project.as_deref()).is_some();
+        choices.file(&session.key, if ruled { Filing::Nowhere } else { Filing::ByRule });
+        Ok(())
+    })
+}
+
+fn shift(fleet: &Fleet, session: &Session, direction: Direction) -> Result<()> {
+    let key = session.key.to_string();
+    Choices::change(&fleet.home, |choices| {
+        // Made under the lock, so that two moves at once both count.
+        let view = fleet.view();
+        let mut folders = view
+            .tidy
+            .folders
+            .iter()
+            .map(|folder| (&folder.id, folder.sessions.iter().map(stored_key).collect::<Vec<_>>()));
+        let found =
+            folders.find_map(|(id, shown)| Some((id, shown.iter().position(|row| *row == key)?, shown)));
+        let (id, index, mut order) = found.with_context(|| {
+            format!("{} is not shown in a folder; `burgee file` it first", session.key.id)
+        })?;
+        direction.shift(&mut order, index);
+        let folder = choices.folder_mut(id)?;
+        folder.order.retain(|placed| !order.contains(placed));
+        folder.order.splice(..0, order);
+        Ok(())
+    })
+}
+
+fn rename(home: &Home, session: &Session, name: Option<String>) -> Result<()> {
+    let current = Choices::load(home)?.marks(&session.key).name.clone();
+    let suggestion = current.as_deref().or(session.title()).unwrap_or_default();
+    let question = "Name for the session (empty for its own title):";
+    let Some(name) = dialog::given_or_asked(home, name, question, suggestion)? else { return Ok(()) };
+    let name = (!name.trim().is_empty()).then(|| tidy::checked_name(&name)).transpose()?;
+    Choices::change(home, |choices| Ok(choices.marks(&session.key).name = name))
+}
+
+fn unhide(fleet: &Fleet, id: Option<String>) -> Result<()> {
+    let shown: Vec<_> = fleet.view().sessions.iter().filter_map(|row| row.key()).collect();
+    let wanted = match id {
+        Some(id) => vec![fleet.find(&id)?],
+        None => fleet.board.sessions().iter().collect(),
+    };
+    Choices::change(&fleet.home, |choices| {
+        for session in wanted.into_iter().filter(|session| !shown.contains(&session.key)) {
+            let marks = choices.marks(&session.key);
+            if marks.hidden_at.take().is_some() || session.is_live() {
+                marks.shown_at = Some(clock::now());
+            }
+        }
+        Ok(())
+    })
+}
