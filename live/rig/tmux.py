@@ -17,7 +17,7 @@ class Tmux:
         self.run("new-session", "-d", "-s", "main", "-n", "shell", "-x", "160", "-y", "45", "sh")
 
     def run(self, *arguments: str) -> str:
-        command = ("tmux", "-u", "-f", "/dev/null", "-S", self.socket, *arguments)
+        command = ("tmux", "-u", "-f", "/dev/null", "-S", str(self.socket), *arguments)
         return self.home.run(*command).stdout.removesuffix("\n")
 
     def panes(self) -> list["Pane"]:

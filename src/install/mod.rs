@@ -1,1 +1,132 @@
-//! Putting burgee into the agents and hosts, checking it, and taking it out again.
+//! Connecting burgee to agents and hosts, taking it out again, and checking the connections.
+//!
+//! Each [`Part`] is a pure edit of one file's text. Asking, backing up and writing are shared.
+
+mod binary;
+mod change;
+pub mod doctor;
+mod hooks;
+mod json;
+pub mod leftovers;
+mod parts;
+mod receipt;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::Result;
+pub use binary::Binary;
+pub use change::Change;
+use doctor::Report;
+use receipt::Receipt;
+
+use crate::config::Config;
+use crate::fleet::Stored;
+use crate::sources::accounts;
+use crate::store::{Document, Home, spool};
+use crate::system::program;
+
+/// One kind of file that burgee adds itself to. A new one is a file in `parts/` and a line in `parts::ALL`.
+trait Part: Sync {
+    /// Its name in the receipt.
+    fn name(&self) -> &'static str;
+
+    /// The program that reads the file.
+    fn title(&self) -> &'static str;
+
+    /// The files on this machine, existing or not; none if the program is absent.
+    fn files(&self, machine: &Machine) -> Vec<PathBuf>;
+
+    /// The text with burgee in it. A missing file's text is empty.
+    fn add(&self, machine: &Machine, text: &str) -> Result<String>;
+
+    /// The text with no burgee in it. `original` is the file as install first found it, if that is known.
+    fn remove(&self, text: &str, original: &str) -> Result<String>;
+
+    /// Reports on a file that burgee is in. Returns false, with nothing reported, if it is not.
+    fn examine(&self, machine: &Machine, path: &Path, text: &str, report: &mut Report) -> Result<bool>;
+
+    /// The whole file is burgee's, and has this mode.
+    fn own_file(&self) -> Option<u32> {
+        None
+    }
+
+    /// What is left for the user to do once the file is written.
+    fn next_step(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+pub struct Target {
+    part: &'static dyn Part,
+    pub path: PathBuf,
+}
+
+impl Target {
+    pub fn title(&self) -> &'static str {
+        self.part.title()
+    }
+
+    pub fn next_step(&self) -> Option<&'static str> {
+        self.part.next_step()
+    }
+}
+
+/// What is on this machine. Surveying it writes nothing.
+pub struct Machine {
+    pub home: Home,
+    pub binary: Binary,
+    accounts: Vec<accounts::Account>,
+    receipt: Receipt,
+    claude_version: OnceLock<Option<parts::claude::Version>>,
+}
+
+impl Machine {
+    pub fn survey(home: &Home) -> Result<Self> {
+        let (config, _) = Config::load(home);
+        let mut board = Stored::load(home).unwrap_or_default().board;
+        let waiting = spool::pending(home);
+        waiting.iter().flat_map(|record| spool::read(record)).for_each(|event| board.note_account(&event));
+        accounts::discover(home, &config, &mut board);
+        Ok(Self {
+            home: home.clone(),
+            binary: Binary::locate(home)?,
+            accounts: accounts::all(home, &config, &board),
+            // Without its receipt burgee still knows its own entries, by their shape.
+            receipt: Receipt::load(home).unwrap_or_default(),
+            claude_version: OnceLock::new(),
+        })
+    }
+
+    /// Every file that burgee belongs in or was put in, each once however many links lead to it.
+    pub fn targets(&self) -> Vec<Target> {
+        let mut seen = BTreeSet::new();
+        let of_part = |&part: &&'static dyn Part| {
+            let recorded = self.receipt.files_of(part.name()).filter(|path| path.exists());
+            part.files(self).into_iter().chain(recorded).map(move |path| Target { part, path })
+        };
+        let all = parts::ALL.iter().flat_map(of_part);
+        all.filter(|target| seen.insert(change::resolve(&target.path))).collect()
+    }
+
+    /// The file called `name` in each of an agent's config folders, and in the one it will make when it starts.
+    fn agent_files(&self, agent: &str, name: &str) -> Vec<PathBuf> {
+        let known = self.accounts.iter().filter(|account| account.agent == agent);
+        let mut dirs: Vec<_> = known.map(|account| account.dir.clone()).collect();
+        if let Some(program) = crate::sources::named(agent).and_then(|source| source.program()) {
+            let chosen = program.folder_variable.and_then(std::env::var_os).filter(|dir| !dir.is_empty());
+            dirs.extend(chosen.and_then(|dir| std::path::absolute(self.home.expand(dir.as_ref())).ok()));
+            if dirs.is_empty() && program::on_path(program.command).is_some() {
+                dirs.push(self.home.user.join(program.folder));
+            }
+        }
+        dirs.iter().map(|dir| dir.join(name)).collect()
+    }
+
+    /// A path as the user would type it.
+    pub fn show(&self, path: &Path) -> String {
+        let short = path.strip_prefix(&self.home.user).map_or(path.into(), |rest| Path::new("~").join(rest));
+        short.display().to_string()
+    }
+}

@@ -8,7 +8,7 @@ mod identity;
 pub mod limits;
 mod model;
 mod progress;
-mod redact;
+pub mod redact;
 mod reduce;
 mod settle;
 mod state;

@@ -1,10 +1,46 @@
+//! Setting burgee up, checking it and taking it out.
+
+mod dialog;
+mod doctor;
+mod install;
+mod manual;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
 use anyhow::Result;
 
+use crate::install::Machine;
 use crate::store::Home;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Connect burgee to your agents, tmux, SwiftBar and Übersicht
+    ///
+    /// Shows each change, asks, and keeps a backup. It is safe to run again.
+    Install(dialog::Manner),
+    /// Undo `install`, keeping your config and choices
+    Uninstall(dialog::Manner),
+    /// Check the set-up, and say how to mend what is broken
+    ///
+    /// Exits 1 if there is a fault.
+    Doctor,
+    /// Print completions for a shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page, or write the page of every command into a folder
+    Man { folder: Option<PathBuf> },
+}
 
-pub fn run(_home: &Home, command: Command) -> Result<std::process::ExitCode> {
-    match command {}
+pub fn run(home: &Home, command: Command) -> Result<ExitCode> {
+    let succeeded = match command {
+        Command::Install(manner) => install::install(&Machine::survey(home)?, manner)?,
+        Command::Uninstall(manner) => install::uninstall(&Machine::survey(home)?, manner)?,
+        Command::Doctor => doctor::run(&Machine::survey(home)?)?,
+        Command::Completions { shell } => manual::completions(shell).map(|()| true)?,
+        Command::Man { folder } => manual::man(folder.as_deref()).map(|()| true)?,
+    };
+    Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

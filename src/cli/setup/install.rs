@@ -1,0 +1,124 @@
+//! `burgee install` and `burgee uninstall`. Each returns whether every file could be dealt with.
+
+use anstyle::Style;
+use anyhow::Result;
+
+use super::dialog::{self, Dialog, Manner, paint, say};
+use crate::install::{Change, Machine, Target, leftovers};
+use crate::system::program;
+use crate::watcher;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    AlreadyRight,
+    Changed,
+    Declined,
+    Failed,
+}
+
+pub fn install(machine: &Machine, manner: Manner) -> Result<bool> {
+    machine.binary.require_usual_name()?;
+    let mut dialog = Dialog::new(manner);
+    let (mut outcomes, mut steps) = (Vec::new(), Vec::new());
+    for target in machine.targets() {
+        let outcome = offer(machine, &target, Change::install(machine, &target), &mut dialog)?;
+        match (outcome, target.next_step()) {
+            (Outcome::AlreadyRight, _) => say(heading(machine, &target) + " is up to date"),
+            (Outcome::Changed, Some(step)) => steps.push(format!("{}: {step}.", target.title())),
+            _ => {}
+        }
+        outcomes.push(outcome);
+    }
+    if manner.dry_run {
+        say("\nThis was a dry run: nothing was changed.");
+    } else if outcomes.contains(&Outcome::Changed) || outcomes.contains(&Outcome::AlreadyRight) {
+        machine.binary.record(&machine.home)?;
+        program::remember_helpers(&machine.home)?;
+        steps.dedup();
+        steps.extend(cautions(machine));
+        say("");
+        steps.iter().for_each(say);
+        say("`burgee doctor` checks the set-up, and `burgee uninstall` undoes it.");
+    }
+    Ok(!outcomes.contains(&Outcome::Failed))
+}
+
+fn cautions(machine: &Machine) -> impl Iterator<Item = String> {
+    let moves = machine.binary.is_transient().then(|| {
+        let path = machine.show(&machine.binary.path);
+        format!("An upgrade or a clean may remove {path}. Put burgee, or a link to it, on your PATH and install again.")
+    });
+    let splits = machine.home.override_dir().map(|_| {
+        "BURGEE_HOME is set. Agents, SwiftBar and the widgets use the usual folders unless they have it too.".into()
+    });
+    moves.into_iter().chain(splits)
+}
+
+pub fn uninstall(machine: &Machine, manner: Manner) -> Result<bool> {
+    let mut dialog = Dialog::new(manner);
+    let mut outcomes = Vec::new();
+    for target in machine.targets() {
+        outcomes.push(offer(machine, &target, Change::uninstall(machine, &target), &mut dialog)?);
+    }
+    let question = "Stop the watcher and delete burgee's record of sessions?";
+    if manner.dry_run {
+        say("\nThis was a dry run: nothing was changed.");
+    } else if outcomes.contains(&Outcome::Declined) || outcomes.contains(&Outcome::Failed) {
+        say("\nburgee is still in some files, so the watcher and its state stay.");
+    } else if outcomes.contains(&Outcome::Changed)
+        || !machine.home.state.exists()
+        || dialog.agrees(question)?
+    {
+        watcher::stop(&machine.home)?;
+        say("\nburgee is uninstalled.");
+        for folder in leftovers::sweep(&machine.home) {
+            say(format!("What is yours stays in {}.", machine.show(&folder)));
+        }
+    }
+    Ok(!outcomes.contains(&Outcome::Failed))
+}
+
+fn heading(machine: &Machine, target: &Target) -> String {
+    paint(Style::new().bold(), &format!("{}: {}", target.title(), machine.show(&target.path)))
+}
+
+fn offer(
+    machine: &Machine,
+    target: &Target,
+    change: Result<Option<Change>>,
+    dialog: &mut Dialog,
+) -> Result<Outcome> {
+    let path = machine.show(&target.path);
+    let failed = |error: anyhow::Error| {
+        eprintln!("burgee: {path} was left as it is: {error:#}; put that right and try again");
+        Ok(Outcome::Failed)
+    };
+    let change = match change {
+        Ok(Some(change)) => change,
+        Ok(None) => return Ok(Outcome::AlreadyRight),
+        Err(error) => return failed(error),
+    };
+    let (verb, done) = match (&change.before, &change.after) {
+        (None, _) => ("Create", "Created"),
+        (_, None) => ("Delete", "Deleted"),
+        _ => ("Change", "Changed"),
+    };
+    say(format!("\n{}", heading(machine, target)));
+    if change.is_whole_file() {
+        say(if change.before.is_none() { "+ a file of burgee's own" } else { "- a file of burgee's own" });
+    } else {
+        dialog::show_diff(
+            change.before.as_deref().unwrap_or_default(),
+            change.after.as_deref().unwrap_or_default(),
+        );
+    }
+    if !dialog.agrees(&format!("{verb} {path}?"))? {
+        return Ok(Outcome::Declined);
+    }
+    match change.apply() {
+        Ok(Some(backup)) => say(format!("{done}. The old file is kept as {}", machine.show(&backup))),
+        Ok(None) => say(format!("{done}.")),
+        Err(error) => return failed(error),
+    }
+    Ok(Outcome::Changed)
+}

@@ -1,0 +1,23 @@
+//! Completions and man pages, made from the command line's own definition.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use clap::CommandFactory;
+
+use crate::cli::{Cli, print};
+
+pub fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "burgee", &mut script);
+    print(String::from_utf8(script)?)
+}
+
+pub fn man(folder: Option<&Path>) -> Result<()> {
+    let Some(folder) = folder else {
+        return Ok(clap_mangen::Man::new(Cli::command()).render(&mut std::io::stdout().lock())?);
+    };
+    std::fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
+        .with_context(|| format!("cannot write man pages in {}", folder.display()))
+}

@@ -1,0 +1,189 @@
+//! One file's change: worked out, shown, backed up and written.
+
+use std::fs::{self, Permissions};
+use std::io::Write;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
+
+use super::receipt::{Entry, Receipt};
+use super::{Machine, Target};
+use crate::store::{Document, Home, atomic};
+use crate::system::file;
+
+const LARGEST: u64 = 4 << 20;
+const BOM: &str = "\u{feff}";
+const MOST_LINKS: usize = 40;
+
+/// `None` stands for no file.
+pub struct Change<'a> {
+    machine: &'a Machine,
+    target: &'a Target,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    installing: bool,
+}
+
+impl<'a> Change<'a> {
+    /// `None` if burgee is in the file already, as it should be.
+    pub fn install(machine: &'a Machine, target: &'a Target) -> Result<Option<Self>> {
+        let before = read(&target.path)?;
+        let (bom, text) = split_bom(before.as_deref().unwrap_or_default());
+        let bom = if target.part.own_file().is_some() { "" } else { bom };
+        let after = Some(bom.to_owned() + &target.part.add(machine, text)?);
+        Self { machine, target, before, after, installing: true }.unless_idle()
+    }
+
+    /// `None` if burgee is not in the file.
+    pub fn uninstall(machine: &'a Machine, target: &'a Target) -> Result<Option<Self>> {
+        let Some(before) = read(&target.path)? else { return Ok(None) };
+        let entry = machine.receipt.files.get(&target.path);
+        let backup = entry.and_then(|entry| entry.original.as_ref());
+        let original = backup.and_then(|name| read(&backups(&machine.home).join(name)).ok()?);
+        let untouched = entry.is_some_and(|entry| entry.restorable && entry.written == digest(&before));
+        let after = if untouched && backup.is_some() == original.is_some() {
+            original
+        } else {
+            let (bom, text) = split_bom(&before);
+            let rest = target.part.remove(text, split_bom(original.as_deref().unwrap_or_default()).1)?;
+            let is_our_making = target.part.own_file().is_some() || (entry.is_some() && backup.is_none());
+            let is_spent = rest != text && is_our_making && ["", "{}"].contains(&rest.trim());
+            (!is_spent).then(|| bom.to_owned() + &rest)
+        };
+        Self { machine, target, before: Some(before), after, installing: false }.unless_idle()
+    }
+
+    fn unless_idle(self) -> Result<Option<Self>> {
+        if self.before == self.after {
+            return Ok(None);
+        }
+        let is_read_only = fs::metadata(&self.target.path).is_ok_and(|file| file.permissions().readonly());
+        ensure!(!is_read_only, "{} is read-only", resolve(&self.target.path).display());
+        Ok(Some(self))
+    }
+
+    /// The change makes or deletes a file that is all burgee's, so its lines are not worth showing.
+    pub fn is_whole_file(&self) -> bool {
+        self.target.part.own_file().is_some() && (self.before.is_none() || self.after.is_none())
+    }
+
+    /// Returns the backup, if one was needed.
+    pub fn apply(&self) -> Result<Option<PathBuf>> {
+        let (home, path) = (&self.machine.home, &self.target.path);
+        Receipt::update(home, |receipt| {
+            let old = receipt.files.remove(path);
+            let untouched =
+                old.as_ref().filter(|old| self.before.as_deref().map(digest).as_ref() == Some(&old.written));
+            let unsaved = self.before.as_ref().filter(|_| !untouched.is_some_and(|old| old.restorable));
+            let backup = unsaved.map(|text| back_up(home, path, text)).transpose()?;
+            let made_folder = path.parent().is_some_and(|folder| !folder.exists());
+            self.write().inspect_err(|_| _ = backup.as_ref().map(fs::remove_file))?;
+            if self.installing {
+                let written = digest(self.after.as_deref().unwrap_or_default());
+                let restorable = untouched.map_or_else(|| self.was_free_of_burgee(), |old| old.restorable);
+                let entry = match old.clone().filter(|_| !self.was_free_of_burgee()) {
+                    Some(old) => Entry { written, restorable, ..old },
+                    None => {
+                        let original = backup.as_ref().map(|backup| file::name(backup).into());
+                        Entry {
+                            part: self.target.part.name().into(),
+                            written,
+                            original,
+                            restorable,
+                            made_folder,
+                        }
+                    }
+                };
+                receipt.files.insert(path.clone(), entry);
+            } else if let Some(old) = old {
+                self.tidy_up(&old);
+            }
+            Ok(backup)
+        })
+    }
+
+    fn was_free_of_burgee(&self) -> bool {
+        let (_, text) = split_bom(self.before.as_deref().unwrap_or_default());
+        self.target.part.remove(text, "").is_ok_and(|rest| rest == text)
+    }
+
+    /// Deletes the backup that is now back in place, and the folder that install made if it is empty.
+    fn tidy_up(&self, entry: &Entry) {
+        let backup = entry.original.as_ref().map(|name| backups(&self.machine.home).join(name));
+        if let Some(backup) = backup.filter(|backup| read(backup).is_ok_and(|text| text == self.after)) {
+            _ = fs::remove_file(backup);
+        }
+        if entry.made_folder {
+            _ = self.target.path.parent().map(fs::remove_dir);
+        }
+    }
+
+    /// Renames over the file that any links lead to, so that they, its mode and its owner survive.
+    fn write(&self) -> Result<()> {
+        let real = resolve(&self.target.path);
+        let require_unchanged = || {
+            ensure!(read(&real)? == self.before, "another program changed it meanwhile");
+            Ok(())
+        };
+        let Some(text) = &self.after else {
+            return require_unchanged().and_then(|()| fs::remove_file(&real).context("cannot delete it"));
+        };
+        let folder = real.parent().context("it has no folder")?;
+        let failed = || format!("cannot write in {}", folder.display());
+        fs::create_dir_all(folder).with_context(failed)?;
+        let mut new = tempfile::Builder::new()
+            .prefix(atomic::TEMPORARY_PREFIX)
+            .tempfile_in(folder)
+            .with_context(failed)?;
+        let old = fs::metadata(&real).ok();
+        if let Some(old) = &old {
+            _ = fchown(&new, Some(old.uid()), Some(old.gid()));
+        }
+        let mode = old.map(|old| old.mode()).or(self.target.part.own_file()).unwrap_or(0o600);
+        new.write_all(text.as_bytes())
+            .and_then(|()| new.as_file().set_permissions(Permissions::from_mode(mode)))
+            .and_then(|()| new.as_file().sync_all())
+            .with_context(failed)?;
+        require_unchanged()?;
+        new.persist(&real).map(drop).with_context(failed)
+    }
+}
+
+/// The text with its byte order mark, if it has one.
+pub(super) fn read(path: &Path) -> Result<Option<String>> {
+    file::read(path, LARGEST)?.map(String::from_utf8).transpose().context("it is not UTF-8")
+}
+
+pub(super) fn split_bom(text: &str) -> (&str, &str) {
+    text.strip_prefix(BOM).map_or(("", text), |rest| (BOM, rest))
+}
+
+/// Where a path's links lead, even if there is no file there yet.
+pub(super) fn resolve(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let last =
+        std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default();
+    let folder = last.parent().and_then(|folder| folder.canonicalize().ok());
+    folder.zip(last.file_name()).map_or_else(|| last.clone(), |(folder, name)| folder.join(name))
+}
+
+fn digest(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}
+
+pub(super) fn backups(home: &Home) -> PathBuf {
+    home.state.join("backups")
+}
+
+/// Named like `claude-settings.json.20260301-080000-1a2b3c4d`.
+fn back_up(home: &Home, path: &Path, text: &str) -> Result<PathBuf> {
+    let folder = path.parent().filter(|folder| *folder != home.user).map_or("home", file::name);
+    let [folder, name] = [folder, file::name(path)].map(|name| name.trim_start_matches('.'));
+    let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S").to_string();
+    let unique = digest(&format!("{}{text}", path.display()));
+    let backup = backups(home).join(format!("{folder}-{name}.{time}-{}", &unique[..8]));
+    atomic::replace_durably(&backup, text.as_bytes())?;
+    Ok(backup)
+}

@@ -1,0 +1,41 @@
+//! What install wrote.
+
+use super::Report;
+use crate::install::{Machine, Target, binary, change};
+use crate::system::program;
+
+pub fn binary(machine: &Machine, report: &mut Report) {
+    let ours = machine.show(&machine.binary.path);
+    report.ok(format!("version {} at {ours}", env!("CARGO_PKG_VERSION")));
+    match binary::recorded(&machine.home) {
+        Some(path) if !program::is_program(&path) => {
+            report.needs_install(format!("it was installed as {}, which is gone", machine.show(&path)));
+        }
+        Some(path) if path != machine.binary.path => {
+            report.could_install(format!("another copy is the one installed: {}", machine.show(&path)));
+        }
+        _ => {}
+    }
+}
+
+pub fn targets(machine: &Machine, report: &mut Report) {
+    let mut connected = false;
+    for target in machine.targets() {
+        report.about(format!("{}: {}", target.title(), machine.show(&target.path)));
+        let was_installed = machine.receipt.files.contains_key(&target.path);
+        match examine(machine, &target, report) {
+            Ok(true) => connected = true,
+            Ok(false) if was_installed => report.needs_install("burgee was taken out since it was installed"),
+            Ok(false) => report.could_install("burgee is not in it"),
+            Err(error) => report.fault(format!("{error:#}"), "mend the file, then run `burgee install`"),
+        }
+    }
+    if !connected {
+        report.about("Set-up").needs_install("nothing is connected to burgee");
+    }
+}
+
+fn examine(machine: &Machine, target: &Target, report: &mut Report) -> anyhow::Result<bool> {
+    let text = change::read(&target.path)?.unwrap_or_default();
+    target.part.examine(machine, &target.path, change::split_bom(&text).1, report)
+}

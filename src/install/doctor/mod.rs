@@ -1,0 +1,74 @@
+//! Checks each link from an agent's hook to the outputs, and says how to mend a broken one.
+
+mod files;
+mod running;
+
+use super::Machine;
+use crate::fleet::Fleet;
+
+const INSTALL: &str = "run `burgee install`";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Level {
+    Ok,
+    /// Worth knowing, and perhaps what the user wants.
+    Note,
+    Fault,
+}
+
+pub struct Finding {
+    pub subject: String,
+    pub level: Level,
+    pub message: String,
+    pub mend: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Report {
+    subject: String,
+    findings: Vec<Finding>,
+}
+
+pub fn examine(machine: &Machine) -> Vec<Finding> {
+    let report = &mut Report::default();
+    files::binary(machine, report.about("burgee"));
+    files::targets(machine, report);
+    let fleet = Fleet::fresh(&machine.home);
+    running::events(&fleet, report.about("Events"));
+    running::watcher(&fleet, report.about("Watcher"));
+    running::outputs(&fleet, report.about("Config, templates and sources"));
+    running::usage(&fleet, report.about("Plan usage"));
+    std::mem::take(&mut report.findings)
+}
+
+impl Report {
+    fn about(&mut self, subject: impl Into<String>) -> &mut Self {
+        self.subject = subject.into();
+        self
+    }
+
+    fn add(&mut self, level: Level, message: impl Into<String>, mend: Option<&str>) {
+        let (subject, mend) = (self.subject.clone(), mend.map(Into::into));
+        self.findings.push(Finding { subject, level, message: message.into(), mend });
+    }
+
+    pub(super) fn ok(&mut self, message: impl Into<String>) {
+        self.add(Level::Ok, message, None);
+    }
+
+    fn note(&mut self, message: impl Into<String>) {
+        self.add(Level::Note, message, None);
+    }
+
+    pub(super) fn fault(&mut self, message: impl Into<String>, mend: &str) {
+        self.add(Level::Fault, message, Some(mend));
+    }
+
+    pub(super) fn needs_install(&mut self, message: impl Into<String>) {
+        self.fault(message, INSTALL);
+    }
+
+    pub(super) fn could_install(&mut self, message: impl Into<String>) {
+        self.add(Level::Note, message, Some(INSTALL));
+    }
+}

@@ -1,0 +1,81 @@
+//! What happens once it is installed: events, the watcher and the outputs.
+
+use std::collections::BTreeMap;
+
+use super::{Level, Report};
+use crate::fleet::Fleet;
+use crate::session::{Millis, seconds};
+use crate::system::{clock, file};
+use crate::{sources, watcher};
+
+/// The feed is rewritten every five minutes while there are sessions.
+const FEED_IS_STALE_AFTER: Millis = 15 * 60_000;
+
+fn ago(time: Millis) -> String {
+    let seconds = seconds(clock::now() - time).max(0);
+    let rounded = if seconds < 120 { seconds } else { seconds / 60 * 60 };
+    format!("{:#} ago", jiff::SignedDuration::from_secs(rounded))
+}
+
+pub fn events(fleet: &Fleet, report: &mut Report) {
+    let mut latest = BTreeMap::new();
+    let mut unheard = 0;
+    for session in fleet.board.sessions() {
+        let Some(program) = sources::named(&session.key.agent).and_then(|source| source.program()) else {
+            continue;
+        };
+        if session.hooked_at().is_some() {
+            let newest = latest.entry(program.title).or_insert(session.active_at);
+            *newest = session.active_at.max(*newest);
+        } else if session.used && session.state != crate::session::State::Ended {
+            unheard += 1;
+        }
+    }
+    for (agent, time) in &latest {
+        report.ok(format!("{agent}'s hooks arrive; last activity {}", ago(*time)));
+    }
+    if unheard > 0 {
+        let mend = "send one a prompt; if this stays, restart it";
+        report.add(Level::Note, format!("open sessions that have sent no hook: {unheard}"), Some(mend));
+    } else if latest.is_empty() {
+        report.note("none from any listed session; start an agent and send it a prompt");
+    }
+}
+
+pub fn watcher(fleet: &Fleet, report: &mut Report) {
+    let home = &fleet.home;
+    let has_sessions = fleet.board.live().next().is_some();
+    if watcher::is_running(home) {
+        report.ok("running");
+        let written = home.feed().metadata().map(|feed| file::modified(&feed));
+        if let Some(written) =
+            written.ok().filter(|at| has_sessions && clock::now() - at > FEED_IS_STALE_AFTER)
+        {
+            report.fault(
+                format!("it last wrote the widget feed {}", ago(written)),
+                "run `burgee watch --stop`",
+            );
+        }
+    } else if has_sessions {
+        let mend = "the next hook starts it; `burgee watch` shows why if it cannot start";
+        report.add(Level::Note, "not running, so there are no alerts and tmux is not updated", Some(mend));
+    } else {
+        report.ok("not running, and not needed until a session starts");
+    }
+    let log = home.state.join("burgee.log");
+    if let Some(last) = file::read_text(&log, 1 << 20).ok().flatten().unwrap_or_default().lines().last() {
+        report.note(format!("the last line of {} is: {last}", log.display()));
+    }
+}
+
+pub fn outputs(fleet: &Fleet, report: &mut Report) {
+    let problems = fleet.view().problems;
+    for problem in &problems {
+        report.add(Level::Fault, format!("{}: {}", problem.source, problem.message), None);
+    }
+    if problems.is_empty() {
+        report.ok("no problems");
+    }
+}
+
+pub fn usage(_fleet: &Fleet, _report: &mut Report) {}

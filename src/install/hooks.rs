@@ -1,0 +1,144 @@
+//! The `hooks` table, which all three agents lay out alike: event, then groups, then handlers.
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::Machine;
+use super::binary::Invocation;
+use super::doctor::Report;
+use super::json::{Dialect, Object, or_insert};
+
+/// Only a guard against a hang: a hook takes milliseconds.
+pub const TIMEOUT_SECONDS: u32 = 10;
+
+/// An event, and the keys that its handler has besides the command.
+pub type Wanted = (&'static str, Value);
+
+/// One of burgee's handlers, and where it stands.
+pub struct Found<'a> {
+    pub event: &'a str,
+    pub group: &'a Value,
+    pub place: (usize, usize),
+    pub handler: &'a Value,
+    pub invocation: Invocation,
+}
+
+/// Only the exact command counts: one that merely mentions burgee is the user's.
+fn ours(handler: &Value, agent: &str) -> Option<Invocation> {
+    Invocation::parse(handler["command"].as_str()?).filter(|command| command.arguments == ["hook", agent])
+}
+
+fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
+    list.as_array().into_iter().flatten().enumerate()
+}
+
+pub fn find<'a>(settings: &'a Object, agent: &str) -> Vec<Found<'a>> {
+    let mut found = Vec::new();
+    for (event, groups) in settings.get("hooks").and_then(Value::as_object).into_iter().flatten() {
+        for (outer, group) in items(groups) {
+            found.extend(items(&group["hooks"]).filter_map(|(inner, handler)| {
+                Some(Found {
+                    event,
+                    group,
+                    place: (outer, inner),
+                    handler,
+                    invocation: ours(handler, agent)?,
+                })
+            }));
+        }
+    }
+    found
+}
+
+/// Leaves one handler on each wanted event and none on any other. An existing one is updated where it stands,
+/// and a new one goes last, because Codex ties its trust in a hook to the hook's position.
+pub fn add(settings: &mut Object, machine: &Machine, agent: &str, wanted: &[Wanted]) -> Result<()> {
+    let command = machine.binary.command(&["hook", agent])?;
+    let mut placed = Vec::new();
+    retain(settings, &Object::new(), agent, |event, is_filtered, handler| {
+        let keys = wanted.iter().find(|(name, _)| *name == event && !is_filtered && !placed.contains(name));
+        keys.inspect(|(name, keys)| {
+            placed.push(*name);
+            *handler = self::handler(&command, keys);
+        })
+        .is_some()
+    });
+    for (event, keys) in wanted.iter().filter(|(event, _)| !placed.contains(event)) {
+        let table =
+            or_insert(settings, "hooks", json!({})).as_object_mut().context("hooks is not an object")?;
+        let groups = or_insert(table, event, json!([])).as_array_mut();
+        let groups = groups.with_context(|| format!("hooks.{event} is not a list"))?;
+        groups.push(json!({"hooks": [handler(&command, keys)]}));
+    }
+    Ok(())
+}
+
+pub fn remove(settings: &mut Object, original: &Object, agent: &str) {
+    retain(settings, original, agent, |_, _, _| false);
+}
+
+/// The text of a file that holds nothing of burgee's but hooks, without them.
+pub fn removed(dialect: Dialect, text: &str, original: &str, agent: &str) -> Result<String> {
+    let original = dialect.read(original).unwrap_or_default();
+    dialect.edit(text, |settings| {
+        remove(settings, &original, agent);
+        Ok(())
+    })
+}
+
+fn handler(command: &str, keys: &Value) -> Value {
+    let mut handler = json!({"type": "command", "command": command});
+    keys.as_object().into_iter().flatten().for_each(|(key, value)| handler[key] = value.clone());
+    handler
+}
+
+/// Drops the handlers of ours that `keep` refuses, and whatever that empties unless `original` had it empty.
+fn retain(
+    settings: &mut Object,
+    original: &Object,
+    agent: &str,
+    mut keep: impl FnMut(&str, bool, &mut Value) -> bool,
+) {
+    let Some(table) = settings.get_mut("hooks").and_then(Value::as_object_mut) else { return };
+    let original = original.get("hooks").unwrap_or(&Value::Null);
+    let had_events = !table.is_empty();
+    table.retain(|event, groups| {
+        let emptied = empties(groups, |group| {
+            let is_filtered = group["matcher"].as_str().is_some_and(|matcher| !["", "*"].contains(&matcher));
+            let keep =
+                |handler: &mut Value| ours(handler, agent).is_none() || keep(event, is_filtered, handler);
+            !group.get_mut("hooks").is_some_and(|handlers| empties(handlers, keep))
+        });
+        !emptied || original[event] == json!([])
+    });
+    if had_events && table.is_empty() && *original != json!({}) {
+        settings.shift_remove("hooks");
+    }
+}
+
+/// Filters a list, and says whether that took the last of it.
+fn empties(list: &mut Value, keep: impl FnMut(&mut Value) -> bool) -> bool {
+    list.as_array_mut().filter(|list| !list.is_empty()).is_some_and(|list| {
+        list.retain_mut(keep);
+        list.is_empty()
+    })
+}
+
+/// Reports on the handlers found, of which there is at least one.
+pub fn examine(machine: &Machine, found: &[Found], wanted: &[Wanted], report: &mut Report) {
+    let count = |event: &str| found.iter().filter(|hook| hook.event == event).count();
+    let events = |test: fn(usize) -> bool| {
+        let names: Vec<_> =
+            wanted.iter().map(|(event, _)| *event).filter(|event| test(count(event))).collect();
+        (!names.is_empty()).then(|| names.join(", "))
+    };
+    if let Some(program) = found.iter().find_map(|hook| hook.invocation.missing_program(&machine.home)) {
+        report.needs_install(format!("the hooks run {program}, which is gone"));
+    } else if let Some(missing) = events(|count| count == 0) {
+        report.needs_install(format!("there is no hook for {missing}"));
+    } else if let Some(doubled) = events(|count| count > 1) {
+        report.needs_install(format!("the hook runs more than once for {doubled}"));
+    } else {
+        report.ok(format!("{} hooks", found.len()));
+    }
+}
