@@ -78,8 +78,12 @@ impl<'a> Agent<'a> {
     }
 
     pub fn ask_to_run(&self, command: &str) -> &Self {
+        self.ask_to_run_as(command, command)
+    }
+
+    pub fn ask_to_run_as(&self, call_id: &str, command: &str) -> &Self {
         let call = json!({"tool_name": "Bash", "tool_input": {"command": command}});
-        self.hook("PreToolUse", merged(call.clone(), json!({"tool_use_id": command})))
+        self.hook("PreToolUse", merged(call.clone(), json!({"tool_use_id": call_id})))
             .hook("PermissionRequest", call)
     }
 
