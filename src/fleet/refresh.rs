@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fleet, probe, transcripts};
 use crate::config::Config;
-use crate::session::{Board, Event, MOST_LIVE, Problem};
+use crate::session::{Board, Event, MOST_LIVE, Millis, Problem, Via};
 use crate::sources::{self, Interest, Poll, accounts, tail::Cursor};
 use crate::store::{Document, Home, document, spool};
 use crate::system::{clock, file};
@@ -92,7 +92,8 @@ impl Stored {
         transcripts::read(&self.board, &mut self.cursors, &mut events);
 
         let now = clock::now();
-        self.board.rewind(now);
+        let news = events.iter().filter(|event| event.via != Via::Log && !event.signals.is_empty());
+        self.board.rewind(now, news.map(|event| event.at).fold(now, Millis::min));
         events.iter_mut().for_each(|event| event.at = event.at.min(now));
         events.sort_by_key(|event| event.at);
         events.into_iter().for_each(|event| self.board.apply(event));

@@ -126,7 +126,8 @@ impl Board {
     }
 
     /// After the clock is set back, stored times in the future would make all new events look stale.
-    pub fn rewind(&mut self, now: Millis) {
+    /// They move back to `to`, which is no later than the events about to be applied.
+    pub fn rewind(&mut self, now: Millis, to: Millis) {
         for session in self.sessions.iter_mut().filter(|session| session.evidence.clock > now) {
             self.follow_ups.push((now, session.key.clone()));
             let evidence = &mut session.evidence;
@@ -136,10 +137,10 @@ impl Board {
             let sometimes = [status, evidence.hooked_at.as_mut(), evidence.hold_until.as_mut()];
             let asks = session.asks.iter_mut().map(|ask| &mut ask.at);
             for time in always.into_iter().chain(sometimes.into_iter().flatten()).chain(asks) {
-                *time = now.min(*time);
+                *time = to.min(*time);
             }
         }
-        self.forgotten.iter_mut().for_each(|(_, at)| *at = now.min(*at));
+        self.forgotten.iter_mut().filter(|(_, at)| *at > now).for_each(|(_, at)| *at = to);
     }
 
     fn position(&self, key: &Key) -> Result<usize, usize> {

@@ -108,7 +108,7 @@ fn a_newer_binary_replaces_it_and_an_older_one_does_not() {
     let newer = wait_for(
         "the new one runs",
         || watcher_pid(&sandbox),
-        |pid| pid.is_some_and(|pid| pid != first.pid().into()),
+        |pid| pid.is_some_and(|pid| pid != u64::from(first.pid())),
     );
     assert!(old().output().unwrap().status.success());
     assert_eq!(watcher_pid(&sandbox), newer);
