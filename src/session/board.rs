@@ -156,8 +156,9 @@ impl Board {
                     session.evidence.ending = None;
                     session.evidence.turn_at = session.since;
                     // It may be back in another process and another terminal.
+                    session.detach();
                     let facts = &mut session.facts;
-                    (facts.process, facts.pane, facts.job) = (None, None, None);
+                    (facts.process, facts.job) = (None, None);
                     (facts.unattended, facts.standby) = (None, None);
                 }
                 Some(index)

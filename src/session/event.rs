@@ -104,6 +104,8 @@ pub enum Signal {
     Limits(Reading),
     /// A transcript's copy of something that hooks report sooner; dropped while they do.
     Echo(Box<Signal>),
+    /// It goes on, but its terminal no longer shows it.
+    Detached,
     /// The user looked.
     Seen,
     Closed,

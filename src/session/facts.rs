@@ -59,6 +59,8 @@ facts! {
     standby: bool,
     /// Its permission requests go to an automatic reviewer, not to a dialog.
     auto_review: bool,
+    /// A prompt that arrives during a turn belongs to that turn, and starts no other.
+    steerable: bool,
     model: String,
     cost_usd: f64,
     lines_added: u64,

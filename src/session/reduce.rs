@@ -45,6 +45,7 @@ impl Session {
                 }
             }
             Signal::Limits(_) => {}
+            Signal::Detached => self.detach(),
             Signal::Prompted { .. } if self.evidence.ending.is_some() => self.used = true,
             _ if self.evidence.ending.is_some() => {}
             Signal::Seen => self.look(),
@@ -138,7 +139,7 @@ impl Session {
         if text.is_some() || !mid_turn {
             self.asks.retain(|ask| ask.call.actor.is_some());
         }
-        self.evidence.queued = mid_turn;
+        self.evidence.queued = mid_turn && self.facts.steerable != Some(true);
         self.evidence.compacting = false;
         self.run(at);
     }
@@ -254,7 +255,9 @@ impl Session {
     fn start_subagent(&mut self, subagent: Subagent) {
         match self.subagents.iter_mut().find(|known| known.id == subagent.id) {
             // The start event names only the subagent's type; its description is worth more.
-            Some(known) if subagent.background => *known = subagent,
+            Some(known) if subagent.background => {
+                *known = Subagent { name: subagent.name.or(known.name.take()), ..subagent };
+            }
             Some(_) => {}
             None => push_bounded(&mut self.subagents, subagent, MOST_SUBAGENTS),
         }
@@ -265,6 +268,10 @@ impl Session {
         if remove_first(&mut self.subagents, |known| known.id == id).is_some_and(|gone| gone.background) {
             self.evidence.hold_until = Some(at + NEXT_TURN_DELAY);
         }
+    }
+
+    pub(super) fn detach(&mut self) {
+        (self.facts.pane, self.facts.terminal, self.facts.host) = (None, None, None);
     }
 
     fn look(&mut self) {

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::session::{Millis, text};
+use crate::session::{Millis, PlanChange, Step, StepStatus, text};
 
 const LONGEST_ID: usize = 128;
 const LONGEST_PATH: usize = 4096;
+const MOST_STEPS: usize = 200;
 
 /// Text that is fit to show and keep.
 pub fn shown(value: &Value, most: usize) -> Option<String> {
@@ -31,4 +32,21 @@ pub fn millis(value: &Value) -> Option<Millis> {
 
 pub fn amount(value: &Value) -> Option<f64> {
     value.as_f64().filter(|amount| (0.0..1e12).contains(amount))
+}
+
+/// A whole to-do list, each item having a `status` and its text under `name`.
+pub fn steps(list: &Value, name: &str) -> Option<PlanChange> {
+    let kept = list.as_array()?.iter().filter(|item| item["status"] != "cancelled").take(MOST_STEPS);
+    let step = |(index, item): (usize, &Value)| Step {
+        id: index.to_string(),
+        text: shown(&item[name], text::LINE).unwrap_or_default(),
+        status: item["status"].as_str().and_then(StepStatus::parse).unwrap_or_default(),
+    };
+    Some(PlanChange::Replace(kept.enumerate().map(step).collect()))
+}
+
+/// An error's words. Agents often pass on the whole JSON body of the API's reply.
+pub fn api_error(report: &str) -> Option<String> {
+    let body: Value = serde_json::from_str(report).unwrap_or_default();
+    text::shown(body["error"]["message"].as_str().unwrap_or(report), text::DETAIL)
 }

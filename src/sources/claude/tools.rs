@@ -3,11 +3,9 @@
 use serde_json::Value;
 
 use super::schedule;
-use crate::session::{AskKind, Call, PlanChange, Schedule, Signal, Step, StepStatus, Subagent, text};
+use crate::session::{AskKind, Call, PlanChange, Schedule, Signal, StepStatus, Subagent, text};
 use crate::sources::calls::{self, Doing};
 use crate::sources::fields;
-
-const MOST_TODOS: usize = 200;
 
 pub fn call(tool: &Value, input: &Value) -> Call {
     let tool = tool.as_str().unwrap_or_default();
@@ -42,15 +40,7 @@ pub fn delegates(call: &Call) -> bool {
 pub fn effect_of_input(tool: &str, input: &Value) -> Option<Signal> {
     let status = |item: &Value| item["status"].as_str().and_then(StepStatus::parse);
     Some(match tool {
-        "TodoWrite" => {
-            let todos = input["todos"].as_array()?.iter().take(MOST_TODOS).enumerate();
-            let step = |(index, todo): (usize, &Value)| Step {
-                id: index.to_string(),
-                text: fields::shown(&todo["content"], text::LINE).unwrap_or_default(),
-                status: status(todo).unwrap_or_default(),
-            };
-            Signal::Plan(PlanChange::Replace(todos.map(step).collect()))
-        }
+        "TodoWrite" => Signal::Plan(fields::steps(&input["todos"], "content")?),
         "TaskUpdate" if input["status"] == "deleted" => {
             Signal::Plan(PlanChange::Remove { id: fields::id(&input["taskId"])? })
         }

@@ -23,9 +23,21 @@ pub fn info(pid: u32) -> Option<Info> {
     })
 }
 
+pub fn all() -> Vec<u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
 pub fn launch(pid: u32) -> Launch {
-    let read = |name| strings(&fs::read(format!("/proc/{pid}/{name}")).unwrap_or_default()).collect();
-    Launch { args: read("cmdline"), environment: read("environ") }
+    Launch { args: arguments(pid), environment: words(pid, "environ") }
+}
+
+pub fn arguments(pid: u32) -> Vec<String> {
+    words(pid, "cmdline")
+}
+
+fn words(pid: u32, file: &str) -> Vec<String> {
+    strings(&fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default()).collect()
 }
 
 /// The terminal device that a process reads from.

@@ -38,6 +38,20 @@ pub fn info(pid: u32) -> Option<Info> {
     })
 }
 
+pub fn all() -> Vec<u32> {
+    // More than macOS lets exist at once.
+    let mut pids = vec![0_u32; 1 << 15];
+    // SAFETY: the size given is the buffer's, in bytes.
+    let count =
+        unsafe { libc::proc_listallpids(pids.as_mut_ptr().cast(), size_of_val(&pids[..]) as libc::c_int) };
+    pids.truncate(count.try_into().unwrap_or(0));
+    pids
+}
+
+pub fn arguments(pid: u32) -> Vec<String> {
+    launch(pid).args
+}
+
 /// The kernel's layout is the argument count, the program's path, the arguments, then the environment.
 pub fn launch(pid: u32) -> Launch {
     let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid as libc::c_int];

@@ -4,8 +4,9 @@
 #[cfg_attr(not(target_os = "macos"), path = "linux.rs")]
 mod platform;
 
-pub use platform::{START_STAMP_IS_TICKS, exit_notice, info, launch, tty};
-use rustix::io::Errno;
+pub use platform::{START_STAMP_IS_TICKS, all, arguments, exit_notice, info, launch, tty};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{Pid, test_kill_process};
 
 use crate::session::Process;
@@ -51,6 +52,15 @@ pub fn is_alive(process: Process) -> bool {
     match info(process.pid) {
         Some(info) => !info.zombie && process.started.is_none_or(|started| started == info.started),
         None => pid(process.pid).is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH)),
+    }
+}
+
+/// Blocks until the process has gone; `None` if the system will not tell.
+pub fn wait_for_exit(process: Process) -> Option<()> {
+    match exit_notice(pid(process.pid)?) {
+        _ if !is_alive(process) => Some(()),
+        Ok(notice) => retry_on_intr(|| poll(&mut [PollFd::new(&notice, PollFlags::IN)], None)).ok().map(drop),
+        Err(_) => None,
     }
 }
 
