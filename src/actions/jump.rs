@@ -95,7 +95,7 @@ fn reach(caller: &Caller, session: &Session) -> Result<Outcome> {
     }
     match launch::running(caller.home(), &start::resume_ticket(&session.key)) {
         Some(resumed) => place(caller, &resumed, session.home_dir()),
-        None if facts.shared_process == Some(true) => {
+        None if facts.shared_process == Some(true) && crate::sources::named(&session.key.agent).is_some() => {
             bail!(
                 "it runs in a shared server, which names no terminal; `burgee resume` opens it in a new one"
             )

@@ -4,6 +4,7 @@ mod act;
 pub mod hook;
 mod outputs;
 mod replay;
+mod report;
 mod setup;
 mod status;
 pub mod statusline;
@@ -41,6 +42,8 @@ enum Command {
     Outputs(outputs::Command),
     #[command(flatten)]
     Setup(setup::Command),
+    /// Set a row from a script or another agent
+    Report(report::Args),
     /// Run the watcher, which pushes changes to tmux, SwiftBar and the widget
     Watch(watch::Args),
     /// Connect a tmux server
@@ -63,6 +66,7 @@ pub fn run() -> Result<ExitCode> {
         Some(Command::Status(args)) => status::run(home, args)?,
         Some(Command::Watch(args)) => watch::run(home, args)?,
         Some(Command::Tmux(command)) => tmux::run(home, command)?,
+        Some(Command::Report(args)) => report::run(home, args)?,
         Some(Command::Replay(args)) => replay::run(args)?,
         Some(Command::Hook { agent }) => hook::run(&[agent.into()]),
         Some(Command::Usage(args)) => usage::run(home, args)?,

@@ -3,8 +3,12 @@
 pub mod accounts;
 pub mod calls;
 pub mod claude;
+pub mod codex;
 pub mod fields;
+mod gemini;
+mod koryph;
 pub mod tail;
+mod titles;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,11 +18,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::config::Config;
-use crate::session::{Board, Event, Facts, Millis, Process, Signal};
+use crate::session::{Board, Event, Facts, Millis, Process, Signal, Via};
 use crate::store::Home;
 use crate::system::terminal::Variables;
 
-pub const ALL: &[&dyn Source] = &[&claude::Claude];
+pub const ALL: &[&dyn Source] = &[&claude::Claude, &codex::Codex, &gemini::Gemini, &koryph::Koryph];
 
 pub fn named(name: &str) -> Option<&'static dyn Source> {
     ALL.iter().copied().find(|source| source.name() == name)
@@ -110,6 +114,13 @@ impl Sender<'_> {
             config_dir_spelled: spelled,
             ..terminal.unwrap_or_default()
         }
+    }
+
+    /// The event for a recorded transcript line, if that file is a live session's.
+    pub fn logged(&self, board: &Board, path: &str, signals: Vec<Signal>) -> Option<Event> {
+        let session =
+            board.live().find(|session| session.facts.transcript.as_deref() == Some(path.as_ref()))?;
+        Some(Event::new(session.key.clone(), self.at, Via::Log, signals))
     }
 }
 

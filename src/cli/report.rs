@@ -1,0 +1,96 @@
+//! `burgee report`: any script or other agent sets a row of its own.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::session::{Event, Facts, Failure, Key, SessionId, Signal, State, Via, text};
+use crate::store::{Home, spool};
+use crate::system::{clock, process, terminal};
+use crate::{sources, watcher};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  burgee report deploy working --title 'Deploy the site' --pid $$")]
+pub struct Args {
+    /// Names the row; a later report with the same id and agent updates it
+    id: String,
+    /// The row's state; `ended` closes it
+    #[arg(ignore_case = true, value_parser = states())]
+    state: State,
+    /// What to call the row [default: its last title, else its id]
+    #[arg(long, allow_hyphen_values = true)]
+    title: Option<String>,
+    /// What it is doing or waiting for, or what went wrong
+    #[arg(long, allow_hyphen_values = true)]
+    message: Option<String>,
+    /// End the row when this process ends
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..=i64::from(i32::MAX)))]
+    pid: Option<u32>,
+    /// Whose row it is
+    #[arg(long, default_value = "script", value_name = "NAME")]
+    agent: String,
+    /// The folder that gives the row its project and branch [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+}
+
+fn states() -> impl TypedValueParser<Value = State> {
+    PossibleValuesParser::new(State::ALL.map(State::name)).map(|name| {
+        State::ALL.into_iter().find(|state| name.eq_ignore_ascii_case(state.name())).unwrap_or_default()
+    })
+}
+
+pub fn run(home: &Home, args: Args) -> Result<()> {
+    let key = key(&args)?;
+    let process = args.pid.map(process::identify).filter(|_| args.state != State::Ended);
+    if let Some(process) = process {
+        ensure!(
+            process::is_alive(process),
+            "no process has the pid {}; leave --pid out or correct it",
+            process.pid
+        );
+    }
+    let message = shown("--message", args.message.as_deref(), text::DETAIL)?;
+    let cwd = std::path::absolute(home.expand(args.cwd.as_deref().unwrap_or(".".as_ref()))).ok();
+    let facts = Facts {
+        title: shown("--title", args.title.as_deref(), text::NAME)?,
+        generated_title: text::shown(key.id.as_str(), text::NAME),
+        // Empty rather than absent, so that the last message does not outlive its state.
+        activity: Some(
+            message.as_deref().and_then(|message| text::shown(message, text::LINE)).unwrap_or_default(),
+        ),
+        cwd: cwd.filter(|cwd| cwd.to_str().is_some()),
+        process,
+        // One script may keep several rows.
+        shared_process: Some(true),
+        ..terminal::facts(&|name| std::env::var(name).ok())
+    };
+    let failure = (args.state == State::Error).then(|| Failure { kind: "error".into(), message });
+    let signals = vec![Signal::facts(facts), Signal::Set { state: args.state, failure }];
+    spool::push(home, &[Event::new(key, clock::now(), Via::Hook, signals)])?;
+    watcher::ensure_running(home);
+    Ok(())
+}
+
+fn key(args: &Args) -> Result<Key> {
+    let name = |what: &str, raw: &str| {
+        let refusal = || {
+            format!("'{}' cannot be {what}; {}", text::shown(raw, 40).unwrap_or_default(), SessionId::RULE)
+        };
+        SessionId::parse(raw.trim()).with_context(refusal)
+    };
+    let agent = name("an agent's name", &args.agent.to_lowercase())?.to_string();
+    ensure!(sources::named(&agent).is_none(), "burgee follows {agent} by itself; give --agent another name");
+    Ok(Key { agent, id: name("an id", &args.id)? })
+}
+
+fn shown(flag: &str, raw: Option<&str>, most: usize) -> Result<Option<String>> {
+    let limit = text::LONGEST_INPUT;
+    ensure!(
+        raw.is_none_or(|raw| raw.len() <= limit),
+        "{flag} is over the limit of {} KiB; shorten it",
+        limit >> 10
+    );
+    Ok(raw.and_then(|raw| text::shown(raw, most)))
+}

@@ -1,0 +1,141 @@
+//! Follows one project's latest run, and reports only what changed, so that a failure once seen stays seen.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::ledger::{self, Project, Run};
+use super::rows::{self, Observed, Row};
+use crate::session::{Event, Millis, Process, SessionId, Signal, State, Via};
+use crate::sources::Poll;
+use crate::system::{digest, file, process};
+
+/// No file changes when a process dies, so live ones are checked this often.
+const PULSE: Millis = 5000;
+/// The engine checks on its agents every 10 s, and until it has, one that ended well looks like a zombie.
+const ENGINE_NOTICES_WITHIN: Millis = 25_000;
+/// How long after its ledger's last change a stopped run keeps its finished beads, and then all the rest.
+const FINISHED_KEPT: Millis = 3_600_000;
+const UNFINISHED_KEPT: Millis = 7 * 24 * FINISHED_KEPT;
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    /// Identifies the ledger, and the project's name, as last read.
+    stamp: u64,
+    /// When the rows could next change with no change to the ledger, if no process is alive.
+    resting_until: Option<Millis>,
+    engine: Option<Process>,
+    /// By phase id.
+    agents: BTreeMap<String, Agent>,
+    rows: BTreeMap<SessionId, Reported>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Agent {
+    process: Process,
+    /// When it counts as a zombie; `None` while it lives.
+    overdue_at: Option<Millis>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Reported {
+    /// The run, attempt, stage and state.
+    turn: String,
+    facts: u64,
+}
+
+impl Memory {
+    pub fn ids(&self) -> impl Iterator<Item = &SessionId> {
+        self.rows.keys()
+    }
+}
+
+pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
+    let Some(project) = Project::read(entry)? else { return Ok(Memory::default()) };
+    poll.interest.paths.insert(project.runs());
+    let Some(path) = project.latest_ledger() else { return Ok(Memory::default()) };
+    poll.interest.paths.insert(path.clone());
+    let Ok(metadata) = path.metadata() else { return Ok(before) };
+    let changed_at = file::modified(&metadata);
+    // The lock first: an engine that finishes well writes its ledger and then lets go.
+    let engine = project.engine_pid().map(|pid| same_process(before.engine, pid));
+    let engine_alive = engine.is_some_and(process::is_alive);
+    let stamp = digest(&(&path, metadata.ino(), metadata.len(), changed_at, &project.name, engine_alive));
+    if let Some(until) = before.resting_until.filter(|until| stamp == before.stamp && poll.now < *until) {
+        wake_at(poll, until);
+        return Ok(before);
+    }
+    let Some(run) = Run::read(&path)? else { return Ok(before) };
+
+    let mut memory = Memory { stamp, engine, ..Memory::default() };
+    let mut rows = Vec::from_iter(rows::of_run(&project, &run, engine_alive));
+    for (phase_id, slot) in run.slots.iter().flatten().filter_map(|(id, slot)| Some((id, slot.as_ref()?))) {
+        let running = slot.status == "running";
+        let agent = slot.pid.filter(|pid| running && *pid > 0).map(|pid| {
+            let known = before.agents.get(phase_id).filter(|known| known.process.pid == pid);
+            check(known.copied(), pid, engine_alive, poll.now)
+        });
+        memory.agents.extend(agent.map(|agent| (phase_id.clone(), agent)));
+        let zombie = agent.and_then(|agent| agent.overdue_at).is_some_and(|overdue| overdue <= poll.now);
+        let progress = (running && !zombie).then(|| ledger::progress(&path, phase_id)).flatten();
+        rows.extend(rows::of_slot(&project, phase_id, slot, Observed { engine_alive, zombie, progress }));
+    }
+
+    if engine_alive || memory.agents.values().any(|agent| agent.overdue_at.is_none()) {
+        poll.interest.look_again_at(poll.now + PULSE);
+    } else {
+        let expiry =
+            |row: &Row| changed_at + if row.state == State::Done { FINISHED_KEPT } else { UNFINISHED_KEPT };
+        rows.retain(|row| poll.now < expiry(row));
+        let until = rows.iter().map(expiry).min().unwrap_or(Millis::MAX);
+        memory.resting_until = Some(until);
+        wake_at(poll, until);
+    }
+    for row in rows {
+        let id = row.key.id.clone();
+        let reported = report(poll, &run, row, before.rows.get(&id));
+        memory.rows.insert(id, reported);
+    }
+    Ok(memory)
+}
+
+fn wake_at(poll: &mut Poll, at: Millis) {
+    if at < Millis::MAX {
+        poll.interest.look_again_at(at);
+    }
+}
+
+/// Keeps the start time first seen, so that a reused pid does not pass for the process.
+fn same_process(known: Option<Process>, pid: u32) -> Process {
+    known.filter(|known| known.pid == pid).unwrap_or_else(|| process::identify(pid))
+}
+
+fn check(known: Option<Agent>, pid: u32, engine_alive: bool, now: Millis) -> Agent {
+    let process = same_process(known.map(|known| known.process), pid);
+    let overdue_at = match known {
+        _ if process::is_alive(process) => None,
+        Some(known) if engine_alive => known.overdue_at.or(Some(now + ENGINE_NOTICES_WITHIN)),
+        _ => Some(known.and_then(|known| known.overdue_at).map_or(now, |overdue| overdue.min(now))),
+    };
+    Agent { process, overdue_at }
+}
+
+fn report(poll: &mut Poll, run: &Run, row: Row, before: Option<&Reported>) -> Reported {
+    let Row { key, state, failure, facts } = row;
+    let bead = facts.bead.clone().unwrap_or_default();
+    let reported = Reported {
+        turn: format!("{} {} {} {}", run.run_id, bead.attempt.unwrap_or(0), bead.stage, state.name()),
+        facts: digest(&serde_json::to_string(&facts).unwrap_or_default()),
+    };
+    let facts = Signal::facts(facts);
+    if before.is_none_or(|before| before.turn != reported.turn) {
+        poll.events.push(Event::new(key, poll.now, Via::Roster, vec![facts, Signal::Set { state, failure }]));
+    } else if before.is_some_and(|before| before.facts != reported.facts) {
+        poll.events.push(Event::new(key, poll.now, Via::Aside, vec![facts]));
+    }
+    reported
+}
