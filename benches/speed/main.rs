@@ -1,0 +1,28 @@
+//! Times the release binary beside `cat` and the peers. Run it with `benches/run`.
+
+#[allow(dead_code, unused_imports)]
+#[path = "../../tests/cli/harness/mod.rs"]
+mod harness;
+mod peers;
+mod race;
+mod renders;
+mod scene;
+mod screen;
+mod watcher;
+
+fn main() {
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let parts: [(&str, fn()); 6] = [
+        ("hook", renders::hook),
+        ("statusline", renders::statusline),
+        ("swiftbar", renders::swiftbar),
+        ("screen", screen::run),
+        ("rest", watcher::rest),
+        ("memory", watcher::memory),
+    ];
+    for (name, part) in parts {
+        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
+            part();
+        }
+    }
+}

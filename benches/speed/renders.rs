@@ -1,0 +1,77 @@
+//! The commands that run on every event and every redraw.
+
+use serde_json::json;
+
+use crate::harness::{Agent, Sandbox, Tmux};
+use crate::race::{Runner, race};
+use crate::{peers, scene};
+
+const MB: usize = 1_000_000;
+
+fn with_sessions(count: usize, measure: impl FnOnce(&Sandbox, &Tmux, &Agent)) {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("bench");
+    measure(&sandbox, &tmux, &scene::sessions(&sandbox, &tmux, count)[0]);
+}
+
+fn floor_and_burgee(sandbox: &Sandbox, agent: &Agent, args: &[&str]) -> Vec<Runner> {
+    let mut burgee = agent.burgee(args);
+    burgee.env("COLUMNS", "160");
+    // An absolute path, as burgee's is, so that neither pays for a search.
+    vec![("cat", sandbox.program("/bin/cat")), ("burgee", burgee)]
+}
+
+pub fn hook() {
+    for (count, transcript, sizes) in
+        [(20, 0, &[("1 KB", 1000), ("1 MB", MB)][..]), (200, 500 * MB, &[("1 KB", 1000)])]
+    {
+        with_sessions(count, |sandbox, tmux, agent| {
+            scene::grow_transcript(agent, transcript);
+            for (size, bytes) in sizes {
+                let mut runners = floor_and_burgee(sandbox, agent, &["hook", "claude"]);
+                runners.extend(
+                    peers::workmux(sandbox, tmux, "%0", "working").map(|command| ("workmux", command)),
+                );
+                let input = scene::tool_result(agent, *bytes);
+                race(&format!("Hook, {size}, {count} sessions"), runners, |_| input.clone());
+            }
+        });
+    }
+}
+
+pub fn statusline() {
+    for (count, sizes) in
+        [(20, &[("100 KB", MB / 10), ("50 MB", 50 * MB)][..]), (200, &[("500 MB", 500 * MB)])]
+    {
+        with_sessions(count, |sandbox, _, agent| {
+            let input = |replies| {
+                let mut input = agent.payload(scene::status(replies));
+                input["workspace"] =
+                    json!({"current_dir": agent.cwd, "project_dir": agent.cwd, "added_dirs": []});
+                input.to_string()
+            };
+            for (size, bytes) in sizes {
+                scene::grow_transcript(agent, *bytes);
+                let mut runners = floor_and_burgee(sandbox, agent, &["statusline"]);
+                runners.extend(peers::status_lines(sandbox).into_iter().filter(|_| count == 20));
+                let title = format!("Status line, {size} transcript, {count} sessions");
+                race(&format!("{title}, new figures each time"), runners, input);
+                race(
+                    &format!("{title}, a redraw"),
+                    floor_and_burgee(sandbox, agent, &["statusline"]),
+                    |_| input(0),
+                );
+            }
+        });
+    }
+}
+
+pub fn swiftbar() {
+    for count in [20, 200] {
+        with_sessions(count, |sandbox, _, agent| {
+            let rows = sandbox.run(&["render", "swiftbar"]).lines().count();
+            let runners = floor_and_burgee(sandbox, agent, &["render", "swiftbar"]);
+            race(&format!("SwiftBar, {count} sessions, {rows} lines"), runners, |_| String::new());
+        });
+    }
+}

@@ -1,0 +1,84 @@
+//! What the watcher costs while it waits, and whether its memory grows.
+
+use std::fs;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Sandbox, feed};
+use crate::scene;
+
+const AT_REST: Duration = Duration::from_secs(120);
+const EVENTS: usize = 100_000;
+
+fn pid(sandbox: &Sandbox) -> Value {
+    let lock: Value = serde_json::from_str(&sandbox.read(".local/state/burgee/watcher.lock")).unwrap();
+    lock["process"]["pid"].clone()
+}
+
+fn field(status: &str, name: &str) -> u64 {
+    let value = status.lines().find_map(|line| line.strip_prefix(name));
+    value.and_then(|value| value.split_whitespace().next()?.parse().ok()).unwrap_or(0)
+}
+
+/// Nanoseconds on a core, and times scheduled, over all threads; then its children's clock ticks.
+fn spent(pid: &Value) -> [u64; 3] {
+    let numbers = |path| -> Vec<u64> {
+        fs::read_to_string(path)
+            .unwrap_or_default()
+            .split(' ')
+            .map(|word| word.trim().parse().unwrap_or(0))
+            .collect()
+    };
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap();
+    let threads: Vec<_> = threads.map(|thread| numbers(thread.unwrap().path().join("schedstat"))).collect();
+    let total = |index: usize| threads.iter().filter_map(|thread| thread.get(index)).sum();
+    [total(0), total(2), numbers(format!("/proc/{pid}/stat").into())[15..17].iter().sum()]
+}
+
+fn memory_line(pid: &Value) -> String {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let megabytes = |name| field(&status, name) as f64 / 1024.0;
+    format!("{:.1} MB resident, {:.1} MB of it private", megabytes("VmRSS:"), megabytes("RssAnon:"))
+}
+
+pub fn rest() {
+    let (empty, busy) = (Sandbox::new(), Sandbox::new());
+    let tmux = busy.tmux("bench");
+    let _watcher = empty.watch();
+    let agents = scene::sessions(&busy, &tmux, 20);
+    agents.iter().for_each(|agent| _ = agent.stop().register("idle", json!({})));
+    std::thread::sleep(Duration::from_secs(10));
+    let pids = [pid(&empty), pid(&busy)];
+    let before = pids.each_ref().map(spent);
+    std::thread::sleep(AT_REST);
+    println!("\nWatcher at rest, over {AT_REST:?}");
+    for ((title, pid), before) in ["no sessions", "20 idle sessions"].into_iter().zip(&pids).zip(before) {
+        let [own, wakes, children] = std::array::from_fn(|index| spent(pid)[index] - before[index]);
+        let share = |seconds: f64| seconds / AT_REST.as_secs_f64() * 100.0;
+        let (own, children) = (share(own as f64 / 1e9), share(children as f64 / 100.0));
+        println!(
+            "  {title:<17} {wakes} wake-ups, {own:.4}% of a core, children {children:.3}%, {}",
+            memory_line(pid)
+        );
+    }
+}
+
+pub fn memory() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("bench");
+    let agents = scene::sessions(&sandbox, &tmux, 20);
+    println!("\nWatcher memory, 20 sessions");
+    for number in 0..=EVENTS {
+        if [0, 1000, 10_000, 50_000, EVENTS].contains(&number) {
+            std::thread::sleep(Duration::from_secs(1));
+            println!("  after {number:>6} events  {}", memory_line(&pid(&sandbox)));
+        }
+        let agent = &agents[number / 5 % agents.len()];
+        let event =
+            ["UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop"][number % 5];
+        let turn = format!("turn {}", number / 5);
+        let fields = json!({"hook_event_name": event, "prompt": turn, "tool_name": "Bash", "tool_input": {"command": turn}});
+        feed(&mut agent.burgee(&["hook", "claude"]), agent.payload(fields).to_string());
+    }
+}
