@@ -83,6 +83,7 @@ impl Stored {
         }
         events.iter().for_each(|event| self.board.note_account(event));
         accounts::discover(home, config, &mut self.board);
+        crate::usage::login::notice(home, &mut self.board, clock::now());
 
         let mut interest = Interest::default();
         self.board.problems.clear();

@@ -141,6 +141,7 @@ impl Board {
             }
         }
         self.forgotten.iter_mut().filter(|(_, at)| *at > now).for_each(|(_, at)| *at = to);
+        self.limits.rewind(now);
     }
 
     fn position(&self, key: &Key) -> Result<usize, usize> {

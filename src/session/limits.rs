@@ -1,16 +1,224 @@
-//! Plan limits as the agents report them, kept for each account.
+//! Plan limits as the agents report them, kept for each account. Many sessions report on one account, and
+//! an idle one repeats itself for hours, so this decides which figure stands.
 
+mod pace;
+mod standing;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub use pace::Pace;
 use serde::{Deserialize, Serialize};
+pub use standing::Standing;
+use standing::Trust;
 
-use super::{Key, Millis};
+use super::{Key, Millis, SessionId, is_default, seconds};
 
+pub const FIVE_HOURS: u32 = 5 * 60;
+pub const SEVEN_DAYS: u32 = 7 * 24 * 60;
+
+const MOST_ACCOUNTS: usize = 32;
+const MOST_WINDOWS: usize = 16;
+const MOST_REPEATERS: usize = 64;
+/// In seconds this is the year 5138, so a larger time is in some other unit.
+const LATEST_RESET: i64 = 100_000_000_000;
+
+/// One window's use at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Reading {}
+#[serde(default)]
+pub struct Figure {
+    pub name: String,
+    pub percent: f64,
+    /// In Unix seconds.
+    pub resets_at: Option<i64>,
+    pub minutes: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub per_model: bool,
+}
+
+impl Figure {
+    /// A window named by its length; `None` if the percentage is impossible.
+    pub fn of(minutes: u32, percent: f64, resets_at: Option<i64>) -> Option<Self> {
+        let figure = Self::named(length_name(minutes), percent, resets_at)?;
+        (figure.percent <= 100.0).then_some(Self { minutes: Some(minutes), ..figure })
+    }
+
+    /// A limit on money, which can be overspent.
+    pub fn named(name: String, percent: f64, resets_at: Option<i64>) -> Option<Self> {
+        let tenths = (percent * 10.0).round() / 10.0;
+        (0.0..10_000.0).contains(&percent).then(|| Self {
+            name,
+            // Rounding must not make a window look used up.
+            percent: if percent < 100.0 { tenths.min(99.9) } else { tenths },
+            resets_at: resets_at.filter(|at| *at < LATEST_RESET),
+            ..Self::default()
+        })
+    }
+
+    pub fn for_model(self, name: String) -> Self {
+        Self { name, per_model: true, ..self }
+    }
+}
+
+/// `5h`, `7d` or `90m`. Codex has reported five hours as 299 minutes.
+pub fn length_name(minutes: u32) -> String {
+    let whole = |unit: u32| {
+        let count = minutes.saturating_add(1) / unit;
+        (count > 0 && (count * unit).abs_diff(minutes) <= 1).then_some(count)
+    };
+    match (whole(24 * 60), whole(60)) {
+        (Some(days), _) => format!("{days}d"),
+        (_, Some(hours)) => format!("{hours}h"),
+        _ => format!("{minutes}m"),
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Limits {}
+pub struct Reading {
+    pub figures: Vec<Figure>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// It was taken at its event's time.
+    #[default]
+    Dated,
+    /// It is the last one that its session had, however long ago. `served` grows with each reply.
+    Repeated { served: u64 },
+}
+
+impl Reading {
+    pub fn new(figures: impl IntoIterator<Item = Figure>, origin: Origin) -> Option<Self> {
+        let figures: Vec<_> = figures.into_iter().take(MOST_WINDOWS).collect();
+        (!figures.is_empty()).then_some(Self { figures, origin })
+    }
+}
+
+/// By agent, then by config folder.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Limits {
+    accounts: BTreeMap<String, BTreeMap<PathBuf, Account>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Account {
+    windows: Vec<Standing>,
+    /// What each session last said, oldest first.
+    repeaters: Vec<Repeater>,
+    pub login: Login,
+}
+
+/// Who is logged in to a config folder.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Login {
+    /// A digest, which only tells one login from another.
+    pub id: Option<String>,
+    /// When the file that names it had last changed, as of the last look.
+    pub file_changed_at: Millis,
+    /// Earlier readings belong to another login.
+    since: Millis,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Repeater {
+    id: SessionId,
+    served: u64,
+    said: Vec<(f64, Option<i64>)>,
+}
 
 impl Limits {
-    pub fn record(&mut self, _from: &Key, _config_dir: &std::path::Path, _at: Millis, _reading: &Reading) {}
+    pub fn record(&mut self, from: &Key, config_dir: &Path, at: Millis, reading: &Reading) {
+        let account = self.account_mut(&from.agent, config_dir);
+        let trust = match reading.origin {
+            Origin::Dated => Some(Trust::Fresh),
+            Origin::Repeated { served } => account.hear(&from.id, served, &reading.figures),
+        };
+        let Some(trust) = trust.filter(|_| at >= account.login.since) else { return };
+        let at = seconds(at);
+        account.windows.retain(|standing| standing.holds_at(at));
+        for figure in reading.figures.iter().filter(|figure| figure.resets_at.is_none_or(|reset| reset > at))
+        {
+            let has_room = account.windows.len() < MOST_WINDOWS;
+            match account.windows.iter_mut().find(|standing| standing.figure.name == figure.name) {
+                Some(standing) => standing.weigh(figure, at, trust),
+                None if has_room => account.windows.push(Standing::new(figure, at)),
+                None => {}
+            }
+        }
+    }
+
+    /// Another login has other limits, so its arrival drops the figures.
+    pub fn note_login(
+        &mut self,
+        agent: &str,
+        config_dir: &Path,
+        id: Option<String>,
+        file_changed_at: Millis,
+    ) {
+        let Account { windows, login, .. } = self.account_mut(agent, config_dir);
+        if login.id.is_some() && id.is_some() && login.id != id {
+            windows.clear();
+            login.since = file_changed_at;
+        }
+        login.id = id.or(login.id.take());
+        login.file_changed_at = file_changed_at;
+    }
+
+    /// After the clock is set back, times in the future would make every new reading look old.
+    pub fn rewind(&mut self, now: Millis) {
+        for account in self.accounts.values_mut().flat_map(BTreeMap::values_mut) {
+            account.login.since = account.login.since.min(now);
+            account.windows.iter_mut().for_each(|standing| standing.rewind(seconds(now)));
+        }
+    }
+
+    pub fn account(&self, agent: &str, config_dir: &Path) -> Option<&Account> {
+        self.accounts.get(agent)?.get(config_dir)
+    }
+
+    /// Each account's agent and config folder.
+    pub fn accounts(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.accounts.iter().flat_map(|(agent, dirs)| dirs.keys().map(move |dir| (&**agent, &**dir)))
+    }
+
+    fn account_mut(&mut self, agent: &str, config_dir: &Path) -> &mut Account {
+        let known = self.accounts.entry(agent.into()).or_default();
+        if known.len() >= MOST_ACCOUNTS && !known.contains_key(config_dir) {
+            let last_read = |account: &Account| account.windows.iter().map(|window| window.read_at).max();
+            let quietest = known.iter().min_by_key(|(_, account)| last_read(account));
+            quietest.map(|(dir, _)| dir.clone()).and_then(|dir| known.remove(&dir));
+        }
+        known.entry(config_dir.into()).or_default()
+    }
+}
+
+impl Account {
+    /// The figures whose windows have not reset by `now`, in Unix seconds.
+    pub fn windows_at(&self, now: i64) -> impl Iterator<Item = &Standing> {
+        self.windows.iter().filter(move |standing| standing.holds_at(now))
+    }
+
+    /// How far to trust what a session says; `None` if it has said so before.
+    fn hear(&mut self, id: &SessionId, served: u64, figures: &[Figure]) -> Option<Trust> {
+        let said: Vec<_> = figures.iter().map(|figure| (figure.percent, figure.resets_at)).collect();
+        let trust = match self.repeaters.iter().find(|repeater| repeater.id == *id) {
+            None => Trust::Undated,
+            Some(before) if served > before.served => Trust::Served,
+            // An idle session drops a window at its reset, which says nothing new of the others.
+            Some(before) if said.iter().all(|figure| before.said.contains(figure)) => return None,
+            Some(_) => Trust::Fresh,
+        };
+        self.repeaters.retain(|repeater| repeater.id != *id);
+        self.repeaters.push(Repeater { id: id.clone(), served, said });
+        self.repeaters.drain(..self.repeaters.len().saturating_sub(MOST_REPEATERS));
+        Some(trust)
+    }
 }

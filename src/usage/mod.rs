@@ -1,1 +1,14 @@
-//! Plan limits: the endpoint, the token and the pace.
+//! Usage that has to be fetched: Anthropic's endpoint and koryph's quota. Only `burgee usage` fetches, in a
+//! process of its own; everything else reads what that has stored.
+
+mod diagnose;
+pub mod endpoint;
+mod fetch;
+pub mod login;
+pub mod quota;
+mod request;
+pub mod stored;
+mod token;
+
+pub use diagnose::{Finding, diagnose};
+pub use fetch::{Occasion, fetch, next_due, not_asked};

@@ -1,11 +1,11 @@
 //! Plan limits as templates see them.
 
+mod build;
+
+pub(super) use build::describe;
+pub use build::next_change;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
-
-use super::View;
-use crate::fleet::Fleet;
-use crate::session::Millis;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -114,5 +114,3 @@ fn plainly<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error
         serializer.serialize_f64(*number)
     }
 }
-
-pub(super) fn describe(_view: &mut View, _fleet: &Fleet, _now: Millis) {}

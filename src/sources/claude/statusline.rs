@@ -29,7 +29,7 @@ pub fn decode(input: &Value, sender: &Sender) -> Option<Event> {
         context["context_window_size"].as_u64().map(Signal::Window),
         tokens.map(|tokens| Signal::Tokens(Some(tokens))),
         Some(Signal::ContextStated(percent)),
-        limits::reading(&input["rate_limits"]).map(Signal::Limits),
+        limits::of_status_line(input).map(Signal::Limits),
     ];
     facts.status_digest = serde_json::to_vec(&(&facts, &figures)).ok().map(|bytes| digest(&bytes));
     let signals = [Signal::facts(facts)].into_iter().chain(figures.into_iter().flatten());

@@ -1,0 +1,44 @@
+//! What `burgee doctor` says about usage. It reads no token and makes no request.
+
+use super::endpoint;
+use super::request::Address;
+use super::stored::Fetched;
+use crate::fleet::Fleet;
+use crate::store::Document;
+
+pub struct Finding {
+    pub ok: bool,
+    pub message: String,
+}
+
+pub fn diagnose(fleet: &Fleet) -> Vec<Finding> {
+    let fine = |message: String| Finding { ok: true, message };
+    let wrong = |message: String| Finding { ok: false, message };
+    let config = &fleet.config.usage;
+    let known = fleet.view().usage.into_iter().filter(|usage| !usage.windows.is_empty());
+    let known: Vec<_> = known.map(|usage| format!("{} ({})", usage.agent, usage.account)).collect();
+    let mut findings = vec![fine(match &known[..] {
+        [] => "no plan limits yet; they come with a subscription's next reply".into(),
+        known => format!("plan limits are known for {}", known.join(", ")),
+    })];
+    if config.warn_percent > config.high_percent {
+        findings
+            .push(wrong("[usage] warn_percent is above high_percent, so it has no effect; lower it".into()));
+    }
+    if config.api {
+        findings.extend(Address::from_env().err().map(|reason| wrong(reason.into())));
+    }
+    let fetched = Fetched::load(&fleet.home).unwrap_or_default();
+    for account in endpoint::accounts(fleet) {
+        let label = &account.label;
+        findings.push(match fetched.endpoint.get(&account.dir).map(|known| &known.attempts.error) {
+            None => fine(format!(
+                "the usage endpoint has not been asked for {label}; try `burgee usage --refresh`"
+            )),
+            Some(None) => fine(format!("the usage endpoint answers for {label}")),
+            Some(Some(error)) => wrong(format!("usage of {label}: {error}")),
+        });
+    }
+    findings.extend(fetched.koryph.attempts.error.filter(|_| config.koryph).map(wrong));
+    findings
+}

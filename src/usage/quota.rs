@@ -1,0 +1,92 @@
+//! koryph's quota, from `koryph quota show --json`.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use super::stored::{Fetched, Money, Quota};
+use crate::fleet::Fleet;
+use crate::session::limits::{FIVE_HOURS, SEVEN_DAYS};
+use crate::session::{Millis, text};
+use crate::store::Document;
+use crate::system::{clock, program};
+
+/// It can take 40 seconds to add up its logs.
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+const MOST_ACCOUNTS: usize = 32;
+
+fn folder(fleet: &Fleet) -> PathBuf {
+    let chosen = std::env::var_os("KORYPH_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
+    fleet.home.expand(&fleet.config.koryph.home.clone().or(chosen).unwrap_or("~/.koryph".into()))
+}
+
+pub(super) fn is_in_use(fleet: &Fleet) -> bool {
+    fleet.config.usage.koryph && folder(fleet).is_dir()
+}
+
+pub fn is_running(fleet: &Fleet) -> bool {
+    fleet.board.live().any(|session| session.key.agent == "koryph") && is_in_use(fleet)
+}
+
+pub(super) fn due(fleet: &Fleet, fetched: &Fetched, now: Millis) -> Option<Millis> {
+    is_running(fleet).then(|| fetched.koryph.attempts.rest.end(now))
+}
+
+pub(super) fn fetch(fleet: &Fleet) -> Result<()> {
+    Fetched::update(&fleet.home, |fetched| {
+        fetched.koryph.attempts.rest(fleet);
+        Ok(())
+    })?;
+    let outcome = ask(fleet);
+    Fetched::update(&fleet.home, |Fetched { koryph, .. }| {
+        match outcome {
+            Ok(accounts) => {
+                koryph.accounts = accounts;
+                koryph.attempts.succeed();
+            }
+            Err(error) => koryph.attempts.fail(&format!("{error}; try `koryph quota show`")),
+        }
+        koryph.attempts.rest(fleet);
+        Ok(())
+    })
+}
+
+fn ask(fleet: &Fleet) -> Result<Vec<Quota>> {
+    let mut koryph = Command::new(program::find(&fleet.home, "koryph").context("koryph is not on PATH")?);
+    koryph.args(["quota", "show", "--json"]).env("KORYPH_HOME", folder(fleet));
+    // Go writes an empty list as null.
+    let accounts: Option<Vec<Value>> = serde_json::from_str(&program::output(&mut koryph, TIME_LIMIT)?)
+        .context("koryph's quota is not a list in JSON")?;
+    let now = clock::now();
+    Ok(accounts.iter().flatten().filter_map(|entry| quota(entry, now)).take(MOST_ACCOUNTS).collect())
+}
+
+fn quota(entry: &Value, read_at: Millis) -> Option<Quota> {
+    let periods = [(FIVE_HOURS, &entry["usage"]["window_5h"]), (SEVEN_DAYS, &entry["usage"]["weekly"])];
+    let ceiling = |period: &Value| period["ceiling_usd"].as_f64().filter(|ceiling| *ceiling > 0.0);
+    let measure = |period: &Value| {
+        Some(Money {
+            spent: period["spent_usd"]
+                .as_f64()
+                .filter(|spent| *spent >= 0.0 && period["source"] != "unavailable")?,
+            limit: ceiling(period),
+            currency: "USD".into(),
+            estimated: period["approx"] == true,
+            read_at,
+        })
+    };
+    let spend: Vec<_> =
+        periods.iter().filter_map(|(minutes, period)| Some((*minutes, measure(period)?))).collect();
+    // koryph counts a period that it cannot measure as spent, and an account with no ceiling as fine.
+    let is_guess = periods.iter().any(|(_, period)| ceiling(period).is_some() && measure(period).is_none());
+    let is_founded =
+        entry["calibrated"] != false && !is_guess && spend.iter().any(|(_, it)| it.limit.is_some());
+    Some(Quota {
+        account: text::shown(entry["account"].as_str()?, 24)?,
+        level: entry["level"].as_str().filter(|_| is_founded).and_then(|level| text::shown(level, 16)),
+        spend,
+    })
+}

@@ -1,0 +1,138 @@
+//! Claude Code's access token for one account. It is only ever read: refreshing it from outside would log
+//! Claude Code out.
+
+mod keychain;
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::config::usage::{TokenSource, TokenStore};
+use crate::fleet::Fleet;
+use crate::sources::accounts::Account;
+use crate::system::{clock, file, program};
+
+pub(super) const CANNOT_READ_USAGE: &str =
+    "this login cannot read usage: it lacks the user:profile scope; use /login in Claude Code";
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// Has no `Debug` or `Display`, so it cannot slip into a message.
+pub(super) struct Token(String);
+
+impl Token {
+    pub fn secret(&self) -> &str {
+        &self.0
+    }
+
+    /// Enough to tell that a token has changed, and of no use in its place.
+    pub fn fingerprint(&self) -> String {
+        hex::encode(&Sha256::digest(&self.0)[..4])
+    }
+
+    /// Keeps a damaged store's other contents, such as the refresh token, out of the request.
+    fn parse(text: &str) -> Option<Self> {
+        let plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~+/=".contains(&byte));
+        (plain && (1..=4096).contains(&text.len())).then(|| Self(text.into()))
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Unavailable {
+    pub reason: String,
+    /// Asking again may put a dialog in front of the user.
+    pub refused: bool,
+}
+
+impl Unavailable {
+    pub fn because(reason: impl ToString) -> Self {
+        Self { reason: reason.to_string(), refused: false }
+    }
+
+    fn refusal(cause: impl std::fmt::Display) -> Self {
+        let reason = format!("cannot get the token: {cause}; run `burgee usage --refresh` to ask again");
+        Self { reason, refused: true }
+    }
+}
+
+/// `Ok(None)` when a store works but holds no login.
+type Found = Result<Option<Token>, Unavailable>;
+
+pub(super) fn read(fleet: &Fleet, account: &Account, is_only_account: bool) -> Result<Token, Unavailable> {
+    let timeout = fleet.config.usage.timeout();
+    let no_login = |place: String| Unavailable::because(format!("no subscription login in {place}"));
+    match &fleet.config.usage.token_source {
+        TokenSource::Store(TokenStore::Keyring) => {
+            let item = keychain::Item::of(account);
+            item.through_keyring(timeout)?.ok_or_else(|| no_login(format!("the keyring's {item}")))
+        }
+        TokenSource::Store(store) => {
+            let silent = cfg!(target_os = "macos") && *store == TokenStore::Auto;
+            let found = from_claude_code(account, silent.then_some(keychain::SECURITY.as_ref()), timeout)?;
+            found.ok_or_else(|| no_login(format!("{}; use /login in Claude Code", account.dir.display())))
+        }
+        TokenSource::Command(words) => {
+            let names_account = words.iter().any(|word| word.contains("{account}") || word.contains("{dir}"));
+            if !names_account && !is_only_account && account.dir != fleet.home.user.join(".claude") {
+                let reason = "token_source would give another account's token; put {account} or {dir} in it";
+                return Err(Unavailable::because(reason));
+            }
+            let found = from_command(fleet, account, words, timeout)?;
+            found.ok_or_else(|| Unavailable::refusal("the token_source command printed none"))
+        }
+    }
+}
+
+/// Looks where Claude Code does: in the keychain, if there is one, and then in its file.
+fn from_claude_code(account: &Account, security: Option<&Path>, timeout: Duration) -> Found {
+    if let Some(security) = security
+        && let Some(token) = keychain::Item::of(account).through_security(security, timeout)?
+    {
+        return Ok(Some(token));
+    }
+    let text = file::read_text(&account.dir.join(".credentials.json"), LARGEST_FILE);
+    let text = text.map_err(|error| Unavailable::because(format!("{error:#}")))?;
+    text.map_or(Ok(None), |text| from_json(text.as_bytes()))
+}
+
+fn from_command(fleet: &Fleet, account: &Account, words: &[String], timeout: Duration) -> Found {
+    let dir = account.dir.to_string_lossy();
+    let fill = |word: &String| word.replace("{account}", &account.label).replace("{dir}", &dir);
+    let mut words = words.iter().map(|word| fleet.home.expand(fill(word).as_ref()));
+    let name = words.next().ok_or_else(|| Unavailable::because("token_source is empty; name a command"))?;
+    let found =
+        name.to_str().filter(|name| !name.contains('/')).and_then(|it| program::find(&fleet.home, it));
+    let printed = program::output(Command::new(found.unwrap_or(name)).args(words), timeout);
+    from_secret(printed.map_err(|error| Unavailable::refusal(format!("{error:#}")))?.as_bytes())
+}
+
+/// Claude Code's JSON; that JSON in hex, as `security` prints it when it is not plain; or a bare token.
+fn from_secret(secret: &[u8]) -> Found {
+    let secret = secret.strip_prefix("\u{feff}".as_bytes()).unwrap_or(secret).trim_ascii();
+    let is_json = |bytes: &[u8]| bytes.trim_ascii_start().starts_with(b"{");
+    match hex::decode(secret) {
+        Ok(decoded) if is_json(&decoded) => from_json(&decoded),
+        _ if is_json(secret) => from_json(secret),
+        _ => Ok(String::from_utf8_lossy(secret).lines().next().and_then(|line| Token::parse(line.trim()))),
+    }
+}
+
+fn from_json(json: &[u8]) -> Found {
+    let stored: Value = serde_json::from_slice(json)
+        .map_err(|_| Unavailable::because("the stored login is not valid JSON; use /login in Claude Code"))?;
+    let login = &stored["claudeAiOauth"];
+    let Some(token) = login["accessToken"].as_str().and_then(Token::parse) else { return Ok(None) };
+    if login["expiresAt"].as_f64().is_some_and(|at| at > 0.0 && at <= clock::now() as f64) {
+        return Err(Unavailable::because("the token has expired; waiting for Claude Code to renew it"));
+    }
+    let scopes = login["scopes"].as_array().filter(|scopes| !scopes.is_empty());
+    if scopes.is_some_and(|scopes| !scopes.iter().any(|scope| scope == "user:profile")) {
+        return Err(Unavailable::because(CANNOT_READ_USAGE));
+    }
+    Ok(Some(token))
+}
+
+#[cfg(test)]
+mod tests;

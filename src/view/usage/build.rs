@@ -1,0 +1,163 @@
+//! Puts the board's limits and what has been fetched into the view. Every render runs this, so it reads one
+//! small file and nothing else.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::{Extra, Quota, Spend, Usage, UsageLevel, Window};
+use crate::config;
+use crate::fleet::Fleet;
+use crate::session::limits::{Figure, Pace, length_name};
+use crate::session::{Millis, seconds};
+use crate::sources::accounts;
+use crate::store::Document;
+use crate::usage::stored::{self, Attempts, Fetched, Money};
+use crate::usage::{endpoint, login, quota};
+use crate::view::View;
+
+/// These are in seconds.
+const STALE_AFTER: i64 = 15 * 60;
+const EXTRA_HOLDS: i64 = 7 * 24 * 3600;
+/// How long what was asked for by hand stays on show, with nothing running to keep it up.
+const LINGERS: i64 = 3600;
+
+pub fn describe(view: &mut View, fleet: &Fleet, now: Millis) {
+    let now = seconds(now);
+    let mut fetched = Fetched::load(&fleet.home).unwrap_or_default();
+    let current = |dir: &Path, known: &stored::Endpoint| known.is_for(login::id(&fleet.board, dir));
+    fetched.endpoint.retain(|dir, known| fleet.config.usage.api && current(dir, known));
+    let asked = fetched.endpoint.keys().map(|dir| ("claude", dir.as_path()));
+    let accounts: BTreeSet<_> = fleet.board.limits.accounts().chain(asked).collect();
+    view.usage =
+        accounts.into_iter().filter_map(|(agent, dir)| plan(fleet, &fetched, agent, dir, now)).collect();
+    if fleet.config.usage.koryph && is_of_interest(&fetched.koryph.attempts, now, || quota::is_running(fleet))
+    {
+        view.usage.extend(koryph(&fleet.config.usage, &fetched.koryph, now));
+    }
+    view.usage
+        .sort_by_cached_key(|usage| (usage.agent.clone(), usage.account != "default", usage.account.clone()));
+}
+
+/// When a window next resets, goes stale or outlives its forecast.
+pub fn next_change(view: &View) -> Option<Millis> {
+    let windows = view.usage.iter().flat_map(|usage| &usage.windows);
+    let times = windows.flat_map(|it| [it.resets_at, it.runs_out_at, Some(it.read_at + STALE_AFTER + 1)]);
+    times.flatten().filter(|at| *at > view.generated_at).min().map(|at| at.saturating_mul(1000))
+}
+
+fn plan(fleet: &Fleet, fetched: &Fetched, agent: &str, dir: &Path, now: i64) -> Option<Usage> {
+    let config = &fleet.config.usage;
+    let standings = fleet.board.limits.account(agent, dir).into_iter().flat_map(|it| it.windows_at(now));
+    let windows: Vec<_> =
+        standings.map(|it| window(config, &it.figure, it.read_at, it.pace(now), now)).collect();
+    let known = fetched.endpoint.get(dir).filter(|_| agent == "claude");
+    let money =
+        known.and_then(|known| known.extra.as_ref()).filter(|it| now - seconds(it.read_at) < EXTRA_HOLDS);
+    let attempts = known.map(|known| &known.attempts);
+    let attempts =
+        attempts.filter(|attempts| is_of_interest(attempts, now, || endpoint::is_running(fleet, dir)));
+    let error = attempts.and_then(|attempts| attempts.error.clone());
+    (!windows.is_empty() || money.is_some() || error.is_some()).then(|| {
+        let label = accounts::label(&fleet.home, &fleet.config, agent, Some(dir));
+        let usage = summed_up(agent, label, windows, money.map(|money| money.read_at));
+        Usage { extra: money.map(|money| extra(config, money)), error, ..usage }
+    })
+}
+
+fn is_of_interest(attempts: &Attempts, now: i64, is_running: impl Fn() -> bool) -> bool {
+    now - seconds(attempts.rest.from) < LINGERS || is_running()
+}
+
+fn koryph(config: &config::usage::Usage, koryph: &stored::Koryph, now: i64) -> Vec<Usage> {
+    let error = &koryph.attempts.error;
+    let account = |quota: &stored::Quota| {
+        let holds =
+            |(minutes, money): &&(u32, Money)| now - seconds(money.read_at) < i64::from(*minutes) * 60;
+        let periods: Vec<_> = quota.spend.iter().filter(holds).collect();
+        let windows = periods.iter().filter_map(|(minutes, money)| {
+            let figure = Figure { minutes: Some(*minutes), ..share(length_name(*minutes), money)? };
+            Some(window(config, &figure, seconds(money.read_at), None, now))
+        });
+        let spend = periods.iter().map(|(minutes, money)| Spend {
+            name: length_name(*minutes),
+            spent: money.spent,
+            limit: money.limit,
+            text: in_words(money),
+        });
+        let level = quota.level.clone().filter(|_| periods.len() == quota.spend.len());
+        let read_at = periods.first().map(|(_, money)| money.read_at);
+        let usage = summed_up("koryph", quota.account.clone(), windows.collect(), read_at);
+        Usage { quota: Some(Quota { level, spend: spend.collect() }), error: error.clone(), ..usage }
+    };
+    let unnamed = stored::Quota { account: "default".into(), ..stored::Quota::default() };
+    let unnamed = (koryph.accounts.is_empty() && error.is_some()).then_some(&unnamed);
+    koryph.accounts.iter().chain(unnamed).map(account).collect()
+}
+
+fn summed_up(agent: &str, account: String, mut windows: Vec<Window>, money_read_at: Option<Millis>) -> Usage {
+    windows.sort_by_cached_key(|it| (it.per_model, it.minutes.unwrap_or(u32::MAX), it.name.clone()));
+    Usage {
+        agent: agent.into(),
+        account,
+        read_at: windows.iter().map(|window| window.read_at).chain(money_read_at.map(seconds)).max(),
+        level: windows.iter().map(|window| window.level).max().unwrap_or_default(),
+        exhausted: windows.iter().any(|window| !window.per_model && window.percent >= 100.0),
+        windows,
+        ..Usage::default()
+    }
+}
+
+fn window(
+    config: &config::usage::Usage,
+    figure: &Figure,
+    read_at: i64,
+    pace: Option<Pace>,
+    now: i64,
+) -> Window {
+    Window {
+        name: figure.name.clone(),
+        percent: figure.percent,
+        resets_at: figure.resets_at,
+        level: level(config, figure.percent),
+        per_model: figure.per_model,
+        minutes: figure.minutes,
+        read_at,
+        stale: now - read_at > STALE_AFTER,
+        lasts: pace.map(|pace| pace == Pace::Lasts),
+        runs_out_at: if let Some(Pace::RunsOut(at)) = pace { Some(at) } else { None },
+    }
+}
+
+fn level(config: &config::usage::Usage, percent: f64) -> UsageLevel {
+    match percent {
+        _ if percent >= config.high_percent => UsageLevel::High,
+        _ if percent >= config.warn_percent => UsageLevel::Warn,
+        _ => UsageLevel::Ok,
+    }
+}
+
+fn extra(config: &config::usage::Usage, money: &Money) -> Extra {
+    let percent = share(String::new(), money).map(|figure| figure.percent);
+    Extra {
+        spent: money.spent,
+        limit: money.limit,
+        currency: money.currency.clone(),
+        percent,
+        level: percent.map(|percent| level(config, percent)).unwrap_or_default(),
+        text: in_words(money),
+        read_at: seconds(money.read_at),
+    }
+}
+
+fn share(name: String, money: &Money) -> Option<Figure> {
+    Figure::named(name, money.spent / money.limit? * 100.0, None)
+}
+
+fn in_words(money: &Money) -> String {
+    let amount = |amount: f64| match money.currency.as_str() {
+        "USD" => format!("${amount:.2}"),
+        code => format!("{amount:.2} {code}"),
+    };
+    let limit = money.limit.map(|limit| format!(" of {}", amount(limit))).unwrap_or_default();
+    format!("{}{}{limit}", if money.estimated { "~" } else { "" }, amount(money.spent))
+}
