@@ -31,6 +31,8 @@ pub fn run(home: &Home, Command::Setup: Command) -> Result<()> {
     add_counts(&server)?;
     add_window_marks(&server)?;
     bind_keys(&server, &binary)?;
+    // An older tmux cannot report focus; everything else still works there.
+    crate::actions::tmux_hooks(&server, &binary).unwrap_or_else(|error| crate::store::log::note(home, error));
     watcher::tmux::register(home, &socket)?;
     watcher::ensure_running(home);
     Ok(())

@@ -55,6 +55,8 @@ impl Session {
             Signal::Left { pid } if self.facts.process.is_some_and(|process| process.pid != pid) => {}
             Signal::Left { .. } => self.end(if via == Via::Aside { Ending::Lost } else { Ending::Closed }),
             Signal::Status { level, stamp } => self.take_status(level, stamp, at),
+            // A reminder that nothing is happening is not activity, and must not bring back a hidden row.
+            Signal::Quiet => self.record_activity(Signal::Quiet, via, at),
             activity => {
                 self.active_at = self.active_at.max(at);
                 self.record_activity(activity, via, at);
