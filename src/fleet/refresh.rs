@@ -75,6 +75,10 @@ fn stamp(home: &Home) -> Option<(u64, i64, i64)> {
 }
 
 impl Stored {
+    pub fn notes_of(&self, source: &str) -> &serde_json::Value {
+        self.notes.get(source).unwrap_or(&serde_json::Value::Null)
+    }
+
     fn take_in(&mut self, home: &Home, config: &Config, records: &[PathBuf]) -> Interest {
         let unapplied = records.iter().filter(|record| !self.applied.contains(file::name(record)));
         let mut events: Vec<_> = unapplied.flat_map(|record| spool::read(record)).collect();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::session::{Board, Event, Key, Via};
+use crate::session::{Board, Event, Facts, Key, Signal, Via};
 use crate::sources;
 use crate::sources::tail::Cursor;
 
@@ -26,11 +26,14 @@ pub(super) fn read(board: &Board, cursors: &mut BTreeMap<String, Cursor>, events
         let lines =
             cursors.entry(key.to_string()).or_default().read(path, |line| source.transcript_line(line));
         let has_row = board.get(key).is_some_and(|session| session.is_live());
-        // Lines older than the row need a row to land on.
+        // Lines older than the row need a row to land on, and their plan limits an account.
         if let Some((first, _)) =
             lines.first().filter(|(first, _)| !has_row && born_at.get(key) >= Some(first))
         {
-            logged.push(Event::new(key.clone(), *first, Via::Roster, Vec::new()));
+            let facts = events.iter().filter(|event| event.key == *key).flat_map(Event::facts);
+            let config_dir = facts.filter_map(|facts| facts.config_dir.clone()).next();
+            let account = Signal::facts(Facts { config_dir, ..Facts::default() });
+            logged.push(Event::new(key.clone(), *first, Via::Roster, vec![account]));
         }
         logged.extend(lines.into_iter().map(|(at, signals)| Event::new(key.clone(), at, Via::Log, signals)));
     }

@@ -141,7 +141,7 @@ impl Board {
             }
         }
         self.forgotten.iter_mut().filter(|(_, at)| *at > now).for_each(|(_, at)| *at = to);
-        self.limits.rewind(now);
+        self.limits.rewind(now, to);
     }
 
     fn position(&self, key: &Key) -> Result<usize, usize> {

@@ -173,10 +173,12 @@ impl Limits {
     }
 
     /// After the clock is set back, times in the future would make every new reading look old.
-    pub fn rewind(&mut self, now: Millis) {
+    pub fn rewind(&mut self, now: Millis, to: Millis) {
         for account in self.accounts.values_mut().flat_map(BTreeMap::values_mut) {
-            account.login.since = account.login.since.min(now);
-            account.windows.iter_mut().for_each(|standing| standing.rewind(seconds(now)));
+            if account.login.since > now {
+                account.login.since = to;
+            }
+            account.windows.iter_mut().for_each(|standing| standing.rewind(seconds(now), seconds(to)));
         }
     }
 

@@ -8,27 +8,29 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::stored::{Fetched, Money, Quota};
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Stored};
 use crate::session::limits::{FIVE_HOURS, SEVEN_DAYS};
 use crate::session::{Millis, text};
 use crate::store::Document;
 use crate::system::{clock, program};
 
+const AGENT: &str = "koryph";
 /// It can take 40 seconds to add up its logs.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const MOST_ACCOUNTS: usize = 32;
 
+/// The source remembers `KORYPH_HOME` for processes that lack the shell's variables.
 fn folder(fleet: &Fleet) -> PathBuf {
-    let chosen = std::env::var_os("KORYPH_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-    fleet.home.expand(&fleet.config.koryph.home.clone().or(chosen).unwrap_or("~/.koryph".into()))
+    let remembered = || Some(Stored::load(&fleet.home).ok()?.notes_of(AGENT)["home"].as_str()?.into());
+    fleet.home.expand(&fleet.config.koryph.home.clone().or_else(remembered).unwrap_or("~/.koryph".into()))
 }
 
 pub(super) fn is_in_use(fleet: &Fleet) -> bool {
-    fleet.config.usage.koryph && folder(fleet).is_dir()
+    is_running(fleet) || (fleet.config.usage.koryph && folder(fleet).is_dir())
 }
 
 pub fn is_running(fleet: &Fleet) -> bool {
-    fleet.board.live().any(|session| session.key.agent == "koryph") && is_in_use(fleet)
+    fleet.config.usage.koryph && fleet.board.live().any(|session| session.key.agent == AGENT)
 }
 
 pub(super) fn due(fleet: &Fleet, fetched: &Fetched, now: Millis) -> Option<Millis> {

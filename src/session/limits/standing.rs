@@ -73,9 +73,9 @@ impl Standing {
         }
     }
 
-    pub(super) fn rewind(&mut self, now: i64) {
+    pub(super) fn rewind(&mut self, now: i64, to: i64) {
         if self.read_at > now {
-            (self.read_at, self.trail) = (now, Trail::default());
+            (self.read_at, self.trail) = (to, Trail::default());
         }
     }
 

@@ -92,7 +92,7 @@ fn a_figure_with_no_reset_time_holds_for_its_windows_length() {
 #[test]
 fn readings_count_again_after_the_clock_is_set_back() {
     let mut plan = Plan::new(FIVE_HOURS, 4 * HOUR);
-    plan.read(HOUR, 10.0).limits.rewind(START * 1000);
+    plan.read(HOUR, 10.0).limits.rewind((START + 5) * 1000, START * 1000);
     assert_eq!(plan.read(1, 12.0).percent(1), Some(12.0));
 }
 

@@ -52,7 +52,7 @@ impl Unavailable {
     }
 
     fn refusal(cause: impl std::fmt::Display) -> Self {
-        let reason = format!("cannot get the token: {cause}; run `burgee usage --refresh` to ask again");
+        let reason = format!("cannot read the login: {cause}; run `burgee usage --refresh` to ask again");
         Self { reason, refused: true }
     }
 }
@@ -80,7 +80,7 @@ pub(super) fn read(fleet: &Fleet, account: &Account, is_only_account: bool) -> R
                 return Err(Unavailable::because(reason));
             }
             let found = from_command(fleet, account, words, timeout)?;
-            found.ok_or_else(|| Unavailable::refusal("the token_source command printed none"))
+            found.ok_or_else(|| Unavailable::refusal("the token_source command printed no token"))
         }
     }
 }

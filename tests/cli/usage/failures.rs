@@ -20,7 +20,7 @@ fn refusal(status: u16, headers: &str, kind: &str, message: &str) -> Reply {
 
 #[track_caller]
 fn assert_keeps_figures_and_says(home: &OptedIn, why: &str) {
-    let before = usage(&home.sandbox)[0].take();
+    let before = usage(&home.sandbox)[0].clone();
     let account = home.refresh();
     assert_eq!((figures(&account).as_str(), &account["read_at"]), ("5h 42", &before["read_at"]));
     assert!(error(&account).contains(why), "{account}");

@@ -70,6 +70,14 @@ fn a_failure_keeps_the_last_figures_and_says_why() {
 }
 
 #[test]
+fn its_folder_is_remembered_for_a_menu_that_lacks_the_variable() {
+    let sandbox = with_koryph(&[busy()]);
+    std::fs::rename(sandbox.path(".koryph"), sandbox.path("elsewhere")).unwrap();
+    usage_from(sandbox.burgee(&["usage", "--json"]).env("KORYPH_HOME", sandbox.path("elsewhere")));
+    assert_eq!(figures(&refresh(&sandbox)[0]), "5h 95, 7d 41");
+}
+
+#[test]
 fn it_can_be_switched_off() {
     let sandbox = with_koryph(&[busy()]);
     refresh(&sandbox);

@@ -92,14 +92,14 @@ impl OptedIn {
     /// Returns the first account's usage.
     #[track_caller]
     fn refresh(&self) -> Value {
-        usage_from(&mut self.burgee(&["usage", "--refresh", "--json"]))[0].take()
+        usage_from(&mut self.burgee(&["usage", "--refresh", "--json"]))[0].clone()
     }
 
     /// Does what the watcher's timer does, and returns the first account's usage.
     #[track_caller]
     fn tick(&self) -> Value {
         assert!(self.burgee(&["usage", "--due"]).status().unwrap().success());
-        usage(&self.sandbox)[0].take()
+        usage(&self.sandbox)[0].clone()
     }
 
     fn requests(&self) -> usize {
