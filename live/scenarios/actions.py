@@ -93,3 +93,28 @@ def background_session_is_attached_and_stopped(world: World) -> None:
     attached.shows("It is Marigold")
     world.burgee("close", row["id"])
     wait_for("it ends", world.view, lambda view: view["counts"]["total"] == 0)
+
+
+@scenario
+def codex_is_resumed_once_and_its_server_never_signalled(world: World) -> None:
+    world.add_codex()
+    world.install()
+    first = world.codex("shop")
+    world.tmux.attach()
+    conversation = finish_a_turn(world, first)["id"]
+    assert "other sessions share" in world.home.run("burgee", "close", conversation, check=False).stderr
+    wait_for("its pane is known", first.row, lambda row: row["host"] == "tmux")
+    world.burgee("resume", conversation)
+    assert shown_pane(world) == first.id
+
+    first.submit("/quit")
+    first.becomes("ended")
+    world.burgee("resume", conversation)
+    second = in_pane(world, first, shown_pane(world))
+    assert second.id != first.id
+    second.shows("It is Marigold")
+    world.burgee("resume", conversation)
+    assert shown_pane(world) == second.id
+    world.model.on("open the doors", [Say("They are open.")])
+    second.submit("open the doors")
+    assert second.becomes("done")["id"] == conversation

@@ -9,7 +9,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::routes::{self, Os, Step};
@@ -197,8 +197,7 @@ fn in_some_terminal(
         return Ok(outcome);
     }
     let opened = steps::first_that_works(home, &routes::default_terminal(Os::THIS, &command));
-    opened.map(|()| Outcome::Done).map_err(|error| match Os::THIS {
-        Os::Mac => error.context("cannot open Terminal"),
-        Os::Linux => anyhow!("there is no terminal to open; run this in one, or set `[sessions] terminal`"),
-    })
+    opened
+        .map(|()| Outcome::Done)
+        .context("no terminal would open (run this in one, or set `[sessions] terminal`)")
 }

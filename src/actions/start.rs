@@ -8,12 +8,14 @@ use super::launch::{self, Launch};
 use super::routes::{self, Os};
 use super::tidy::{Expected, Filing, Project};
 use super::{Caller, Choices, Outcome, jump};
-use crate::session::{Facts, Key, Session, SessionId, text};
+use crate::session::{Facts, Key, Millis, Session, SessionId, text};
 use crate::sources::{self, Program, accounts};
 use crate::store::Home;
 use crate::system::clock;
 
 const DEFAULT_AGENT: &str = "claude";
+/// A shared server reports an end as a terminal rejoins the conversation.
+const REJOIN_TAKES: Millis = 15_000;
 
 fn program(agent: &str) -> Result<&'static Program> {
     sources::named(agent).and_then(|source| source.program()).with_context(|| {
@@ -55,8 +57,9 @@ pub(super) fn resume_ticket(key: &Key) -> String {
 pub fn resume(caller: &Caller, session: &Session) -> Result<Outcome> {
     let Session { key, facts, .. } = session;
     let application = routes::conversation(Os::THIS, session).filter(|_| !caller.here);
-    // A shared server takes any number of terminals on the one conversation.
-    let joinable = facts.shared_process == Some(true) && application.is_none();
+    // A shared server keeps a conversation open with no terminal, and lets one join it.
+    let shared = facts.shared_process == Some(true);
+    let joinable = shared && application.is_none() && facts.pane.is_none();
     if session.is_live() && !joinable {
         return jump::to(caller, session);
     }
@@ -68,7 +71,7 @@ pub fn resume(caller: &Caller, session: &Session) -> Result<Outcome> {
         let dir = session.home_dir().context("it never said which directory it worked in")?;
         let launch = own_agent(caller.home(), session, &args, dir)?;
         // A process started before the conversation last ended has since moved on to another.
-        let since = if session.is_live() { 0 } else { session.since };
+        let since = if session.is_live() { 0 } else { session.since - if shared { REJOIN_TAKES } else { 0 } };
         launch::open(caller, &resume_ticket(key), launch, Some(facts), since)
     };
     reopen().with_context(|| format!("cannot resume {}", key.id))

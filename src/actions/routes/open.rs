@@ -39,6 +39,7 @@ pub fn default_terminal(os: Os, command: &[String]) -> Vec<Step> {
         Os::Linux => vec![
             Step::new("xdg-terminal-exec", command).lasting(),
             Step::new("x-terminal-emulator", ["-e"]).args(command).lasting(),
+            Step::new("xterm", ["-e"]).args(command).lasting(),
         ],
     }
 }

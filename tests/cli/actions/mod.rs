@@ -1,6 +1,8 @@
 //! Going to sessions, starting and ending them, and keeping the list tidy.
 
+mod beads;
 mod close;
+mod fixtures;
 mod folders;
 mod hiding;
 mod jump;

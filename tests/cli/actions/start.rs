@@ -127,3 +127,20 @@ fn a_pinned_project_can_be_started_with_no_session_left() {
     sandbox.run(&["new", "shop", "--here"]);
     assert_eq!(runs(&sandbox, "claude", 1), [format!("{}|default|", sandbox.path("src/shop").display())]);
 }
+
+#[test]
+fn an_agent_that_takes_no_id_has_its_next_new_session_filed() {
+    let sandbox = Sandbox::new();
+    stand_in(&sandbox, "codex", "");
+    let [earlier, elsewhere, started, later] = [("a", "shop"), ("b", "blog"), ("c", "shop"), ("d", "shop")]
+        .map(|(id, dir)| sandbox.agent("codex", id, dir));
+    earlier.prompt("go");
+    let _watcher = sandbox.watch();
+    sandbox.run(&["new", "shop", "--folder", "Work", "--here"]);
+    assert_eq!(runs(&sandbox, "codex", 1), [format!("{}|default|", earlier.cwd.display())]);
+    elsewhere.prompt("go").becomes("working");
+    started.prompt("go");
+    wait_until("it is filed", || started.row()["folder"]["name"] == "Work");
+    later.prompt("go").becomes("working");
+    assert_eq!(super::column(&sandbox.view()["folders"][0]["sessions"], "id"), ["c"]);
+}
