@@ -90,7 +90,7 @@ impl Stored {
         crate::usage::login::notice(home, &mut self.board, clock::now());
 
         let mut interest = Interest::default();
-        self.board.problems.clear();
+        self.board.problems = accounts::problems(home, config);
         for source in sources::ALL {
             self.poll(*source, home, config, &mut events, &mut interest);
         }

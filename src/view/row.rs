@@ -154,7 +154,13 @@ impl Row {
         Self {
             id: key.id.to_string(),
             agent: key.agent.clone(),
-            account: accounts::label(&fleet.home, &fleet.config, &key.agent, facts.config_dir.as_deref()),
+            account: accounts::label(
+                &fleet.home,
+                &fleet.config,
+                &fleet.board,
+                &key.agent,
+                facts.config_dir.as_deref(),
+            ),
             state: *state,
             needs_you: state.needs_you(),
             since: seconds(session.since),
