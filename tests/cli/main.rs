@@ -3,6 +3,7 @@
 mod actions;
 mod alerts;
 mod core;
+mod fleet;
 mod harness;
 mod install;
 mod render;

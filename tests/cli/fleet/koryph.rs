@@ -1,0 +1,249 @@
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
+
+use super::{assert_has, column};
+use crate::harness::{Running, Sandbox, wait_until};
+
+const RUN: &str = "20260301-080000";
+
+/// A registered project with a live engine.
+struct Project<'a> {
+    sandbox: &'a Sandbox,
+    runs: String,
+    engine: Running,
+}
+
+impl<'a> Project<'a> {
+    fn new(sandbox: &'a Sandbox, id: &str) -> Self {
+        let entry = json!({"schema_version": 1, "project_id": id, "name": id, "root": sandbox.path(id)});
+        sandbox.write(&format!(".koryph/registry.d/{id}.json"), entry.to_string());
+        let project = Self { sandbox, runs: format!("{id}/.plan-logs/koryph"), engine: process(sandbox) };
+        project.write("koryph.lock", format!("{} somehost\n", project.engine.pid()));
+        std::os::unix::fs::symlink(RUN, project.path("latest")).unwrap();
+        project
+    }
+
+    fn path(&self, relative: &str) -> std::path::PathBuf {
+        self.sandbox.path(&self.runs).join(relative)
+    }
+
+    /// By rename, as koryph does.
+    fn write(&self, relative: &str, text: impl ToString) {
+        let partial = self.sandbox.write(&format!("{}/{relative}.part", self.runs), text.to_string());
+        fs::rename(partial, self.path(relative)).unwrap();
+    }
+
+    fn ledger(&self, status: &str, slots: Value) {
+        self.write(&format!("{RUN}/ledger.json"), ledger(status, slots));
+    }
+}
+
+fn ledger(status: &str, slots: Value) -> Value {
+    json!({"schema_version": 2, "run_id": RUN, "status": status, "slots": slots})
+}
+
+fn process(sandbox: &Sandbox) -> Running {
+    Running::start(sandbox.program("sleep").arg("600"))
+}
+
+fn dead_pid(sandbox: &Sandbox) -> u32 {
+    process(sandbox).pid()
+}
+
+#[test]
+fn every_slot_state_has_its_row() {
+    let sandbox = Sandbox::new();
+    let states = json!({
+        "queued": "idle", "dispatching": "working", "running": "working", "review": "working",
+        "stuck": "error", "failed": "error", "conflict": "error", "blocked": "error",
+        "merge-pending": "done", "merged": "done", "pr-opened": "done", "done": "done", "invented": "idle",
+    });
+    let states = states.as_object().unwrap();
+    let (project, agent, dead) = (Project::new(&sandbox, "shop"), process(&sandbox), dead_pid(&sandbox));
+    let slot =
+        |stage: &String| json!({"status": stage, "pid": if stage == "running" { agent.pid() } else { dead }});
+    project.ledger("running", states.keys().map(|stage| (stage.clone(), slot(stage))).collect());
+    for (stage, state) in states {
+        let row = sandbox.row(&format!("shop.{stage}"));
+        assert_has(&row, json!({"agent": "koryph", "state": state, "project": "shop", "cost_usd": null}));
+        assert_eq!(row["bead"]["stage"], **stage);
+    }
+    assert_has(&sandbox.view()["counts"], json!({"needs_you": 4, "total": states.len()}));
+}
+
+#[test]
+fn a_bead_shows_its_attempt_model_cost_and_reason() {
+    let sandbox = Sandbox::new();
+    let project = Project::new(&sandbox, "shop");
+    let slot = json!({"status": "blocked", "attempts": 3, "cost_usd": 4.12, "model": "opus", "branch": "agent/b2",
+        "note": "tests keep\nfailing", "unheard_of": [1]});
+    project.ledger("running", json!({"b2": slot, "a phase | #2": {"status": "queued"}, "empty": null}));
+    assert_has(
+        &sandbox.row("shop.b2"),
+        json!({"title": "b2", "model": "opus", "cost_usd": 4.12, "branch": "agent/b2", "waiting_for": "blocked",
+            "detail": "tests keep failing",
+            "bead": {"project_id": "shop", "phase_id": "b2", "stage": "blocked", "attempt": 3, "session_id": null}}),
+    );
+    assert_eq!(column(&sandbox, "title"), ["a phase | #2", "b2"]);
+}
+
+#[test]
+fn a_bead_and_its_claude_session_are_one_row() {
+    let sandbox = Sandbox::new();
+    let project = Project::new(&sandbox, "shop");
+    let worker = sandbox.claude("s1", "worktree");
+    project.ledger(
+        "running",
+        json!({"a1": {"status": "running", "pid": worker.process.pid(), "session_id": "s1"}}),
+    );
+    project.write(
+        &format!("{RUN}/a1/status.json"),
+        json!({"state": "coding", "step": "write tests", "pct": 40}),
+    );
+    assert_eq!(sandbox.row("shop.a1")["activity"], "write tests (40%)");
+    worker
+        .prompt("do the bead")
+        .hook("PreToolUse", json!({"tool_name": "Bash", "tool_input": {"command": "make"}}));
+    assert_eq!(column(&sandbox, "id"), ["shop.a1"]);
+    assert_has(&sandbox.row("shop.a1"), json!({"state": "working", "activity": "$ make", "project": "shop"}));
+    worker.stop();
+    assert_has(&sandbox.view()["counts"], json!({"working": 1, "total": 1}));
+}
+
+#[test]
+fn a_running_slot_with_no_process_is_a_zombie_once_the_engine_could_have_noticed() {
+    let sandbox = Sandbox::new();
+    let (mut project, mut agent) = (Project::new(&sandbox, "shop"), process(&sandbox));
+    let running = |pid| json!({"status": "running", "pid": pid});
+    project
+        .ledger("running", json!({"long-dead": running(dead_pid(&sandbox)), "ending": running(agent.pid())}));
+    assert_has(&sandbox.row("shop.long-dead"), json!({"state": "error", "error": "zombie"}));
+    agent.kill();
+    assert_eq!(sandbox.row("shop.ending")["state"], "working");
+    project.engine.kill();
+    assert_eq!(sandbox.row("shop.ending")["error"], "zombie");
+}
+
+#[test]
+fn a_run_that_stopped_short_has_a_row_of_its_own() {
+    let sandbox = Sandbox::new();
+    let mut project = Project::new(&sandbox, "shop");
+    let slots = json!({"a1": {"status": "review"}});
+    project.ledger("running", slots.clone());
+    assert_eq!(column(&sandbox, "id"), ["shop.a1"]);
+    project.engine.kill();
+    assert_has(&sandbox.row("shop"), json!({"state": "error", "error": "dead_run"}));
+    assert_eq!(sandbox.row("shop.a1")["state"], "idle");
+    for (status, state) in
+        [("paused-quota", json!("idle")), ("hard-stop-quota", json!("error")), ("done", json!(null))]
+    {
+        project.ledger(status, slots.clone());
+        assert_eq!(sandbox.row("shop")["state"], state, "{status}");
+    }
+}
+
+#[test]
+fn a_failure_once_seen_stays_seen_until_the_next_attempt() {
+    let sandbox = Sandbox::new();
+    let project = Project::new(&sandbox, "shop");
+    let failed = |attempts, cost| json!({"a1": {"status": "failed", "attempts": attempts, "cost_usd": cost}});
+    project.ledger("running", failed(1, 1.5));
+    sandbox.run(&["seen", "shop.a1"]);
+    project.ledger("running", failed(1, 2.5));
+    assert_has(&sandbox.row("shop.a1"), json!({"state": "idle", "cost_usd": 2.5}));
+    project.ledger("running", failed(2, 3.5));
+    assert_eq!(sandbox.row("shop.a1")["state"], "error");
+}
+
+#[test]
+fn a_stopped_run_loses_its_finished_beads_after_an_hour_and_the_rest_after_a_week() {
+    let sandbox = Sandbox::new();
+    let mut project = Project::new(&sandbox, "shop");
+    project.engine.kill();
+    project.ledger("done", json!({"a": {"status": "merged"}, "b": {"status": "blocked"}}));
+    for (hours, titles) in [(0, &["a", "b"][..]), (2, &["b"]), (200, &[])] {
+        let ledger = fs::File::open(project.path(&format!("{RUN}/ledger.json"))).unwrap();
+        ledger.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
+        assert_eq!(column(&sandbox, "title"), titles);
+    }
+}
+
+#[test]
+fn with_no_latest_link_the_newest_run_is_read() {
+    let sandbox = Sandbox::new();
+    let project = Project::new(&sandbox, "shop");
+    assert_has(&sandbox.view(), json!({"sessions": [], "problems": []}));
+    project.ledger("running", json!({"linked": {"status": "queued"}}));
+    project.write("20260302-080000/ledger.json", ledger("running", json!({"newest": {"status": "queued"}})));
+    project.write("20260303-080000/not-yet", "");
+    assert_eq!(column(&sandbox, "title"), ["linked"]);
+    fs::remove_file(project.path("latest")).unwrap();
+    assert_eq!(column(&sandbox, "title"), ["newest"]);
+    assert_eq!(sandbox.view()["problems"], json!([]));
+}
+
+#[test]
+fn a_corrupt_or_newer_file_is_a_problem_while_the_rest_draw() {
+    let sandbox = Sandbox::new();
+    let (shop, blog) = (Project::new(&sandbox, "shop"), Project::new(&sandbox, "blog"));
+    let slots = json!({"a1": {"status": "review"}});
+    blog.ledger("running", slots.clone());
+    let ledger_file = format!("{}/{RUN}/ledger.json", shop.runs);
+    for (file, text, hint) in [
+        (&*ledger_file, r#"{"schema_version":2,"slots":{"a1":"#, "ledger.json is damaged"),
+        (&ledger_file, "", "ledger.json is damaged"),
+        (&ledger_file, r#"{"schema_version":3,"slots":[]}"#, "schema_version 3"),
+        (".koryph/registry.d/shop.json", r#"{"schema_version":2}"#, "shop.json has schema_version 2"),
+    ] {
+        shop.ledger("running", slots.clone());
+        assert_eq!(column(&sandbox, "id"), ["blog.a1", "shop.a1"]);
+        sandbox.write(file, text);
+        assert_eq!(column(&sandbox, "id"), ["blog.a1"]);
+        let problem = &sandbox.view()["problems"][0];
+        assert!(
+            problem["source"] == "koryph" && problem["message"].as_str().unwrap().contains(hint),
+            "{problem}"
+        );
+    }
+}
+
+#[test]
+fn another_home_comes_from_the_config_or_the_variable_last_seen() {
+    let sandbox = Sandbox::new();
+    let project = Project::new(&sandbox, "shop");
+    project.ledger("running", json!({"a1": {"status": "queued"}}));
+    fs::rename(sandbox.path(".koryph"), sandbox.path("moved")).unwrap();
+    assert_eq!(sandbox.view()["sessions"], json!([]));
+    sandbox.burgee(&["status"]).env("KORYPH_HOME", sandbox.path("moved")).output().unwrap();
+    assert_eq!(column(&sandbox, "id"), ["shop.a1"]);
+    sandbox.config("[koryph]\nhome = '~/again'");
+    assert_eq!(sandbox.view()["problems"][0]["source"], "koryph");
+    fs::rename(sandbox.path("moved"), sandbox.path("again")).unwrap();
+    assert_eq!(column(&sandbox, "id"), ["shop.a1"]);
+}
+
+#[test]
+fn with_no_koryph_nothing_is_stored() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["report", "job", "idle"]);
+    assert_eq!(sandbox.view()["problems"], json!([]));
+    let state = sandbox.read(".local/state/burgee/state.json");
+    assert!(state.contains("job") && !state.contains("koryph"), "{state}");
+}
+
+#[test]
+fn the_watcher_follows_the_ledger_and_notices_the_engine_die() {
+    let sandbox = Sandbox::new();
+    let mut project = Project::new(&sandbox, "shop");
+    let _watcher = sandbox.watch();
+    // Asking for the status would read the ledger itself.
+    let stored = |text| wait_until(text, || sandbox.read(".local/state/burgee/state.json").contains(text));
+    for stage in ["review", "conflict"] {
+        project.ledger("running", json!({"a1": {"status": stage}}));
+        stored(stage);
+    }
+    project.engine.kill();
+    stored("dead-run");
+}

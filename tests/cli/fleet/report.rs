@@ -1,0 +1,84 @@
+use serde_json::json;
+
+use super::{assert_has, column};
+use crate::harness::{Running, Sandbox};
+
+#[test]
+fn a_script_sets_and_updates_its_row() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/site/.git/HEAD", "ref: refs/heads/release\n");
+    let first =
+        ["report", "deploy", "working", "--title", "Deploy", "--message", "uploading", "--cwd", "src/site"];
+    assert_eq!(sandbox.run(&first), "");
+    assert_has(
+        &sandbox.row("deploy"),
+        json!({"agent": "script", "state": "working", "title": "Deploy", "activity": "uploading",
+            "project": "site", "branch": "release"}),
+    );
+    sandbox.run(&["report", "deploy", "error", "--message", "- disk full"]);
+    assert_has(
+        &sandbox.row("deploy"),
+        json!({"needs_you": true, "title": "Deploy", "detail": "- disk full"}),
+    );
+    sandbox.run(&["report", "deploy", "done"]);
+    assert_has(&sandbox.row("deploy"), json!({"state": "done", "activity": null, "detail": null}));
+}
+
+#[test]
+fn every_state_can_be_given_in_any_case_and_after_an_end() {
+    let sandbox = Sandbox::new();
+    for state in
+        ["permission", "Question", "ERROR", "working", "compacting", "done", "idle", "ended", "working"]
+    {
+        sandbox.run(&["report", "job", state]);
+        assert_has(&sandbox.row("job"), json!({"state": state.to_lowercase(), "title": "job"}));
+    }
+}
+
+#[test]
+fn rows_end_with_their_process_and_not_with_each_other() {
+    let sandbox = Sandbox::new();
+    let mut script = Running::start(sandbox.program("sleep").arg("600"));
+    let pid = script.pid().to_string();
+    for id in ["one", "two"] {
+        sandbox.run(&["report", id, "working", "--pid", &pid]);
+    }
+    assert_eq!(column(&sandbox, "state"), ["working", "working"]);
+    script.kill();
+    assert_eq!(column(&sandbox, "state"), ["ended", "ended"]);
+    assert!(sandbox.fail(&["report", "one", "working", "--pid", &pid]).contains("no process has the pid"));
+}
+
+#[test]
+fn two_agents_may_use_one_id() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["report", "1", "working", "--agent", "Aider"]);
+    sandbox.run(&["report", "1", "idle"]);
+    assert_eq!(column(&sandbox, "agent"), ["aider", "script"]);
+}
+
+#[test]
+fn text_is_flattened_and_redacted() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["report", "job", "working", "--title", "a\n\x1b[31mb ghp_abcdefghijklmnopqrstuvwxyz"]);
+    assert_eq!(sandbox.row("job")["title"], "a b [redacted]");
+}
+
+#[test]
+fn a_bad_report_is_refused_with_the_way_out() {
+    let sandbox = Sandbox::new();
+    let long = "x".repeat(40_000);
+    for (args, hint) in [
+        (&["my job", "working"][..], "letters, digits"),
+        (&["../job", "working"], "cannot be an id"),
+        (&["job", "workin"], "working"),
+        (&["job", "working", "--pid", "0"], "--pid"),
+        (&["job", "working", "--agent", "Claude"], "another name"),
+        (&["job", "working", "--agent", "a/b"], "cannot be an agent's name"),
+        (&["job", "working", "--title", &long], "32 KiB"),
+    ] {
+        let message = sandbox.fail(&[&["report"], args].concat());
+        assert!(message.contains(hint), "{message}");
+    }
+    assert_eq!(sandbox.view()["sessions"], json!([]));
+}
