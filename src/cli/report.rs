@@ -24,7 +24,7 @@ pub struct Args {
     /// What it is doing or waiting for, or what went wrong
     #[arg(long, allow_hyphen_values = true)]
     message: Option<String>,
-    /// End the row when this process ends
+    /// End the row when this process ends; a `done` or `error` given without it outlives the process
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=i64::from(i32::MAX)))]
     pid: Option<u32>,
     /// Whose row it is
@@ -67,7 +67,11 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         ..terminal::facts(&|name| std::env::var(name).ok())
     };
     let failure = (args.state == State::Error).then(|| Failure { kind: "error".into(), message });
-    let signals = vec![Signal::facts(facts), Signal::Set { state: args.state, failure }];
+    let mut signals = vec![Signal::facts(facts), Signal::Set { state: args.state, failure }];
+    // A script exits just after its outcome, and the outcome is what the user wants to see.
+    if process.is_none() && matches!(args.state, State::Done | State::Error) {
+        signals.push(Signal::Released);
+    }
     spool::push(home, &[Event::new(key, clock::now(), Via::Hook, signals)])?;
     watcher::ensure_running(home);
     Ok(())

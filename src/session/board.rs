@@ -235,6 +235,8 @@ fn revives(event: &Event, ending: Ending, ended_at: Millis) -> bool {
     let after = event.at - ended_at;
     creates(event)
         && match event.via {
+            // A process can have its last word and exit within one refresh.
+            Via::Hook if ending == Ending::Lost && event.signals.contains(&Signal::Released) => true,
             Via::Hook => after >= 0 && (begins || ending == Ending::Lost),
             Via::Roster => after > ROSTER_LAG || (after >= 0 && begins),
             Via::Log | Via::Aside => false,

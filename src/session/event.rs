@@ -106,6 +106,8 @@ pub enum Signal {
     Echo(Box<Signal>),
     /// It goes on, but its terminal no longer shows it.
     Detached,
+    /// It no longer ends with its process.
+    Released,
     /// The user looked.
     Seen,
     Closed,

@@ -45,6 +45,7 @@ impl Session {
                 }
             }
             Signal::Limits(_) => {}
+            Signal::Released => self.facts.process = None,
             Signal::Detached => self.detach(),
             Signal::Prompted { .. } if self.evidence.ending.is_some() => self.used = true,
             _ if self.evidence.ending.is_some() => {}

@@ -58,7 +58,7 @@ fn plan(fleet: &Fleet, fetched: &Fetched, agent: &str, dir: &Path, now: i64) -> 
         attempts.filter(|attempts| is_of_interest(attempts, now, || endpoint::is_running(fleet, dir)));
     let error = attempts.and_then(|attempts| attempts.error.clone());
     (!windows.is_empty() || money.is_some() || error.is_some()).then(|| {
-        let label = accounts::label(&fleet.home, &fleet.config, agent, Some(dir));
+        let label = accounts::label(&fleet.home, &fleet.config, &fleet.board, agent, Some(dir));
         let usage = summed_up(agent, label, windows, money.map(|money| money.read_at));
         Usage { extra: money.map(|money| extra(config, money)), error, ..usage }
     })

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{assert_has, column};
-use crate::harness::{Running, Sandbox};
+use crate::harness::{BURGEE, Running, Sandbox};
 
 #[test]
 fn a_script_sets_and_updates_its_row() {
@@ -47,6 +47,17 @@ fn rows_end_with_their_process_and_not_with_each_other() {
     script.kill();
     assert_eq!(column(&sandbox, "state"), ["ended", "ended"]);
     assert!(sandbox.fail(&["report", "one", "working", "--pid", &pid]).contains("no process has the pid"));
+}
+
+#[test]
+fn a_scripts_outcome_outlives_it() {
+    let sandbox = Sandbox::new();
+    let _watcher = sandbox.watch();
+    let script = format!(r#"'{BURGEE}' report "$1" working --pid $$ && '{BURGEE}' report "$1" "$1""#);
+    for state in ["done", "error", "working"] {
+        assert!(sandbox.program("sh").args(["-c", &script, "sh", state]).status().unwrap().success());
+    }
+    assert_eq!(column(&sandbox, "state"), ["done", "ended", "error"]);
 }
 
 #[test]
