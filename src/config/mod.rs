@@ -1,10 +1,16 @@
 //! `config.toml`. Every key is optional, and a mistake is a problem on show rather than a failure.
 
 pub mod alerts;
+mod edit;
+mod lenient;
+pub mod outputs;
+pub mod schema;
 pub mod sessions;
 pub mod sources;
+pub mod suggest;
 pub mod usage;
 
+pub use edit::{get, set, unset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,9 +18,17 @@ use crate::session::Problem;
 use crate::store::Home;
 use crate::system::file;
 
+const LARGEST: u64 = 256 << 10;
+const MOST_PROBLEMS: usize = 10;
+
+/// burgee's settings. Every key is optional.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// The colours and glyphs of every output: `default`, `ascii`, `powerline`, `catppuccin`, `gruvbox`, or the
+    /// name of a file of your own in `themes/`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub theme: Option<String>,
     /// Config folders to watch besides those that burgee finds by itself, and labels for any of them.
     pub accounts: Vec<sources::Account>,
     /// koryph's dispatched agents.
@@ -27,16 +41,35 @@ pub struct Config {
     pub alerts: alerts::Alerts,
     /// Answering permission prompts from the menu.
     pub answers: alerts::Answers,
+    /// The desktop widgets' feed.
+    pub widget: outputs::Widget,
+    /// Outputs of your own, which the watcher keeps current.
+    pub outputs: Vec<outputs::Output>,
 }
 
 impl Config {
+    /// A key that cannot be used keeps its default and becomes a problem; the rest still count.
     pub fn load(home: &Home) -> (Self, Vec<Problem>) {
-        let read = || {
-            anyhow::Ok(toml::from_str(&file::read_text(&home.config_file(), 1 << 20)?.unwrap_or_default())?)
+        let (config, mistakes) = match source(home) {
+            Ok(source) if source.is_empty() => Default::default(),
+            Ok(source) => lenient::read(&source),
+            Err(error) => (Self::default(), vec![format!("{error:#}")]),
         };
-        read().map_or_else(
-            |error| (Self::default(), vec![Problem::new("config", error)]),
-            |config| (config, vec![]),
-        )
+        (config, mistakes.iter().take(MOST_PROBLEMS).map(|mistake| Problem::new("config", mistake)).collect())
     }
+}
+
+fn source(home: &Home) -> anyhow::Result<String> {
+    Ok(file::read_text(&home.config_file(), LARGEST)?.unwrap_or_default())
+}
+
+/// The line of config.toml on which a top-level key stands.
+pub fn line_of(home: &Home, key: &str) -> usize {
+    lenient::line_of(&source(home).unwrap_or_default(), &[key.into()])
+}
+
+/// The line and column of a byte offset.
+pub fn position(source: &str, offset: usize) -> (usize, usize) {
+    let before = source.get(..offset).unwrap_or(source);
+    (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or_default().chars().count() + 1)
 }

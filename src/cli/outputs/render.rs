@@ -1,0 +1,99 @@
+//! `burgee render`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use crate::cli::{print, statusline};
+use crate::config::{Config, suggest};
+use crate::fleet::Fleet;
+use crate::render::{Host, Rendered, Renderer, StatusLine};
+use crate::session::State;
+use crate::store::Home;
+use crate::view::View;
+use crate::view::sample::{self, Sample};
+use crate::watcher;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// swiftbar, tmux, widget, or any other name from `burgee template list`
+    name: String,
+    /// Use this file in place of the template
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
+    /// Escape for this host, not the one that the name implies
+    #[arg(long, ignore_case = true)]
+    host: Option<Host>,
+    /// Use a made-up fleet in place of your sessions
+    #[arg(long, ignore_case = true)]
+    pub sample: Option<Sample>,
+    /// Use this theme in place of the configured one
+    #[arg(long, value_name = "NAME")]
+    theme: Option<String>,
+}
+
+impl Args {
+    pub fn name(&self) -> String {
+        template_name(&self.name)
+    }
+
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.template.as_ref()
+    }
+
+    /// `prepare` may adjust the renderer first.
+    pub fn render(&self, home: &Home, prepare: impl FnOnce(&mut Renderer)) -> Result<(Host, Rendered)> {
+        let (mut config, view) = look(home, self.sample);
+        config.theme = self.theme.clone().or(config.theme);
+        let (mut renderer, name) = (Renderer::new(home, &config), self.name());
+        if let Some(file) = &self.template {
+            ensure!(file.exists(), "there is no file {}", file.display());
+            renderer.substitute(&name, file);
+        }
+        let library = renderer.library();
+        ensure!(library.find(&name).is_some(), "{}", suggest::unknown("template", &name, library.names()));
+        prepare(&mut renderer);
+        let host = self.host.unwrap_or_else(|| renderer.host_of(&name));
+        let view = renderer.with_problems(view);
+        let line = (host == Host::StatusLine).then(|| some_status_line(&view));
+        Ok((host, renderer.render_for(host, &name, &view, line.as_ref())))
+    }
+}
+
+/// As a person might give it: `Tmux.hbs` is `tmux`.
+pub fn template_name(typed: &str) -> String {
+    typed.trim().to_lowercase().trim_end_matches(".hbs").into()
+}
+
+pub fn look(home: &Home, sample: Option<Sample>) -> (Config, View) {
+    let Some(sample) = sample else {
+        let fleet = Fleet::glance(home);
+        let view = fleet.view();
+        return (fleet.config, view);
+    };
+    let (config, problems) = Config::load(home);
+    let mut view = sample.view(&config);
+    view.problems.extend(problems);
+    (config, view)
+}
+
+/// Outside Claude Code, the status line is drawn as a working session would have it.
+pub fn some_status_line(view: &View) -> StatusLine {
+    let open = || view.sessions.iter().filter(|row| row.agent == "claude" && row.state != State::Ended);
+    let row = open().find(|row| !row.needs_you).or_else(|| open().next());
+    statusline::describe(view, row.map(sample::status_line_input).unwrap_or_default())
+}
+
+pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
+    let (host, Rendered { mut text, .. }) = args.render(home, |_| {})?;
+    if !text.ends_with('\n') && !text.is_empty() {
+        text.push('\n');
+    }
+    print(text)?;
+    // This is how the SwiftBar plugin starts the watcher.
+    if host == Host::SwiftBar && args.sample.is_none() {
+        watcher::ensure_running(home);
+    }
+    Ok(ExitCode::SUCCESS)
+}

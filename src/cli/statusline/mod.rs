@@ -1,0 +1,119 @@
+//! `burgee statusline [--wrap CMD]`. Prints a line and succeeds whatever happens: otherwise Claude Code
+//! blanks its status line.
+
+mod wrap;
+
+use std::ffi::OsString;
+use std::io::{self, BufReader, IsTerminal, Read};
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::fleet::Fleet;
+use crate::render::{Host, Renderer, StatusLine};
+use crate::session::text;
+use crate::store::Home;
+use crate::system::{git, json};
+use crate::view::{Row, View};
+use crate::watcher;
+
+const LAST_RESORT: &str = "burgee\n";
+const LARGEST_COPY: usize = 1 << 20;
+
+pub fn run(args: &[OsString]) {
+    std::panic::set_hook(Box::new(|_| {
+        _ = super::print(LAST_RESORT);
+        std::process::exit(0);
+    }));
+    // A wrapped command that leads back here would never end.
+    if std::env::var_os(wrap::INSIDE).is_some() {
+        return;
+    }
+    let Ok(home) = Home::from_env() else { return drop(super::print(LAST_RESORT)) };
+    let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
+    let args: Vec<&str> = args.iter().map(AsRef::as_ref).collect();
+    let command = match args[..] {
+        [wrap::RUN, command] => return wrap::run(&home, command, Input::read()),
+        ["--help" | "-h"] => return drop(super::print(super::outputs::status_line_help())),
+        ["--wrap", command, ..] => Some(command),
+        [option, ..] => option.strip_prefix("--wrap="),
+        [] => None,
+    };
+    _ = super::print(draw(&home, command.filter(|command| !command.trim().is_empty())));
+    watcher::ensure_running(&home);
+}
+
+fn draw(home: &Home, command: Option<&str>) -> String {
+    let input = Input::read();
+    let wrapped = command.map(|command| wrap::start(home, command, &input));
+    let fleet = Fleet::with_status_line(home, &input.value);
+    let view = fleet.view();
+    let mut line = describe(&view, input.value);
+    line.wrapped = wrapped.and_then(wrap::Started::output);
+    Renderer::new(home, &fleet.config).render_for(Host::StatusLine, "statusline", &view, Some(&line)).text
+}
+
+/// A session that the view does not list still has a model and a folder.
+pub fn describe(view: &View, mut claude: Value) -> StatusLine {
+    let listed =
+        view.sessions.iter().find(|row| row.agent == "claude" && claude["session_id"] == row.id.as_str());
+    let session = listed.cloned().unwrap_or_else(|| {
+        let stated = claude["workspace"]["current_dir"].as_str().or(claude["cwd"].as_str());
+        let folder = stated.map(|folder| Path::new(folder).into()).or_else(|| std::env::current_dir().ok());
+        let checkout = folder.map(|folder: std::path::PathBuf| git::checkout(&folder)).unwrap_or_default();
+        Row {
+            agent: "claude".into(),
+            project: checkout.project,
+            branch: checkout.branch,
+            model: claude["model"]["display_name"].as_str().and_then(|name| text::shown(name, text::NAME)),
+            context_percent: claude["context_window"]["used_percentage"]
+                .as_f64()
+                .map(|percent| percent.round() as u64),
+            cost_usd: claude["cost"]["total_cost_usd"].as_f64(),
+            ..Row::default()
+        }
+    });
+    clean(&mut claude);
+    StatusLine { session: Some(session), claude, wrapped: None }
+}
+
+fn clean(value: &mut Value) {
+    match value {
+        Value::String(raw) => *value = text::shown(raw, text::DETAIL).into(),
+        Value::Array(items) => items.iter_mut().for_each(clean),
+        Value::Object(fields) => fields.values_mut().for_each(clean),
+        _ => {}
+    }
+}
+
+/// Claude Code's JSON, and its bytes as they came, for a wrapped command.
+#[derive(Default)]
+struct Input {
+    value: Value,
+    bytes: Vec<u8>,
+}
+
+impl Input {
+    fn read() -> Self {
+        let mut input = Self::default();
+        if !io::stdin().is_terminal() {
+            input.value = json::read_object(BufReader::new(&mut input))
+                .map(|payload| payload.value)
+                .unwrap_or_default();
+        }
+        if input.bytes.len() >= LARGEST_COPY {
+            input.bytes = input.value.to_string().into();
+        }
+        input
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = io::stdin().read(buffer)?;
+        if self.bytes.len() < LARGEST_COPY {
+            self.bytes.extend_from_slice(&buffer[..length]);
+        }
+        Ok(length)
+    }
+}

@@ -1,0 +1,213 @@
+//! Reads a config as people type it. What can only mean one thing is taken; the rest is named, line by line.
+
+use toml::{Table, Value};
+
+use super::schema::{self, Shape, same_name};
+use super::{Config, position, suggest};
+
+const MOST_BAD_LINES: usize = 20;
+
+pub fn read(source: &str) -> (Config, Vec<String>) {
+    if let Ok(config) = toml::from_str(source) {
+        return (config, Vec::new());
+    }
+    let mut mistakes = Vec::new();
+    let (source, table) = parse(source, &mut mistakes);
+    let mut reader = Reader { source: &source, path: Vec::new(), mistakes };
+    let table = reader.tidy(table.into(), Shape(&schema::of::<Config>()));
+    let config = reader.usable(table).and_then(|table| table.try_into().ok());
+    reader.mistakes.sort_by_key(|mistake| mistake.0);
+    let lines = reader.mistakes.iter().map(|(line, message)| format!("config.toml:{line}: {message}"));
+    (config.unwrap_or_default(), lines.collect())
+}
+
+/// Quotes bare words, and blanks the lines that still do not parse.
+fn parse(source: &str, mistakes: &mut Vec<(usize, String)>) -> (String, Table) {
+    let mut lines: Vec<_> = source.lines().map(|line| line.trim_start_matches('\u{a0}').to_owned()).collect();
+    for _ in 0..MOST_BAD_LINES {
+        let source = lines.join("\n");
+        let error = match source.parse() {
+            Ok(table) => return (source, table),
+            Err(error) => error as toml::de::Error,
+        };
+        let index = position(&source, error.span().map_or(0, |span| span.start)).0 - 1;
+        if let Some(quoted) = with_quotes(&lines[index]) {
+            lines[index] = quoted;
+            continue;
+        }
+        // An unclosed list is noticed on a later line: the cause is where the file last made sense.
+        let parses = |count: &usize| lines[..*count].join("\n").parse::<Table>().is_ok();
+        let index = (index.saturating_sub(MOST_BAD_LINES)..=index).rev().find(parses).unwrap_or(index);
+        let hint =
+            if lines[index].contains(['“', '”', '‘', '’']) { "; use straight quotes" } else { "" };
+        mistakes.push((index + 1, format!("{}{hint}", error.message())));
+        // The keys under a broken heading would otherwise join the table before it.
+        let is_heading = |line: &str| line.trim_start().starts_with('[');
+        let belongs =
+            |line: &&String| !is_heading(line) && (is_heading(&lines[index]) || !line.contains('='));
+        let count = 1 + lines[index + 1..].iter().take_while(belongs).count();
+        lines[index..index + count].fill(String::new());
+    }
+    mistakes.push((1, "too many lines are not TOML, so none of the file is used".into()));
+    Default::default()
+}
+
+/// `theme = gruvbox` and `private = True`.
+fn with_quotes(line: &str) -> Option<String> {
+    let (key, value) = line.split_once('=')?;
+    let word = value.split(" #").next()?.trim();
+    let bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "._-/~+% ".contains(c));
+    (bare && word.parse::<Value>().is_err()).then(|| format!("{key}= \"{word}\""))
+}
+
+/// Text as the kind of value that its key takes, where it plainly is one.
+pub fn coerce(text: &str, shape: Shape) -> Value {
+    let word = text.trim().to_lowercase();
+    let truth = match word.as_str() {
+        "true" | "yes" | "on" => Some(true),
+        "false" | "no" | "off" => Some(false),
+        _ => None,
+    };
+    let choice = shape.choices().into_iter().find(|choice| same_name(choice, &word)).map(Value::from);
+    let takes_number = !shape.allows("string") && (shape.allows("integer") || shape.allows("number"));
+    let number = || {
+        word.trim_end_matches('%').parse().ok().filter(|value: &Value| value.is_integer() || value.is_float())
+    };
+    let truth = truth.filter(|_| shape.allows("boolean")).map(Value::from);
+    choice.or(truth).or_else(|| number().filter(|_| takes_number)).unwrap_or_else(|| text.into())
+}
+
+/// Also looks in the other sections, since a key is easily put under the wrong heading.
+pub fn unknown_key(parents: &[String], typed: &str, section: Shape) -> String {
+    let root = schema::of::<Config>();
+    let paths = Shape(&root).paths();
+    let elsewhere =
+        paths.iter().find(|(path, _)| path.rsplit('.').next().is_some_and(|name| same_name(name, typed)));
+    let full = |name: &str| {
+        parents
+            .iter()
+            .map(String::as_str)
+            .filter(|step| !is_index(step))
+            .chain([name])
+            .collect::<Vec<_>>()
+            .join(".")
+    };
+    match (suggest::closest(typed, section.names()), elsewhere.map(|found| found.0.rsplit_once('.'))) {
+        (Some(meant), _) => format!("unknown key '{}'; did you mean '{}'?", full(typed), full(meant)),
+        (None, Some(Some((heading, _)))) => {
+            format!("unknown key '{}'; it belongs under [{}]", full(typed), heading.trim_end_matches("[]"))
+        }
+        (None, Some(None)) => {
+            format!("unknown key '{}'; {typed} belongs above the first [heading]", full(typed))
+        }
+        (None, None) => format!("unknown key '{}'; use {}", full(typed), section.names().join(", ")),
+    }
+}
+
+fn is_index(step: &str) -> bool {
+    step.parse::<usize>().is_ok()
+}
+
+/// Why `value` cannot stand at `path`, if it cannot.
+pub fn objection(path: &[String], value: &Value) -> Option<String> {
+    let nest = |value: Value, step: &String| match is_index(step) {
+        true => Value::Array(vec![value]),
+        false => Value::Table(Table::from_iter([(step.clone(), value)])),
+    };
+    let error = path.iter().rev().fold(value.clone(), nest).try_into::<Config>().err()?;
+    let key: Vec<_> = path.iter().map(String::as_str).filter(|step| !is_index(step)).collect();
+    Some(format!("{}: {}", key.join("."), error.message().replace("a sequence", "a list in [ ]")))
+}
+
+/// The line of the key at `path`, or of as much of the path as is found.
+pub fn line_of(source: &str, path: &[String]) -> usize {
+    let Ok(document) = toml::de::DeTable::parse(source) else { return 1 };
+    let (mut value, mut offset) = (&toml::de::DeValue::Table(document.into_inner()), 0);
+    for step in path {
+        let entry = || {
+            value
+                .as_table()?
+                .iter()
+                .find(|(key, _)| same_name(step, key.get_ref()))
+                .map(|(key, value)| (key.span(), value))
+        };
+        let item = || value.as_array()?.get(step.parse::<usize>().ok()?).map(|item| (item.span(), item));
+        let Some((span, found)) = entry().or_else(item) else { break };
+        (value, offset) = (found.get_ref(), span.start);
+    }
+    position(source, offset).0
+}
+
+struct Reader<'a> {
+    source: &'a str,
+    path: Vec<String>,
+    mistakes: Vec<(usize, String)>,
+}
+
+impl Reader<'_> {
+    fn at<T>(&mut self, step: impl ToString, then: impl FnOnce(&mut Self) -> T) -> T {
+        self.path.push(step.to_string());
+        let outcome = then(self);
+        self.path.pop();
+        outcome
+    }
+
+    fn note(&mut self, message: impl FnOnce() -> String) {
+        if self.mistakes.len() < MOST_BAD_LINES {
+            self.mistakes.push((line_of(self.source, &self.path), message()));
+        }
+    }
+
+    /// Spells keys and values as the schema does, and leaves out unknown keys.
+    fn tidy(&mut self, value: Value, shape: Shape) -> Value {
+        match (value, shape.item()) {
+            (Value::String(text), _) => coerce(&text, shape),
+            // `[outputs]` for `[[outputs]]`.
+            (Value::Table(table), Some(_)) if shape.allows("array") => self.tidy(vec![table].into(), shape),
+            (Value::Array(items), Some(item)) => {
+                let tidy = |(index, value)| self.at(index, |reader| reader.tidy(value, item));
+                items.into_iter().enumerate().map(tidy).collect::<Vec<_>>().into()
+            }
+            (Value::Table(table), None) if !shape.fields().is_empty() => {
+                let (mut tidied, parents) = (Table::new(), self.path.clone());
+                for (key, value) in table {
+                    self.at(&key, |reader| match shape.field(&key) {
+                        None => reader.note(|| unknown_key(&parents, &key, shape)),
+                        Some((name, _)) if tidied.contains_key(name) => {
+                            reader.note(|| format!("{name} is given twice; keep one"))
+                        }
+                        Some((name, field)) => _ = tidied.insert(name.into(), reader.tidy(value, field)),
+                    });
+                }
+                tidied.into()
+            }
+            (other, _) => other,
+        }
+    }
+
+    /// As much of `value` as the config accepts.
+    fn usable(&mut self, value: Value) -> Option<Value> {
+        let Some(objected) = objection(&self.path, &value) else { return Some(value) };
+        let divisible = !self.path.last().is_some_and(|step| is_index(step));
+        let parts = match value {
+            Value::Table(table) if divisible && objection(&self.path, &Table::new().into()).is_none() => {
+                let part =
+                    |(key, value)| Some((String::clone(&key), self.at(key, |reader| reader.usable(value))?));
+                Some(table.into_iter().filter_map(part).collect::<Table>().into())
+            }
+            Value::Array(items)
+                if items.iter().all(Value::is_table)
+                    && objection(&self.path, &Value::Array(vec![])).is_none() =>
+            {
+                let part = |(index, value)| self.at(index, |reader| reader.usable(value));
+                Some(items.into_iter().enumerate().filter_map(part).collect::<Vec<_>>().into())
+            }
+            _ => None,
+        };
+        let kept = parts.filter(|parts| objection(&self.path, parts).is_none());
+        if kept.is_none() {
+            self.note(|| objected);
+        }
+        kept
+    }
+}

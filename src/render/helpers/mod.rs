@@ -1,0 +1,80 @@
+//! Every helper, with the words that `burgee template vars` and the reference page show for it.
+
+mod blocks;
+mod functions;
+
+pub use blocks::BLOCKS;
+pub use functions::FUNCTIONS;
+
+use super::Stage;
+use super::eval::{Outcome, Run};
+use super::syntax::{Block, Call};
+use super::value::Value;
+use crate::config::suggest;
+
+pub struct Helper<F> {
+    pub name: &'static str,
+    /// Its arguments: `NEEDED`, `[OPTIONAL]`, `MORE…` and `option=`. Calls are checked against this.
+    pub takes: &'static str,
+    pub about: &'static str,
+    /// A template that shows it at work on the whole view.
+    pub example: &'static str,
+    pub run: F,
+}
+
+pub type Function = for<'a> fn(&Args<'a>) -> Value<'a>;
+pub type BlockFunction = for<'a> fn(&mut Run<'a>, &'a Block, &Args<'a>) -> Outcome;
+
+pub struct Args<'a> {
+    pub stage: &'a Stage<'a>,
+    pub values: Vec<Value<'a>>,
+    pub options: Vec<(&'a str, Value<'a>)>,
+}
+
+impl<'a> Args<'a> {
+    pub fn get(&self, index: usize) -> &Value<'a> {
+        self.values.get(index).unwrap_or(&Value::Null)
+    }
+
+    pub fn option(&self, name: &str) -> &Value<'a> {
+        self.options.iter().find(|option| option.0 == name).map_or(&Value::Null, |option| &option.1)
+    }
+}
+
+pub fn function(call: &Call) -> Result<&'static Helper<Function>, String> {
+    match FUNCTIONS.iter().find(|helper| helper.name == call.name) {
+        Some(helper) => helper.accept(call),
+        None if BLOCKS.iter().any(|block| block.name == call.name) => {
+            Err(format!("{0} is a block: write {{{{#{0} …}}}}…{{{{/{0}}}}}", call.name))
+        }
+        None => Err(suggest::unknown("helper", &call.name, FUNCTIONS.iter().map(|helper| helper.name))),
+    }
+}
+
+pub fn block(call: &Call) -> Result<&'static Helper<BlockFunction>, String> {
+    match BLOCKS.iter().find(|helper| helper.name == call.name) {
+        Some(helper) => helper.accept(call),
+        None if FUNCTIONS.iter().any(|function| function.name == call.name) => {
+            Err(format!("{0} is not a block: write {{{{#if ({0} …)}}}} or {{{{{0} …}}}}", call.name))
+        }
+        None => Err(suggest::unknown("block", &call.name, BLOCKS.iter().map(|helper| helper.name))),
+    }
+}
+
+impl<F> Helper<F> {
+    fn accept(&self, call: &Call) -> Result<&Self, String> {
+        let words = || self.takes.split_ascii_whitespace();
+        let (needed, most) = words().fold((0, 0_usize), |(needed, most), word| match word {
+            option if option.ends_with('=') => (needed, most),
+            many if many.contains('…') => (needed + usize::from(!many.starts_with('[')), usize::MAX),
+            optional if optional.starts_with('[') => (needed, most + 1),
+            _ => (needed + 1, most + 1),
+        });
+        let known = |name: &String| words().any(|word| word.strip_suffix('=') == Some(name));
+        if (needed..=most).contains(&call.args.len()) && call.options.iter().all(|option| known(&option.0)) {
+            return Ok(self);
+        }
+        let takes = if self.takes.is_empty() { "no arguments" } else { self.takes };
+        Err(format!("{} takes {takes}, as in {}", self.name, self.example))
+    }
+}

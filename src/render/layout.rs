@@ -1,0 +1,126 @@
+//! Arranging what templates print: partials in place, segments on a line, cells in a table.
+
+use super::host::filled_lines;
+use super::style::Style;
+use super::theme::Color;
+use super::{Stage, cells};
+
+/// Settles the whitespace around a partial's output, which begins at `start`: alone on its line it makes whole
+/// lines, and within a line it adds no line break.
+pub fn place_partial(out: &mut String, start: usize, alone: Option<&str>) {
+    let start = start.min(out.len());
+    match alone {
+        None => out.truncate(start + out[start..].trim_end_matches('\n').len()),
+        Some("") if out.len() == start || out.ends_with('\n') => {}
+        Some(indentation) => {
+            let lines = out.split_off(start);
+            out.extend(lines.lines().flat_map(|line| [indentation, line, "\n"]));
+        }
+    }
+}
+
+pub fn join(text: &str, separator: &str) -> String {
+    filled_lines(text).collect::<Vec<_>>().join(separator)
+}
+
+pub struct Segment {
+    pub text: String,
+    pub priority: f64,
+    /// It belongs to the segment before it, with only a space between.
+    pub attached: bool,
+    /// Its background, in a powerline theme.
+    pub fill: Option<Color>,
+}
+
+/// The segments of a `line` block so far.
+pub struct Line {
+    /// Where the block's output begins.
+    pub start: usize,
+    pub segments: Vec<Segment>,
+}
+
+/// Drops segments, lowest priority first and from the right, until the rest fit. The last one left is cut.
+pub fn fit(stage: &Stage, mut segments: Vec<Segment>, separator: &str, columns: usize) -> String {
+    loop {
+        let line = draw(stage, &segments, separator);
+        let spare =
+            (0..segments.len()).rev().min_by(|a, b| segments[*a].priority.total_cmp(&segments[*b].priority));
+        match spare.filter(|_| cells::width(&line) > columns) {
+            None => return line,
+            Some(_) if segments.len() == 1 => return stage.cut(&line, columns),
+            Some(index) => {
+                let owner = !segments.remove(index).attached;
+                while owner && segments.get(index).is_some_and(|next| next.attached) && segments.len() > 1 {
+                    segments.remove(index);
+                }
+            }
+        }
+    }
+}
+
+fn draw(stage: &Stage, segments: &[Segment], separator: &str) -> String {
+    let mut line = String::new();
+    let paint = |text: &str, color, fill| {
+        Style { color, fill, bold: false }.apply(text, Style::default(), stage.host)
+    };
+    let glyph = |name: &str| stage.escaped(stage.theme.glyph(name));
+    for (index, segment) in segments.iter().enumerate() {
+        let next = segments.get(index + 1);
+        let Some(fill) = segment.fill else {
+            line += &segment.text;
+            line += next.map_or("", |next| if next.attached { " " } else { separator });
+            continue;
+        };
+        let space = paint(" ", None, Some(fill));
+        if index == 0 || !segment.attached || segments[index - 1].fill != segment.fill {
+            line += &space;
+        }
+        line += &segment.text;
+        line += &space;
+        line += &match next {
+            Some(next) if next.fill == segment.fill && next.attached => continue,
+            Some(next) if next.fill == segment.fill => {
+                paint(&glyph("powerline_thin"), stage.color("muted"), Some(fill))
+            }
+            next => paint(&glyph("powerline"), Some(fill), next.and_then(|next| next.fill)),
+        };
+    }
+    line
+}
+
+/// Ends each cell of a table's row.
+pub const CELL: char = '\x1f';
+const GAP: usize = 2;
+const NARROWEST: usize = 8;
+
+/// Lines up the rows in `text`. Empty columns take no room, and the widest give way until the table fits.
+pub fn table(stage: &Stage, text: &str) -> String {
+    let rows: Vec<Vec<&str>> = filled_lines(text).map(|line| line.split(CELL).collect()).collect();
+    let mut widths = Vec::new();
+    for row in rows.iter().filter(|row| row.len() > 1) {
+        widths.resize(widths.len().max(row.len()), 0);
+        widths
+            .iter_mut()
+            .zip(row)
+            .for_each(|(width, cell)| *width = cells::width(cell).clamp(*width, MOST_CELLS));
+    }
+    let total =
+        |widths: &[usize]| widths.iter().filter(|width| **width > 0).map(|width| width + GAP).sum::<usize>();
+    while stage.columns.is_some_and(|columns| total(&widths) > columns + GAP) {
+        let Some(widest) = widths.iter_mut().max().filter(|width| **width > NARROWEST) else { break };
+        *widest -= 1;
+    }
+    let draw = |row: &Vec<&str>| {
+        let shown = row.iter().zip(&widths).filter(|(_, width)| **width > 0);
+        let cell = |(cell, width): (&&str, &usize)| {
+            let cell = if stage.columns.is_some() { stage.cut(cell, *width) } else { cell.to_string() };
+            format!("{cell}{}", cells::padding(&cell, width + GAP))
+        };
+        let line = if let [text] = row[..] { text.into() } else { shown.map(cell).collect::<String>() };
+        format!("{}\n", line.trim_end())
+    };
+    rows.iter().map(draw).collect()
+}
+
+/// The widest that a column, a bar or padding can be.
+pub const MOST_CELLS: usize = 1000;

@@ -1,0 +1,142 @@
+//! Finds templates by name, the user's before the shipped ones, and parses each only when it is first used.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::parse::parse;
+use super::syntax::{At, Node};
+use crate::session::Problem;
+use crate::system::file;
+
+pub const LARGEST: u64 = 64 << 10;
+
+pub struct Shipped {
+    pub name: &'static str,
+    pub source: &'static str,
+    /// The tree, as JSON.
+    parsed: &'static str,
+}
+
+pub const SHIPPED: &[Shipped] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
+
+/// What is wrong with a template or theme, and where.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fault {
+    pub file: String,
+    pub at: At,
+    pub message: String,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}:{}: {}", self.file, self.at.0, self.at.1, self.message)
+    }
+}
+
+impl From<&Fault> for Problem {
+    fn from(fault: &Fault) -> Self {
+        Self::new("template", fault)
+    }
+}
+
+enum Origin {
+    Shipped(&'static Shipped),
+    /// The file, and what to call it in a message.
+    User(PathBuf, String),
+}
+
+pub struct Template {
+    origin: Origin,
+    nodes: OnceLock<Result<Vec<Node>, Fault>>,
+}
+
+impl Template {
+    fn new(origin: Origin) -> Self {
+        Self { origin, nodes: OnceLock::new() }
+    }
+
+    /// `None` for a shipped template.
+    pub fn path(&self) -> Option<&Path> {
+        if let Origin::User(path, _) = &self.origin { Some(path) } else { None }
+    }
+
+    pub fn is_among(&self, paths: &[PathBuf]) -> bool {
+        paths.iter().any(|path| Some(path.as_path()) == self.path())
+    }
+
+    pub fn source(&self) -> anyhow::Result<String> {
+        match &self.origin {
+            Origin::Shipped(shipped) => Ok(shipped.source.into()),
+            Origin::User(path, _) => Ok(file::read_text(path, LARGEST)?.unwrap_or_default()),
+        }
+    }
+
+    pub fn nodes(&self) -> Result<&[Node], Fault> {
+        let unreadable = |error: anyhow::Error| (At(1, 1), format!("{error:#}"));
+        let load = || match &self.origin {
+            Origin::Shipped(shipped) => {
+                serde_json::from_str(shipped.parsed).map_err(|error| unreadable(error.into()))
+            }
+            Origin::User(..) => parse(&self.source().map_err(unreadable)?),
+        };
+        let nodes = self.nodes.get_or_init(|| load().map_err(|(at, message)| self.fault(at, message)));
+        nodes.as_deref().map_err(Clone::clone)
+    }
+
+    pub fn fault(&self, at: At, message: String) -> Fault {
+        let file = match &self.origin {
+            Origin::Shipped(shipped) => format!("{}.hbs", shipped.name),
+            Origin::User(_, label) => label.clone(),
+        };
+        Fault { file, at, message }
+    }
+}
+
+pub struct Library {
+    shipped: Vec<Template>,
+    user: BTreeMap<String, Template>,
+}
+
+impl Library {
+    pub fn open(folder: &Path) -> Self {
+        let with_contents = |path: PathBuf| if path.is_dir() { file::list(&path) } else { vec![path] };
+        let template = |path: PathBuf| {
+            let label = path.strip_prefix(folder).ok()?.to_str()?.to_owned();
+            let name = label.to_lowercase().strip_suffix(".hbs")?.to_owned();
+            (!file::name(&path).starts_with('.')).then(|| (name, Template::new(Origin::User(path, label))))
+        };
+        Self {
+            shipped: SHIPPED.iter().map(|shipped| Template::new(Origin::Shipped(shipped))).collect(),
+            user: file::list(folder).into_iter().flat_map(with_contents).filter_map(template).collect(),
+        }
+    }
+
+    /// Makes any file stand for the template `name`.
+    pub fn substitute(&mut self, name: &str, path: &Path) {
+        self.user.insert(name.into(), Template::new(Origin::User(path.into(), path.display().to_string())));
+    }
+
+    pub fn shipped(&self, name: &str) -> Option<&Template> {
+        SHIPPED.iter().position(|shipped| shipped.name == name).map(|index| &self.shipped[index])
+    }
+
+    pub fn user(&self, name: &str) -> Option<&Template> {
+        if self.user.is_empty() { None } else { self.user.get(&name.to_lowercase()) }
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Template> {
+        self.user(name).or_else(|| self.shipped(name))
+    }
+
+    pub fn users(&self) -> impl Iterator<Item = (&str, &Template)> {
+        self.user.iter().map(|(name, template)| (name.as_str(), template))
+    }
+
+    /// Shipped ones first.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let own = self.user.keys().map(String::as_str).filter(|name| self.shipped(name).is_none());
+        SHIPPED.iter().map(|shipped| shipped.name).chain(own)
+    }
+}

@@ -1,0 +1,240 @@
+//! Colours and glyphs by role. A theme says only what it changes from the default.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::library::{Fault, LARGEST};
+use super::syntax::At;
+use crate::config::{self, suggest};
+use crate::store::Home;
+use crate::system::file;
+
+pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/themes.rs"));
+
+pub type Rgb = [u8; 3];
+
+/// A terminal's colour: an index into its palette, or exact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ink {
+    Index(u8),
+    Exact(Rgb),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Color {
+    pub light: Rgb,
+    pub dark: Rgb,
+    /// A terminal does not say whether it is light or dark.
+    pub terminal: Ink,
+}
+
+#[derive(Clone, Default)]
+pub struct Theme {
+    pub name: String,
+    /// Every theme that could be chosen.
+    pub choices: Vec<String>,
+    pub colors: BTreeMap<String, Color>,
+    pub glyphs: BTreeMap<String, String>,
+    /// SF Symbols.
+    pub symbols: BTreeMap<String, String>,
+}
+
+pub const ANSI_NAMES: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
+
+pub fn hex([red, green, blue]: Rgb) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+fn rgb(text: &str) -> Option<Rgb> {
+    let digits = text.trim().trim_start_matches('#');
+    let doubled =
+        (digits.len() == 3).then(|| digits.chars().flat_map(|digit| [digit, digit]).collect::<String>());
+    hex::decode(doubled.as_deref().unwrap_or(digits)).ok()?.try_into().ok()
+}
+
+impl Ink {
+    /// As tmux spells them too: `208`, `colour208`, `red`, `brightred`, `#ff8700`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let name = text.to_lowercase().replace([' ', '-', '_'], "");
+        let (offset, plain) = name.strip_prefix("bright").map_or((0, name.as_str()), |plain| (8, plain));
+        let named = ANSI_NAMES.iter().position(|known| *known == plain).map(|index| index as u8 + offset);
+        let number = || name.trim_start_matches("colour").trim_start_matches("color").parse().ok();
+        named.or_else(number).map(Self::Index).or_else(|| rgb(text).map(Self::Exact))
+    }
+
+    /// In xterm's palette.
+    fn rgb(self) -> Rgb {
+        match self {
+            Self::Exact(rgb) => rgb,
+            Self::Index(8) => [127; 3],
+            Self::Index(index @ ..16) => {
+                [1, 2, 4].map(|bit| if index & bit == 0 { 0 } else { 205 + index / 8 * 50 })
+            }
+            Self::Index(index @ ..232) => {
+                [36, 6, 1].map(|step| (index - 16) / step % 6).map(|level| level * 40 + level.min(1) * 55)
+            }
+            Self::Index(index) => [(index - 232) * 10 + 8; 3],
+        }
+    }
+}
+
+impl Color {
+    pub fn parse(text: &str) -> Option<Self> {
+        Ink::parse(text).map(|terminal| Self { light: terminal.rgb(), dark: terminal.rgb(), terminal })
+    }
+
+    fn read(value: &toml::Value) -> Option<Self> {
+        let table = match value {
+            toml::Value::String(text) => return Self::parse(text),
+            toml::Value::Integer(index) => return Self::parse(&index.to_string()),
+            other => other.as_table()?,
+        };
+        let mut given = [None; 3];
+        for (key, value) in table {
+            let slot =
+                ["light", "dark", "terminal"].iter().position(|name| key.eq_ignore_ascii_case(name))?;
+            given[slot] = Some(Self::read(value)?);
+        }
+        let [light, dark, terminal] = given;
+        let any = dark.or(light).or(terminal)?;
+        Some(Self {
+            light: light.unwrap_or(any).light,
+            dark: any.dark,
+            terminal: terminal.unwrap_or(any).terminal,
+        })
+    }
+}
+
+fn canonical(name: &str) -> String {
+    name.trim().to_lowercase().trim_end_matches(".toml").replace([' ', '_'], "-")
+}
+
+pub fn shipped(name: &str) -> Option<&'static str> {
+    SHIPPED.iter().find(|theme| theme.0 == name).map(|theme| theme.1)
+}
+
+/// A table's entries, each with where its key is.
+type Entries<T> = BTreeMap<toml::Spanned<String>, T>;
+
+impl Theme {
+    /// The user's file of that name is laid over the shipped one, and that over the default.
+    pub fn load(home: &Home, name: &str) -> (Self, Vec<Fault>) {
+        let name = &canonical(name);
+        let users = Self::users(home);
+        let own = users.keys().filter(|name| shipped(name).is_none()).cloned();
+        let choices = SHIPPED.iter().map(|theme| theme.0.into()).chain(own).collect();
+        let (mut theme, mut errors) = (Self { name: name.clone(), choices, ..Self::default() }, Vec::new());
+        for source in [shipped("default"), shipped(name).filter(|_| name != "default")].into_iter().flatten()
+        {
+            theme.overlay(source, &mut errors);
+        }
+        let mut label = format!("themes/{name}.toml");
+        match users.get(name).map(|path| file::read_text(path, LARGEST)) {
+            Some(Ok(source)) => theme.overlay(&source.unwrap_or_default(), &mut errors),
+            Some(Err(error)) => errors.push((At(1, 1), format!("{error:#}"))),
+            None => {
+                if let Err(error) = Self::ensure_exists(home, name) {
+                    errors.push((At(config::line_of(home, "theme"), 1), error.to_string()));
+                    label = "config.toml".into();
+                }
+            }
+        }
+        (theme, errors.into_iter().map(|(at, message)| Fault { file: label.clone(), at, message }).collect())
+    }
+
+    pub fn ensure_exists(home: &Home, name: &str) -> anyhow::Result<()> {
+        if shipped(&canonical(name)).is_some() {
+            return Ok(());
+        }
+        let users = Self::users(home);
+        let known = SHIPPED.iter().map(|theme| theme.0).chain(users.keys().map(String::as_str));
+        anyhow::ensure!(users.contains_key(&canonical(name)), suggest::unknown("theme", name, known));
+        Ok(())
+    }
+
+    pub fn users(home: &Home) -> BTreeMap<String, PathBuf> {
+        let is_theme =
+            |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+        let files = file::list(&home.config.join("themes")).into_iter().filter(is_theme);
+        files.map(|path| (canonical(file::name(&path)), path)).collect()
+    }
+
+    fn overlay(&mut self, source: &str, errors: &mut Vec<(At, String)>) {
+        let mut note = |offset: usize, message: String| {
+            let (line, column) = config::position(source, offset);
+            errors.push((At(line, column), message));
+        };
+        let document =
+            toml::Deserializer::parse(source).and_then(Entries::<Entries<toml::Value>>::deserialize);
+        let sections = match document {
+            Ok(sections) => sections,
+            Err(error) => {
+                let message = match error.message() {
+                    stray if stray.ends_with("expected a map") => {
+                        "put this under [colors], [glyphs] or [symbols]"
+                    }
+                    other => other,
+                };
+                return note(error.span().map_or(0, |span| span.start), message.into());
+            }
+        };
+        for (section, entries) in sections {
+            let kind = section.get_ref().trim().to_lowercase().replace("colour", "color");
+            let sections = ["colors", "glyphs", "symbols"];
+            if !sections.contains(&kind.as_str()) {
+                note(section.span().start, suggest::unknown("section", section.get_ref(), sections));
+                continue;
+            }
+            for (key, value) in entries {
+                let role = key.get_ref().trim().to_lowercase();
+                let texts = if kind == "glyphs" { &mut self.glyphs } else { &mut self.symbols };
+                match (kind == "colors", value.as_str()) {
+                    (true, _) => match Color::read(&value) {
+                        Some(color) => _ = self.colors.insert(role, color),
+                        None => note(key.span().start, format!("{role} is not a colour; {COLOR_FORMS}")),
+                    },
+                    (false, Some(text)) => _ = texts.insert(role, text.replace(char::is_control, "")),
+                    (false, None) => note(key.span().start, format!("{role} must be text in quotes")),
+                }
+            }
+        }
+    }
+
+    /// A role's colour, or a colour given outright.
+    pub fn color(&self, role: &str) -> Option<Color> {
+        let of_folder = || {
+            FOLDER_COLORS.iter().find(|color| color.0 == role).map(|&(_, light, dark, index)| {
+                let [light, dark] =
+                    [light, dark].map(|number: u32| [16, 8, 0].map(|shift| (number >> shift) as u8));
+                Color { light, dark, terminal: Ink::Index(index) }
+            })
+        };
+        if role.is_empty() {
+            return None;
+        }
+        self.colors.get(role).copied().or_else(of_folder).or_else(|| Color::parse(role))
+    }
+
+    pub fn glyph(&self, name: &str) -> &str {
+        self.glyphs.get(name).map_or("", String::as_str)
+    }
+}
+
+/// What a folder's colour looks like, unless the theme says: light, dark and terminal.
+const FOLDER_COLORS: [(&str, u32, u32, u8); 10] = [
+    ("blue", 0x2563eb, 0x60a5fa, 4),
+    ("indigo", 0x4f46e5, 0x818cf8, 69),
+    ("cyan", 0x0e7490, 0x22d3ee, 6),
+    ("green", 0x15803d, 0x4ade80, 2),
+    ("lime", 0x4d7c0f, 0xa3e635, 106),
+    ("yellow", 0xa16207, 0xfacc15, 3),
+    ("orange", 0xc2410c, 0xfb923c, 208),
+    ("red", 0xb91c1c, 0xf87171, 1),
+    ("pink", 0xbe185d, 0xf472b6, 205),
+    ("purple", 0x7e22ce, 0xc084fc, 135),
+];
+
+const COLOR_FORMS: &str =
+    "write \"#rrggbb\", a name such as \"red\", 0 to 255, or { light = …, dark = …, terminal = … }";
