@@ -33,7 +33,7 @@ impl Host {
     /// Going by a template's name: `tmux-window` and `swiftbar/row` follow `tmux` and `swiftbar`.
     pub fn of(name: &str) -> Self {
         match name.split(['-', '/']).next().unwrap_or(name) {
-            "status" => Self::Terminal,
+            "status" | "usage" => Self::Terminal,
             "statusline" => Self::StatusLine,
             "tmux" => Self::Tmux,
             "swiftbar" => Self::SwiftBar,
