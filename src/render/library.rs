@@ -57,6 +57,12 @@ impl Template {
         Self { origin, nodes: OnceLock::new() }
     }
 
+    pub fn example(source: &str) -> Self {
+        let example = Self::new(Origin::User(PathBuf::new(), "example".into()));
+        example.nodes.get_or_init(|| parse(source).map_err(|(at, message)| example.fault(at, message)));
+        example
+    }
+
     /// `None` for a shipped template.
     pub fn path(&self) -> Option<&Path> {
         if let Origin::User(path, _) = &self.origin { Some(path) } else { None }

@@ -1,6 +1,7 @@
 //! Templates over the view, with one escape rule for each host.
 
 pub mod cells;
+pub mod check;
 mod context;
 mod eval;
 pub mod format;
@@ -9,6 +10,8 @@ mod host;
 mod layout;
 pub mod library;
 mod parse;
+pub mod preview;
+pub mod reference;
 mod style;
 mod swiftbar;
 mod syntax;
@@ -84,6 +87,10 @@ impl Renderer {
     /// Makes any file stand for the template `name`.
     pub fn substitute(&mut self, name: &str, path: &Path) {
         self.library.substitute(name, path);
+    }
+
+    pub fn colors_terminal(&self) -> bool {
+        self.on_screen && !self.no_color
     }
 
     pub fn library(&self) -> &Library {
@@ -186,7 +193,7 @@ impl Renderer {
             _ => None,
         };
         let colored = match host {
-            Host::Terminal => self.on_screen && !self.no_color,
+            Host::Terminal => self.colors_terminal(),
             Host::Plain | Host::Json => true,
             _ => !self.no_color,
         };

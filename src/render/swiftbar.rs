@@ -17,7 +17,7 @@ const ZERO_WIDTH: char = '\u{200b}';
 const UNSAFE_IN_ACTION: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'_').remove(b'-').remove(b'/');
 
 pub const PARAMETERS: &str = "alternate ansi badge bash checked color dropdown emojize fold font height href image \
-    length md refresh sfcolor sfconfig sfimage sfsize sfvalue shell shortcut size stdin symbolize templateimage \
+    length md param refresh sfcolor sfconfig sfimage sfsize sfvalue shell shortcut size stdin symbolize templateimage \
     terminal tooltip trim valign webview webviewh webvieww width zoom";
 
 pub fn mark_text(text: &str, out: &mut String) {

@@ -111,16 +111,16 @@ fn crowded() -> Vec<Value> {
         row["account"] = if index % 3 == 2 && row["agent"].is_null() { "work" } else { "default" }.into();
         row
     };
-    let bead = |(id, stage, state, title): (&str, &str, &str, &str)| {
-        json!({"agent": "koryph", "state": state, "since": 900, "title": format!("{id} · {title}"), "project": "shop",
-            "host": "koryph", "unattended": true, "model": "sonnet", "cost_usd": 4.12, "activity": stage,
+    let bead = |(id, stage, state, step): (&str, &str, &str, &str)| {
+        json!({"agent": "koryph", "state": state, "since": 900, "title": id, "project": "shop",
+            "host": "koryph", "unattended": true, "model": "sonnet", "cost_usd": 4.12, "activity": step,
             "waiting_for": (state == "error").then_some(stage),
             "bead": {"project_id": "shop", "phase_id": id, "stage": stage, "attempt": 2}})
     };
     let beads = [
-        ("shop-a1", "running", "working", "Export orders"),
-        ("shop-b2", "blocked", "error", "Retry failed payments"),
-        ("shop-c3", "queued", "idle", "Gift cards"),
+        ("shop-a1", "running", "working", "writing the export"),
+        ("shop-b2", "blocked", "error", "blocked"),
+        ("shop-c3", "queued", "idle", "queued"),
     ];
     (0..47).map(session).chain(beads.map(bead)).collect()
 }

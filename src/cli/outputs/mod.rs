@@ -2,6 +2,7 @@
 
 mod config;
 mod render;
+mod template;
 
 use std::process::ExitCode;
 
@@ -15,6 +16,9 @@ pub enum Command {
     /// Print one output now
     Render(render::Args),
     Statusline(StatusLine),
+    /// List, copy, check and preview the templates
+    #[command(subcommand)]
+    Template(template::Command),
     /// Show or change the settings
     Config(config::Args),
 }
@@ -35,6 +39,7 @@ pub fn run(home: &Home, command: Command) -> Result<ExitCode> {
     match command {
         Command::Render(args) => render::run(home, args),
         Command::Statusline(_) => unreachable!("main runs the status line before parsing arguments"),
+        Command::Template(command) => template::run(home, command),
         Command::Config(args) => config::run(home, args),
     }
 }

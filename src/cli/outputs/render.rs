@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::cli::{print, statusline};
 use crate::config::{Config, suggest};
 use crate::fleet::Fleet;
-use crate::render::{Host, Rendered, Renderer, StatusLine};
+use crate::render::{Host, Renderer, StatusLine};
 use crate::session::State;
 use crate::store::Home;
 use crate::view::View;
@@ -27,37 +27,28 @@ pub struct Args {
     host: Option<Host>,
     /// Use a made-up fleet in place of your sessions
     #[arg(long, ignore_case = true)]
-    pub sample: Option<Sample>,
+    sample: Option<Sample>,
     /// Use this theme in place of the configured one
     #[arg(long, value_name = "NAME")]
     theme: Option<String>,
 }
 
 impl Args {
-    pub fn name(&self) -> String {
-        template_name(&self.name)
-    }
-
-    pub fn file(&self) -> Option<&PathBuf> {
-        self.template.as_ref()
-    }
-
-    /// `prepare` may adjust the renderer first.
-    pub fn render(&self, home: &Home, prepare: impl FnOnce(&mut Renderer)) -> Result<(Host, Rendered)> {
+    pub fn render(&self, home: &Home) -> Result<(Renderer, Host, String)> {
         let (mut config, view) = look(home, self.sample);
         config.theme = self.theme.clone().or(config.theme);
-        let (mut renderer, name) = (Renderer::new(home, &config), self.name());
+        let (mut renderer, name) = (Renderer::new(home, &config), template_name(&self.name));
         if let Some(file) = &self.template {
             ensure!(file.exists(), "there is no file {}", file.display());
             renderer.substitute(&name, file);
         }
         let library = renderer.library();
         ensure!(library.find(&name).is_some(), "{}", suggest::unknown("template", &name, library.names()));
-        prepare(&mut renderer);
         let host = self.host.unwrap_or_else(|| renderer.host_of(&name));
         let view = renderer.with_problems(view);
         let line = (host == Host::StatusLine).then(|| some_status_line(&view));
-        Ok((host, renderer.render_for(host, &name, &view, line.as_ref())))
+        let text = renderer.render_for(host, &name, &view, line.as_ref()).text;
+        Ok((renderer, host, text))
     }
 }
 
@@ -86,7 +77,7 @@ pub fn some_status_line(view: &View) -> StatusLine {
 }
 
 pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
-    let (host, Rendered { mut text, .. }) = args.render(home, |_| {})?;
+    let (_, host, mut text) = args.render(home)?;
     if !text.ends_with('\n') && !text.is_empty() {
         text.push('\n');
     }

@@ -1,0 +1,332 @@
+//! `burgee template check`: finds mistakes in the user's templates, in branches that no fleet has reached too.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::context::Context;
+use super::library::{Fault, Template};
+use super::swiftbar::{self, Item};
+use super::syntax::{At, Base, Block, Call, Expr, Include, Node};
+use super::{Host, Renderer, helpers};
+use crate::config::schema::{self, Shape};
+use crate::config::{Config, position, suggest};
+use crate::view::sample::Sample;
+
+const MOST_INCLUDES: usize = 2000;
+const DEEPEST: usize = 16;
+const LOOP_VARIABLES: [&str; 4] = ["index", "key", "first", "last"];
+
+pub fn all(renderer: &Renderer) -> Vec<Fault> {
+    let library = renderer.library();
+    let schema = schema::of::<Context>();
+    let root = Kind::Shaped(Shape(&schema));
+    let mut walk = Walk { scopes: vec![root], ..Walk::new(renderer) };
+    let mut faults = renderer.theme_faults.clone();
+    // Shipped outputs come first, so that a partial is met where it is included.
+    for name in library.names().filter(|name| !name.contains('/')) {
+        if library.shipped(name).is_some() || !walk.reached.contains(name) && !is_included(renderer, name) {
+            walk.template(name);
+        }
+    }
+    for (name, file) in library.users() {
+        faults.extend(file.nodes().err());
+        if renderer.host_of(name) == Host::SwiftBar {
+            faults.extend(unknown_parameters(file));
+        }
+        let meant = suggest::closest(name, library.names().filter(|other| *other != name));
+        let is_stray = name.contains('/') && !walk.reached.contains(name) && library.shipped(name).is_none();
+        if let Some(meant) = meant.filter(|_| is_stray) {
+            faults.push(file.fault(At(1, 1), format!("nothing includes this; should it be {meant}.hbs?")));
+        }
+    }
+    faults.extend(walk.verdicts.into_values().flatten());
+    for sample in Sample::ALL {
+        let view = sample.view(&Config::default());
+        let rendered = renderer
+            .customized()
+            .into_iter()
+            .map(|name| renderer.render_for(renderer.host_of(name), name, &view, None));
+        faults.extend(rendered.flat_map(|rendered| rendered.faults));
+    }
+    faults.sort();
+    faults.dedup();
+    faults
+}
+
+fn is_included(renderer: &Renderer, name: &str) -> bool {
+    let names_it = |tag: &str| tag.trim_start().split(['}', ' ', '~']).next() == Some(name);
+    let mut others = renderer.library().users().filter(|(other, _)| *other != name);
+    others.any(|(_, file)| file.source().is_ok_and(|source| source.split('>').skip(1).any(names_it)))
+}
+
+fn unknown_parameters(file: &Template) -> Vec<Fault> {
+    let source = file.source().unwrap_or_default();
+    let (mut syntax, mut rest) = (String::new(), source.as_str());
+    while let Some((text, tag)) = rest.split_once("{{") {
+        let length = tag.find(if tag.starts_with("!--") { "--}}" } else { "}}" }).unwrap_or(tag.len());
+        syntax.push_str(text);
+        let blank = |c: char| if c == '\n' { c } else { ' ' };
+        rest = tag[length..].trim_start_matches('-').trim_start_matches('}');
+        syntax.extend("{{".chars().chain(tag[..tag.len() - rest.len()].chars()).map(blank));
+    }
+    syntax.push_str(rest);
+    let known = || swiftbar::PARAMETERS.split_whitespace();
+    let keys = syntax
+        .lines()
+        .flat_map(|line| Item::read(line).parameters)
+        .filter_map(|pair| pair.0.split_whitespace().last());
+    let is_known =
+        |key: &str| known().any(|name| key.trim_end_matches(char::is_numeric).eq_ignore_ascii_case(name));
+    let fault = |key: &str| {
+        let (line, column) = position(&syntax, key.as_ptr() as usize - syntax.as_ptr() as usize);
+        file.fault(At(line, column), suggest::unknown("SwiftBar parameter", key, known()))
+    };
+    keys.filter(|key| !is_known(key)).map(fault).collect()
+}
+
+/// What is known of a value before there is one.
+#[derive(Clone)]
+enum Kind<'a> {
+    Shaped(Shape<'a>),
+    /// The list that `group` makes of such a list, and one of its groups.
+    Groups(Box<Kind<'a>>),
+    Group(Box<Kind<'a>>),
+}
+
+const ANY: Kind = Kind::Shaped(Shape::ANY);
+
+impl<'a> Kind<'a> {
+    fn item(&self) -> Self {
+        match self {
+            Self::Shaped(shape) => shape.item().map_or(ANY, Self::Shaped),
+            Self::Groups(list) => Self::Group(list.clone()),
+            Self::Group(_) => ANY,
+        }
+    }
+
+    /// The field, or the names that there are instead.
+    fn field(&self, key: &str) -> Result<Self, Vec<&'a str>> {
+        match self {
+            Self::Group(list) if key == "items" => Ok((**list).clone()),
+            Self::Group(_) if key == "key" => Ok(ANY),
+            Self::Group(_) => Err(vec!["key", "items"]),
+            Self::Shaped(shape) if shape.types().is_empty() => Ok(ANY),
+            Self::Shaped(shape) if !shape.allows("array") && shape.item().is_some() => Ok(self.item()),
+            Self::Shaped(shape) if !shape.allows("array") => shape
+                .fields()
+                .into_iter()
+                .find(|field| field.0 == key)
+                .map(|field| Self::Shaped(field.1))
+                .ok_or(shape.names()),
+            _ => key.parse::<usize>().map(|_| self.item()).map_err(|_| Vec::new()),
+        }
+    }
+}
+
+struct Walk<'a> {
+    renderer: &'a Renderer,
+    scopes: Vec<Kind<'a>>,
+    aliases: Vec<(&'a str, Kind<'a>)>,
+    inlines: Vec<(&'a str, &'a [Node])>,
+    files: Vec<&'a Template>,
+    at: At,
+    includes: usize,
+    reached: BTreeSet<&'a str>,
+    /// For each word of each tag. A partial may be given a value by one caller only, so right once is right.
+    verdicts: BTreeMap<(Fault, String), Option<Fault>>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(renderer: &'a Renderer) -> Self {
+        let (scopes, aliases, inlines, files, reached, verdicts) = Default::default();
+        Self { renderer, scopes, aliases, inlines, files, at: At(1, 1), includes: 0, reached, verdicts }
+    }
+
+    fn judge(&mut self, word: &str, mistake: Option<String>) {
+        let Some(file) = self.files.last().filter(|file| file.path().is_some()) else { return };
+        let key = (file.fault(self.at, String::new()), word.to_owned());
+        let Some(message) = mistake else { return drop(self.verdicts.insert(key, None)) };
+        self.verdicts.entry(key).or_insert_with(|| {
+            let source = file.source().unwrap_or_default();
+            let tag: String =
+                source.lines().nth(self.at.0 - 1).unwrap_or_default().chars().skip(self.at.1 - 1).collect();
+            let within = tag.find(word).map_or(0, |offset| tag[..offset].chars().count());
+            Some(file.fault(At(self.at.0, self.at.1 + within), message))
+        });
+    }
+
+    /// For a mistake that rendering reports too, at the start of its tag.
+    fn refuse(&mut self, message: String) {
+        self.judge("{{", Some(message));
+    }
+
+    fn template(&mut self, name: &'a str) {
+        self.reached.insert(name);
+        let Some(file) = self.renderer.library().find(name) else { return };
+        if !self.files.iter().any(|open| std::ptr::eq(*open, file)) {
+            self.files.push(file);
+            self.nodes(file.nodes().unwrap_or_default());
+            self.files.pop();
+        }
+    }
+
+    fn nodes(&mut self, nodes: &'a [Node]) {
+        for node in nodes {
+            match node {
+                Node::Text(_) => {}
+                Node::Print { at, value, .. } => {
+                    self.at = *at;
+                    self.kind(value);
+                }
+                Node::Block(block) => self.block(block),
+                Node::Include(include) => self.include(include),
+                Node::Inline(name, body) => self.inlines.push((name, body)),
+            }
+        }
+    }
+
+    fn block(&mut self, block: &'a Block) {
+        self.at = block.at;
+        helpers::block(&block.call).err().into_iter().for_each(|message| self.refuse(message));
+        let subject = self.arguments(&block.call).into_iter().next().unwrap_or(ANY);
+        let outer = (self.scopes.len(), self.aliases.len());
+        if let "each" | "with" = block.call.name.as_str() {
+            let this = if block.call.name == "each" { subject.item() } else { subject };
+            self.aliases.extend(block.aliases.iter().map(String::as_str).zip([this.clone(), ANY]));
+            self.scopes.push(this);
+        }
+        self.nodes(&block.body);
+        self.scopes.truncate(outer.0);
+        self.aliases.truncate(outer.1);
+        self.nodes(&block.otherwise);
+    }
+
+    fn include(&mut self, include: &'a Include) {
+        self.at = include.at;
+        self.includes += 1;
+        let outer = (self.scopes.len(), self.aliases.len());
+        let options: Vec<_> =
+            include.options.iter().map(|(name, value)| (name.as_str(), self.kind(value))).collect();
+        let context = include.context.as_ref().map(|context| self.kind(context));
+        self.scopes.extend(context);
+        self.aliases.extend(options);
+        self.kind(&include.name);
+        let within_limits = self.includes < MOST_INCLUDES && self.files.len() < DEEPEST;
+        if let Some(name) = literal(&include.name).filter(|name| within_limits && !name.starts_with('@')) {
+            let library = self.renderer.library();
+            match self.inlines.iter().rposition(|inline| inline.0 == name) {
+                // Emptied meanwhile, in case it includes itself.
+                Some(index) => {
+                    let body = std::mem::take(&mut self.inlines[index].1);
+                    self.nodes(body);
+                    self.inlines[index].1 = body;
+                }
+                None if library.find(name).is_some() || include.body.is_some() => self.template(name),
+                None => self.refuse(suggest::unknown("partial", name, library.names())),
+            }
+        }
+        self.scopes.truncate(outer.0);
+        self.aliases.truncate(outer.1);
+    }
+
+    fn arguments(&mut self, call: &'a Call) -> Vec<Kind<'a>> {
+        let kinds: Vec<_> = call.args.iter().map(|arg| self.kind(arg)).collect();
+        call.options.iter().for_each(|(_, value)| drop(self.kind(value)));
+        let theme = &self.renderer.theme;
+        let color = match call.name.as_str() {
+            "color" | "paint" => call.args.first(),
+            _ => call.options.iter().find(|option| option.0 == "color").map(|option| &option.1),
+        };
+        if let Some(role) = color.and_then(literal).filter(|role| theme.color(role).is_none()) {
+            self.judge(role, Some(suggest::unknown("colour", role, theme.colors.keys().map(String::as_str))));
+        }
+        let glyph = call.args.first().and_then(literal).filter(|_| call.name == "glyph");
+        if let Some(name) = glyph.filter(|name| !theme.glyphs.contains_key(*name)) {
+            self.judge(name, Some(suggest::unknown("glyph", name, theme.glyphs.keys().map(String::as_str))));
+        }
+        kinds
+    }
+
+    fn kind(&mut self, expr: &'a Expr) -> Kind<'a> {
+        let call = match expr {
+            Expr::Literal(_) => return ANY,
+            Expr::Path(base, keys) => return self.path(*base, keys),
+            Expr::Call(call) => call,
+        };
+        helpers::function(call).err().into_iter().for_each(|message| self.refuse(message));
+        let subject = self.arguments(call).into_iter().next().unwrap_or(ANY);
+        match (call.name.as_str(), call.args.get(1).and_then(literal)) {
+            ("eq" | "ne", _) => self.among(&subject, call.args.iter().skip(1)),
+            ("where" | "without" | "sort" | "group" | "sum", Some(field)) => {
+                let field = self.descend(subject.item(), field.split('.'));
+                self.among(&field, call.args.iter().skip(2));
+            }
+            _ => {}
+        }
+        match call.name.as_str() {
+            "where" | "without" | "sort" | "first" | "skip" => subject,
+            "group" => Kind::Groups(subject.into()),
+            _ => ANY,
+        }
+    }
+
+    /// Values that are compared with a state, or the like, must be one.
+    fn among(&mut self, kind: &Kind, values: impl Iterator<Item = &'a Expr>) {
+        let Kind::Shaped(shape) = kind else { return };
+        let choices = shape.choices();
+        for value in values.filter_map(literal).filter(|_| !choices.is_empty()) {
+            self.judge(
+                value,
+                (!choices.contains(&value)).then(|| suggest::unknown("value", value, choices.clone())),
+            );
+        }
+    }
+
+    fn path(&mut self, base: Base, keys: &'a [String]) -> Kind<'a> {
+        let mut keys = keys.iter().map(String::as_str).peekable();
+        let first = keys.peek().copied().unwrap_or_default();
+        let start = match base {
+            Base::Name => match self.aliases.iter().rfind(|alias| alias.0 == first).cloned() {
+                Some((_, kind)) => {
+                    self.judge(first, None);
+                    return self.descend(kind, keys.skip(1));
+                }
+                None => self.scopes.last(),
+            },
+            Base::Up(levels) => self.scopes.iter().rev().nth(levels),
+            Base::Root => self.scopes.first(),
+            Base::Loop(_) => {
+                let known = LOOP_VARIABLES.contains(&first);
+                self.judge(first, (!known).then(|| suggest::unknown("@ variable", first, LOOP_VARIABLES)));
+                return ANY;
+            }
+        };
+        let Some(start) = start.cloned() else {
+            self.judge("../", Some("this ../ leads out of the view".into()));
+            return ANY;
+        };
+        self.descend(start, keys)
+    }
+
+    fn descend(&mut self, start: Kind<'a>, keys: impl Iterator<Item = &'a str>) -> Kind<'a> {
+        keys.fold(start, |kind, key| {
+            let field = kind.field(key);
+            self.judge(key, field.as_ref().err().map(|known| self.advice(key, known)));
+            field.unwrap_or(ANY)
+        })
+    }
+
+    fn advice(&self, key: &str, known: &[&str]) -> String {
+        let root = &self.scopes[0];
+        let of_session = || root.field("sessions").is_ok_and(|rows| rows.item().field(key).is_ok());
+        match suggest::closest(key, known.iter().copied()) {
+            _ if key == "length" => "there is no .length; write (len LIST)".into(),
+            _ if root.field(key).is_ok() => format!("'{key}' is not a field here; write @root.{key}"),
+            None if of_session() => format!("'{key}' belongs to a session, as inside {{{{#each sessions}}}}"),
+            _ => suggest::unknown("variable", key, known.iter().copied()),
+        }
+    }
+}
+
+fn literal(expr: &Expr) -> Option<&str> {
+    if let Expr::Literal(value) = expr { value.as_str() } else { None }
+}
