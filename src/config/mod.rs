@@ -63,6 +63,12 @@ fn source(home: &Home) -> anyhow::Result<String> {
     Ok(file::read_text(&home.config_file(), LARGEST)?.unwrap_or_default())
 }
 
+/// Whether config.toml gives a dotted key a value, rather than leaving it to its default.
+pub fn is_set(home: &Home, key: &str) -> bool {
+    let table = source(home).ok().and_then(|source| toml::from_str::<toml::Value>(&source).ok());
+    table.is_some_and(|table| key.split('.').try_fold(&table, |table, name| table.get(name)).is_some())
+}
+
 /// The line of config.toml on which a top-level key stands.
 pub fn line_of(home: &Home, key: &str) -> usize {
     lenient::line_of(&source(home).unwrap_or_default(), &[key.into()])

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 pub type Object = Map<String, Value>;
@@ -36,7 +37,7 @@ impl Dialect {
 
     fn parse(self, text: &str) -> Result<(CstRootNode, Object)> {
         let options = ParseOptions {
-            allow_comments: self == Self::WithComments,
+            allow_comments: true,
             allow_loose_object_property_names: false,
             allow_trailing_commas: false,
             allow_missing_commas: false,
@@ -55,6 +56,11 @@ impl Dialect {
                 error.kind()
             )
         })?;
+        // The tree takes comments whatever its options say.
+        if self == Self::Strict && !text.trim().is_empty() {
+            serde_json::from_str::<IgnoredAny>(text)
+                .context("it is not plain JSON, which has no comments")?;
+        }
         let Some(node) = tree.value() else { return Ok((tree, Object::new())) };
         match node.to_serde_value().context("it is not JSON")? {
             Value::Object(object) => Ok((tree, object)),

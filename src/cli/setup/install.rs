@@ -6,7 +6,20 @@ use anyhow::Result;
 use super::dialog::{self, Dialog, Manner, paint, say};
 use crate::install::{Change, Machine, Target, leftovers};
 use crate::system::program;
-use crate::watcher;
+use crate::{config, watcher};
+
+const OPT_INS: [(&str, &str); 2] = [
+    (
+        "answers.enabled",
+        "burgee can allow or deny Claude Code's permission prompts from its menus.\n\
+         With that on, any program running as you can approve a prompt.",
+    ),
+    (
+        "usage.api",
+        "burgee can ask Anthropic for per-model limits, and for limits when you only use an editor.\n\
+         That sends Claude Code's login token to an undocumented endpoint, which Anthropic's terms may not allow.",
+    ),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
@@ -34,6 +47,7 @@ pub fn install(machine: &Machine, manner: Manner) -> Result<bool> {
     } else if outcomes.contains(&Outcome::Changed) || outcomes.contains(&Outcome::AlreadyRight) {
         machine.binary.record(&machine.home)?;
         program::remember_helpers(&machine.home)?;
+        offer_opt_ins(machine, &dialog)?;
         steps.dedup();
         steps.extend(cautions(machine));
         say("");
@@ -41,6 +55,16 @@ pub fn install(machine: &Machine, manner: Manner) -> Result<bool> {
         say("`burgee doctor` checks the set-up, and `burgee uninstall` undoes it.");
     }
     Ok(!outcomes.contains(&Outcome::Failed))
+}
+
+fn offer_opt_ins(machine: &Machine, dialog: &Dialog) -> Result<()> {
+    for (key, explanation) in OPT_INS {
+        if !config::is_set(&machine.home, key) && dialog.opts_in(explanation)? {
+            config::set(&machine.home, key, true)?;
+            say(format!("Turned on. `burgee config set {key} false` turns it off."));
+        }
+    }
+    Ok(())
 }
 
 fn cautions(machine: &Machine) -> impl Iterator<Item = String> {

@@ -15,7 +15,8 @@ pub fn completions(shell: clap_complete::Shell) -> Result<()> {
 
 pub fn man(folder: Option<&Path>) -> Result<()> {
     let Some(folder) = folder else {
-        return Ok(clap_mangen::Man::new(Cli::command()).render(&mut std::io::stdout().lock())?);
+        return Ok(clap_mangen::Man::new(Cli::command().disable_help_subcommand(true))
+            .render(&mut std::io::stdout().lock())?);
     };
     std::fs::create_dir_all(folder)
         .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))

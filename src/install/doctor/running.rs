@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::{Level, Report};
 use crate::fleet::Fleet;
-use crate::session::{Millis, seconds};
+use crate::render::Renderer;
+use crate::session::{Millis, State, seconds};
 use crate::system::{clock, file};
-use crate::{sources, watcher};
+use crate::{sources, usage, watcher};
 
 /// The feed is rewritten every five minutes while there are sessions.
 const FEED_IS_STALE_AFTER: Millis = 15 * 60_000;
@@ -27,7 +28,7 @@ pub fn events(fleet: &Fleet, report: &mut Report) {
         if session.hooked_at().is_some() {
             let newest = latest.entry(program.title).or_insert(session.active_at);
             *newest = session.active_at.max(*newest);
-        } else if session.used && session.state != crate::session::State::Ended {
+        } else if session.used && session.state != State::Ended {
             unheard += 1;
         }
     }
@@ -69,7 +70,7 @@ pub fn watcher(fleet: &Fleet, report: &mut Report) {
 }
 
 pub fn outputs(fleet: &Fleet, report: &mut Report) {
-    let problems = fleet.view().problems;
+    let problems = Renderer::new(&fleet.home, &fleet.config).with_problems(fleet.view()).problems;
     for problem in &problems {
         report.add(Level::Fault, format!("{}: {}", problem.source, problem.message), None);
     }
@@ -78,4 +79,8 @@ pub fn outputs(fleet: &Fleet, report: &mut Report) {
     }
 }
 
-pub fn usage(_fleet: &Fleet, _report: &mut Report) {}
+pub fn usage(fleet: &Fleet, report: &mut Report) {
+    for finding in usage::diagnose(fleet) {
+        report.add(if finding.ok { Level::Ok } else { Level::Note }, finding.message, None);
+    }
+}

@@ -1,0 +1,81 @@
+"""What `burgee install`, `doctor` and the plugin do to the real agents."""
+
+import json
+import shutil
+from pathlib import Path
+
+from rig import Run, Say, World, scenario, wait_for
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+SETTINGS = ".claude/settings.json"
+
+
+@scenario
+def status_line_is_wrapped(world: World) -> None:
+    world.add_claude()
+    line = {"type": "command", "command": 'echo "it\'s my own line"'}
+    before = json.dumps(json.loads(world.home.read(SETTINGS)) | {"statusLine": line})
+    world.home.write(SETTINGS, before)
+    world.install()
+    idle, blocked = world.claude("shop"), world.claude("blog")
+    idle.shows("it's my own line")
+    world.model.on("publish", [Run("touch published")])
+    blocked.submit("publish")
+    blocked.asks()
+    # Nothing happens in this session, so only the refresh interval can bring the news.
+    idle.shows("blog")
+    assert "Claude Code's hooks arrive" in world.burgee("doctor")
+    world.burgee("uninstall", "--yes")
+    assert json.loads(world.home.read(SETTINGS))["statusLine"] == line
+
+
+@scenario
+def doctor_follows_codex_trust(world: World) -> None:
+    world.add_codex()
+    world.install()
+    untrusted = world.home.run("burgee", "doctor", check=False)
+    assert untrusted.returncode == 1 and "/hooks" in untrusted.stdout, untrusted.stdout
+    world.codex("shop")
+    assert "Codex trusts them" in world.burgee("doctor")
+
+
+@scenario
+def plugin_never_doubles_an_event(world: World) -> None:
+    world.add_claude()
+    market = world.home.path / "market"
+    for name in (".claude-plugin", "statusline"):
+        shutil.copytree(REPOSITORY / name, market / name)
+    for folder in (market, market / "statusline"):
+        world.home.run("claude", "plugin", "validate", "--strict", folder)
+    world.install()
+    world.home.run("claude", "plugin", "marketplace", "add", market)
+    world.home.run("claude", "plugin", "install", "burgee@burgee")
+
+    # With no watcher and no status line to drain it, the spool holds one file for each delivery.
+    world.home.environment["BURGEE_AUTOSTART"] = "0"
+    world.burgee("watch", "--stop")
+    world.model.on("count", [Say("Counted.")])
+    for prompt, has_own_hooks in (("count-both", True), ("count-plugin", False)):
+        assert ("hooks" in json.loads(world.home.read(SETTINGS))) == has_own_hooks
+        world.home.run("claude", "--print", prompt)
+        records = [path.read_text() for path in world.home.path.glob(".local/state/burgee/spool/*.json")]
+        assert sum(prompt in record for record in records) == 1, records
+        world.install()
+
+
+@scenario
+def permission_prompt_reaches_the_feed(world: World) -> None:
+    world.add_claude()
+    world.install()
+    world.model.on("run the tests", [Run("touch tested")])
+    session = world.claude("api")
+    session.submit("run the tests")
+    session.asks()
+    feed = wait_for(
+        "the feed has the prompt",
+        world.feed,
+        lambda feed: "touch tested" in json.dumps(feed) and feed["counts"]["permission"] == 1,
+    )
+    assert (feed["sessions"][0]["state"], feed["sessions"][0]["project"]) == ("permission", "api")
+    if world.options.save_feed:
+        world.options.save_feed.write_text(json.dumps(feed))
