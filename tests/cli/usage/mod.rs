@@ -4,6 +4,7 @@ mod bodies;
 mod failures;
 mod keyring;
 mod koryph;
+mod outputs;
 mod readings;
 mod server;
 mod token;

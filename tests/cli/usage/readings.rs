@@ -6,7 +6,7 @@ fn shown(sandbox: &Sandbox) -> String {
     figures(&usage(sandbox)[0])
 }
 
-/// The payloads of a recording, with each reset time moved to the future.
+/// A recording's payloads that have limits, with their times moved to the present.
 fn recorded(name: &str) -> Vec<Value> {
     fn postpone(value: &mut Value, by: i64) {
         for (key, member) in value.as_object_mut().into_iter().flatten() {
@@ -17,11 +17,16 @@ fn recorded(name: &str) -> Vec<Value> {
         }
     }
     const RECORDED_AT: i64 = 1_798_218_000;
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/usage/recorded").join(name);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/recordings").join(name);
     let lines = std::fs::read_to_string(path).unwrap();
-    let mut payloads: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lines = lines.lines().filter(|line| line.contains("rate_limits"));
+    let payload = |line| serde_json::from_str::<Value>(line).unwrap()["payload"].take();
+    let mut payloads: Vec<_> = lines.map(payload).collect();
     let by = now() - RECORDED_AT;
-    payloads.iter_mut().for_each(|payload| postpone(payload, by));
+    for payload in &mut payloads {
+        postpone(payload, by);
+        payload.as_object_mut().unwrap().remove("timestamp");
+    }
     payloads
 }
 
@@ -33,8 +38,8 @@ fn the_subscription_limits_recording() {
         session.statusline(input);
         shown(&sandbox)
     };
-    let steps: Vec<_> = recorded("subscription-limits.jsonl").into_iter().map(step).collect();
-    assert_eq!(steps, ["", "5h 42, 7d 17.3", "5h 100, 7d 17.3", "5h 42, 7d 17.3"]);
+    let steps: Vec<_> = recorded("claude/subscription-limits.jsonl").into_iter().map(step).collect();
+    assert_eq!(steps, ["5h 42, 7d 17.3", "5h 100, 7d 17.3", "5h 42, 7d 17.3"]);
 }
 
 #[test]
@@ -47,7 +52,7 @@ fn the_usage_limit_recording() {
         let account = &usage(&sandbox)[0];
         json!([account["agent"], figures(account), account["exhausted"]])
     };
-    let steps: Vec<_> = recorded("usage_limit.jsonl").into_iter().map(step).collect();
+    let steps: Vec<_> = recorded("codex/usage_limit.jsonl").into_iter().map(step).collect();
     assert_eq!(steps, [json!(["codex", "5h 42, 7d 12.5", false]), json!(["codex", "5h 100, 7d 12.5", true])]);
 }
 
