@@ -20,7 +20,7 @@ def limits_reach_the_outputs(world: World, session: Session, agent: str) -> None
 
     menu = world.burgee("render", "swiftbar")
     for name, limit in WINDOWS.items():
-        assert re.search(rf"{name}.*{limit.percent}%.*resets in", menu), menu
+        assert re.search(rf"{limit.percent}% +{name} +resets in", menu), menu
 
 
 @scenario

@@ -28,11 +28,12 @@ impl Sample {
         let (rows, usage) = match self {
             Self::Empty => (Vec::new(), json!([])),
             Self::Typical => (typical(), json!([limits("claude", "default", 31.5, 12.0)])),
-            Self::Crowded => (
-                crowded(),
-                json!([limits("claude", "default", 93.0, 74.0), limits("claude", "work", 8.0, 41.0)]),
-            ),
-            Self::Awkward => (awkward(), json!([limits("claude", AWKWARD[0], 100.0, 0.0)])),
+            Self::Crowded => {
+                (crowded(), json!([limits("claude", "default", 93.0, 74.0), fetched("work"), quota()]))
+            }
+            Self::Awkward => {
+                (awkward(), json!([limits("claude", AWKWARD[0], 100.0, 0.0), failed(AWKWARD[1])]))
+            }
         };
         let mut view = View {
             schema: 1,
@@ -146,6 +147,30 @@ fn awkward() -> Vec<Value> {
             "plan": {"done": 0, "total": 1, "current": text(4), "steps": [{"text": text(4), "status": "pending"}]}})
     };
     State::ALL.into_iter().enumerate().map(session).chain([json!({"state": "idle"})]).collect()
+}
+
+/// An account for which the endpoint adds a model and extra usage.
+fn fetched(account: &str) -> Value {
+    let mut usage = limits("claude", account, 8.0, 41.0);
+    let model = json!({"name": "Opus", "percent": 58, "resets_at": NOW + 298_800, "minutes": 10_080, "per_model": true,
+        "read_at": NOW - 3000, "stale": true});
+    usage["windows"] = json!([usage["windows"][0], usage["windows"][1], model]);
+    usage["extra"] = json!({"spent": 12.5, "limit": 50, "currency": "USD", "percent": 25, "text": "$12.50 of $50.00",
+        "read_at": NOW - 3000});
+    usage["can_refresh"] = true.into();
+    usage
+}
+
+fn failed(text: &str) -> Value {
+    json!({"agent": "claude", "account": text, "error": text, "can_refresh": true})
+}
+
+fn quota() -> Value {
+    let spend = json!([{"name": "5h", "spent": 31, "limit": 50, "text": "$31.00 of $50.00"},
+        {"name": "7d", "spent": 82, "text": "~$82.00"}]);
+    json!({"agent": "koryph", "account": "personal", "read_at": NOW - 200, "can_refresh": true,
+        "windows": [{"name": "5h", "percent": 62, "minutes": 300, "read_at": NOW - 200}],
+        "quota": {"level": "ok", "spend": spend}})
 }
 
 fn limits(agent: &str, account: &str, five_hours: f64, week: f64) -> Value {

@@ -28,6 +28,8 @@ pub struct Usage {
     pub quota: Option<Quota>,
     /// Why the last attempt to fetch figures failed, and the way out. The figures are the last good ones.
     pub error: Option<String>,
+    /// Whether `burgee usage --refresh` fetches anything for this account.
+    pub can_refresh: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

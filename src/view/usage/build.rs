@@ -60,7 +60,8 @@ fn plan(fleet: &Fleet, fetched: &Fetched, agent: &str, dir: &Path, now: i64) -> 
     (!windows.is_empty() || money.is_some() || error.is_some()).then(|| {
         let label = accounts::label(&fleet.home, &fleet.config, &fleet.board, agent, Some(dir));
         let usage = summed_up(agent, label, windows, money.map(|money| money.read_at));
-        Usage { extra: money.map(|money| extra(config, money)), error, ..usage }
+        let can_refresh = config.api && agent == "claude";
+        Usage { extra: money.map(|money| extra(config, money)), error, can_refresh, ..usage }
     })
 }
 
@@ -87,7 +88,12 @@ fn koryph(config: &config::usage::Usage, koryph: &stored::Koryph, now: i64) -> V
         let level = quota.level.clone().filter(|_| periods.len() == quota.spend.len());
         let read_at = periods.first().map(|(_, money)| money.read_at);
         let usage = summed_up("koryph", quota.account.clone(), windows.collect(), read_at);
-        Usage { quota: Some(Quota { level, spend: spend.collect() }), error: error.clone(), ..usage }
+        Usage {
+            quota: Some(Quota { level, spend: spend.collect() }),
+            error: error.clone(),
+            can_refresh: true,
+            ..usage
+        }
     };
     let unnamed = stored::Quota { account: "default".into(), ..stored::Quota::default() };
     let unnamed = (koryph.accounts.is_empty() && error.is_some()).then_some(&unnamed);
