@@ -8,7 +8,6 @@ mod panes;
 mod replay;
 mod rollout;
 mod server;
-mod title;
 mod tools;
 
 use serde_json::Value;
