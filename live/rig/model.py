@@ -14,6 +14,8 @@ from .script import Json, Script
 class Model(Script):
     def __init__(self) -> None:
         super().__init__()
+        # How the agents have introduced themselves.
+        self.user_agents: set[str] = set()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), lambda *request: Handler(self, *request))
         self.url = f"http://127.0.0.1:{self.server.server_port}"
         threading.Thread(target=self.server.serve_forever, daemon=True).start()
@@ -26,7 +28,7 @@ class Model(Script):
 class Handler(BaseHTTPRequestHandler):
     """Any method but POST, a proxy's CONNECT included, is refused as not implemented."""
 
-    def __init__(self, script: Script, *request: object) -> None:
+    def __init__(self, script: Model, *request: object) -> None:
         self.script = script
         with contextlib.suppress(ConnectionError):
             super().__init__(*request)  # type: ignore[arg-type]
@@ -36,6 +38,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        self.script.user_agents.add(self.headers.get("user-agent", ""))
         match self.path.partition("?")[0]:
             case "/v1/messages":
                 self.stream(messages_api.events(self.script, json.loads(body)), messages_api.HEADERS)
