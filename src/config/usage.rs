@@ -46,7 +46,7 @@ impl Usage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(
     untagged,
-    expecting = r#"token_source is "auto", "file", "keyring", or a command as a list such as ["pass", "show", "claude"]"#
+    expecting = r#"use "auto", "file", "keyring", or a command as a list such as ["pass", "show", "claude"]"#
 )]
 pub enum TokenSource {
     Store(TokenStore),

@@ -179,7 +179,7 @@ fn limits(agent: &str, account: &str, five_hours: f64, week: f64) -> Value {
     let window = |name: &str, percent: f64, minutes: i64, left: i64| {
         let runs_out_at = (90.0..100.0).contains(&percent).then_some(NOW + left / 4);
         json!({"name": name, "percent": percent, "resets_at": NOW + left, "level": level(percent), "minutes": minutes,
-            "read_at": NOW - 100, "lasts": runs_out_at.is_none(), "runs_out_at": runs_out_at})
+            "read_at": NOW - 100, "lasts": (percent < 100.0).then_some(runs_out_at.is_none()), "runs_out_at": runs_out_at})
     };
     json!({"agent": agent, "account": account, "read_at": NOW - 100, "level": level(five_hours.max(week)),
         "exhausted": five_hours >= 100.0,

@@ -64,6 +64,10 @@ pub(super) fn read(fleet: &Fleet, account: &Account, is_only_account: bool) -> R
     let timeout = fleet.config.usage.timeout();
     let no_login = |place: String| Unavailable::because(format!("no subscription login in {place}"));
     match &fleet.config.usage.token_source {
+        // A line that cannot be read leaves its key at the default, and it may have been this one.
+        TokenSource::Store(TokenStore::Auto) if fleet.problems.iter().any(|it| it.source == "config") => {
+            Err(Unavailable::because("no token is read while config.toml has a mistake; mend it"))
+        }
         TokenSource::Store(TokenStore::Keyring) => {
             let item = keychain::Item::of(account);
             item.through_keyring(timeout)?.ok_or_else(|| no_login(format!("the keyring's {item}")))

@@ -91,12 +91,20 @@ fn a_read_that_hangs_has_a_deadline_and_keeps_the_figures() {
 }
 
 #[test]
-fn a_mistaken_source_is_explained() {
+fn a_mistaken_source_is_explained_and_never_falls_back_to_the_default() {
     let home = OptedIn::new(five_hours(1.0));
-    home.configure("token_source = 'pass show claude'");
-    let said = home.burgee(&["usage", "--refresh", "--json"]).output().unwrap().stderr;
-    assert!(String::from_utf8_lossy(&said).contains("a command as a list"), "{}", said.escape_ascii());
-    assert_eq!(home.requests(), 0);
+    for (line, why) in [
+        ("token_source = 'pass show claude'", "a command as a list"),
+        ("token_sorce = 'keyring'", "did you mean"),
+        ("token_source = ['pass'", "config.toml:3"),
+    ] {
+        home.configure(line);
+        let output = home.burgee(&["usage", "--refresh", "--json"]).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains(why), "{output:?}");
+        assert!(error(&usage(&home.sandbox)[0]).contains("no token is read") && home.requests() == 0);
+    }
+    home.configure("token_source = 'File'");
+    assert_eq!(figures(&home.refresh()), "5h 1");
 }
 
 #[test]
