@@ -89,7 +89,7 @@ impl Choices {
     /// The session's sound, else its folder's, else the configured one. `None` for a chosen silence.
     pub fn sound<'a>(&'a self, cue: Cue, row: Option<&Row>, config: &'a Alerts) -> Option<&'a str> {
         let own = row.and_then(|row| self.of(row)?.sounds.get(&cue));
-        let folder = || self.folder_sounds.get(row?.project.as_ref()?)?.get(&cue);
+        let folder = || self.folder_sounds.get(row?.tidy.folder_id.as_ref()?)?.get(&cue);
         let choice = own.or_else(folder).map_or(cue.configured(&config.sounds), String::as_str);
         (config.sound && !sound::is_silence(choice)).then_some(choice)
     }

@@ -94,8 +94,17 @@ impl Decider {
             let discovered = now < started_at + DISCOVERY
                 && self.met.insert(key.to_string())
                 && board.get(&key).is_none_or(|session| session.hooked_at().is_none());
-            let Some(kind) = Kind::of(row.state) else { continue };
             let key = key.to_string();
+            // After a /compact that is cancelled, the old result shows again and is no news.
+            if row.state == State::Compacting
+                && before.get(&key).is_some_and(|wait| wait.state == State::Done)
+            {
+                self.told
+                    .waits
+                    .insert(key, Wait { state: State::Done, since: i64::MAX, stage: Stage::Ignored });
+                continue;
+            }
+            let Some(kind) = Kind::of(row.state) else { continue };
             // Setting the clock back makes `since` earlier, which is still the same wait.
             let same = before.remove(&key).filter(|wait| wait.state == row.state && row.since <= wait.since);
             let stage = match same {

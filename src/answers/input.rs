@@ -45,3 +45,51 @@ fn is_visible(c: char) -> bool {
     let printable = c.escape_debug().len() == 1 && c.width() > Some(0);
     c.is_ascii_graphic() || (printable && !blank && !reorders)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn shows_every_field_and_every_line() {
+        let input =
+            json!({"file_path": "/a  b/é日本🙂", "new_string": "if x:\n    y\n", "replace_all": true});
+        let expected = [
+            "Edit",
+            "file_path: /a  b/é日本🙂",
+            "new_string:",
+            "> if x:",
+            ">     y",
+            ">",
+            "replace_all: true",
+        ];
+        assert_eq!(lines("Edit", &input).unwrap(), expected);
+        assert_eq!(lines("mcp__db__drop", &json!({"in": {"a": [1]}})).unwrap()[1], r#"in: {"a":[1]}"#);
+    }
+
+    #[test]
+    fn shows_nothing_of_what_would_be_cut_or_redacted() {
+        let bash = |command: String| lines("Bash", &json!({"command": command}));
+        assert!(bash("x".repeat(MOST_CELLS - 9)).is_some() && bash("x".repeat(MOST_CELLS - 8)).is_none());
+        assert!(bash("x\n".repeat(MOST_LINES - 3)).is_some() && bash("x\n".repeat(MOST_LINES - 2)).is_none());
+        assert_eq!(bash("日".repeat(MOST_CELLS / 2)), None);
+        assert_eq!(bash("login --token\nhunter2".into()), None);
+        assert_eq!(lines("Login", &json!({"password": "hunter2"})), None);
+        assert_eq!(lines("Login", &json!({"user": {"api_key": "hunter2"}})), None);
+        assert_eq!(lines("Bash", &Value::Null), None);
+    }
+
+    #[test]
+    fn shows_nothing_with_a_hidden_character_anywhere() {
+        let hidden = "\r\t\0\x1b\x7f\u{85}\u{a0}\u{ad}\u{301}\u{5d0}\u{200b}\u{200d}\u{202e}\u{2028}\u{2066}\u{2800}\
+                      \u{3000}\u{3164}\u{e000}\u{fe0f}\u{feff}\u{e0041}";
+        for text in hidden.chars().map(|c| format!("a{c}b")) {
+            assert_eq!(lines("Bash", &json!({"command": text})), None, "{text:?}");
+            assert_eq!(lines("Bash", &json!({&text: "ls"})), None, "{text:?}");
+            assert_eq!(lines(&text, &json!({})), None, "{text:?}");
+        }
+        assert_eq!(lines("Bash", &json!({"command": "echo \\ \nrm x"})), None, "a space after a backslash");
+    }
+}

@@ -20,7 +20,7 @@ use crate::fleet::Fleet;
 use crate::session::Pane;
 use crate::store::{Home, log};
 use crate::system::{clock, program};
-use crate::watcher;
+use crate::{actions, watcher};
 
 const COMMAND_DEADLINE: Duration = Duration::from_secs(30);
 
@@ -146,7 +146,7 @@ fn lane_for(channel: Channel) -> Lane<Parcel> {
 fn hand_out(Batch { notices, route }: Batch, ringer: &mut Ringer, lanes: &[(Channel, Lane<Parcel>)]) {
     let route = Arc::new(route);
     for (mut notice, pane) in notices {
-        if pane.is_some_and(|pane| pane.id.is_empty()) {
+        if pane.is_some_and(|pane| actions::is_in_view(&route.home, &pane)) {
             continue;
         }
         notice.sound.take_if(|_| !ringer.rings(clock::now()));

@@ -6,12 +6,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::config;
+use crate::actions;
 use crate::alerts::Choices;
 use crate::alerts::sound::{self, Cue};
 use crate::cli::print;
 use crate::config::alerts::Sounds;
 use crate::fleet::Fleet;
-use crate::store::Home;
+use crate::store::{Document, Home};
 use crate::system::clock;
 
 #[derive(clap::Subcommand)]
@@ -102,7 +103,7 @@ fn choose(home: &Home, Scope { when, session, folder }: Scope, choice: Option<&s
         return Choices::change(home, |choices| apply(&mut choices.session(&key, clock::now()).sounds));
     }
     if let Some(folder) = folder {
-        let id = folder;
+        let id = actions::Choices::load(home)?.folder(&folder)?.id.clone();
         return Choices::change(home, |choices| apply(choices.folder_sounds.entry(id).or_default()));
     }
     let shipped = Sounds::default();
