@@ -36,6 +36,8 @@ pub struct Settings {
     pub intervals: Vec<String>,
     /// The sound for each occasion, where no session or folder has its own.
     pub cues: Vec<CueSound>,
+    /// The folders that have a sound of their own.
+    pub folder_sounds: Vec<FolderSound>,
     /// Sounds to offer; none when `[alerts] sound` is off.
     pub sounds: Vec<Sound>,
 }
@@ -56,6 +58,15 @@ pub struct CueSound {
     pub when: String,
     /// The occasion in words.
     pub label: String,
+    /// The id of its sound, `none`, or `file` for a path.
+    pub sound: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct FolderSound {
+    /// The folder's id.
+    pub folder_id: String,
     /// The id of its sound, `none`, or `file` for a path.
     pub sound: String,
 }
@@ -109,7 +120,11 @@ pub(super) fn describe(view: &mut View, fleet: &Fleet, now: Millis) {
         Choices::default()
     });
     let sounds = if config.alerts.sound { sound::offered(home) } else { Vec::new() };
+    let folder_sounds = choices.folder_sounds.iter().filter_map(|(folder_id, sounds)| {
+        Some(FolderSound { folder_id: folder_id.clone(), sound: sound::id(sounds.values().next()?) })
+    });
     view.alerts.alerts = Settings {
+        folder_sounds: folder_sounds.collect(),
         muted: choices.everything.muted,
         snoozed_until: choices.everything.snooze_end(now).map(seconds),
         ..Settings::of(&config.alerts, sounds)

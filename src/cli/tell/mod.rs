@@ -8,6 +8,7 @@ mod test_alert;
 use anyhow::Result;
 
 use super::print;
+use crate::actions;
 use crate::answers::{self, Verdict};
 use crate::config::alerts::Interval;
 use crate::fleet::Fleet;
@@ -54,7 +55,7 @@ pub enum Command {
 
 pub fn run(home: &Home, command: Command) -> Result<()> {
     let answer = |request: &str, verdict| answers::answer(&Fleet::fresh(home), request, verdict);
-    match command {
+    let outcome = match command {
         Command::Allow { request } => print(format!("Allowed: {}\n", answer(&request, Verdict::Allow)?)),
         Command::Deny { request } => print(format!("Denied: {}\n", answer(&request, Verdict::Deny)?)),
         Command::Snooze { id, time } => quiet::snooze(home, id.as_deref(), time),
@@ -63,7 +64,8 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
         Command::Remind(args) => remind::run(home, args),
         Command::Sound(command) => sound::run(home, command),
         Command::TestAlert => test_alert::run(home),
-    }
+    };
+    outcome.inspect_err(|error| actions::tell_failure(home, error))
 }
 
 mod config {
