@@ -1,7 +1,7 @@
 use crate::session::Millis;
 
-/// Alerts this close together are one burst.
-const GAP: Millis = 3000;
+/// Alerts this close together are one burst. Two about one session are always further apart.
+const GAP: Millis = 1500;
 /// A steady stream of them is still heard this often.
 const LONGEST: Millis = 30_000;
 
@@ -33,7 +33,7 @@ mod tests {
             let mut ringer = Ringer::default();
             times.into_iter().filter(|at| ringer.rings(*at)).collect::<Vec<_>>()
         };
-        assert_eq!(rung(vec![0, 0, 2000, 4000, 7000]), [0, 7000]);
+        assert_eq!(rung(vec![0, 0, 1000, 2400, 4400]), [0, 4400]);
         assert_eq!(rung((0..70).map(|second| second * 1000).collect()), [0, 30_000, 60_000]);
         assert_eq!(rung(vec![9000, 1000]), [9000, 1000], "the clock was set back");
     }

@@ -12,6 +12,8 @@ use crate::view::usage::{Usage, UsageLevel, Window};
 const RESET_DRIFT: i64 = 120;
 /// A figure that wobbles around a threshold crosses it once: a fall counts from this many points.
 const REAL_FALL: f64 = 10.0;
+/// And only after this many seconds: a reply that began before the limit was hit brings an older figure.
+const FALL_LASTS: i64 = 60;
 
 /// The highest threshold announced for each window, by `agent/account` and then by the window's name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +27,8 @@ struct Mark {
     per_model: bool,
     /// Its reset has passed. It is kept a while longer, since a late reading can bring the window back.
     over: bool,
+    /// Since when its figure has been well below the one announced.
+    fell_at: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,15 +48,27 @@ impl Mark {
             UsageLevel::Ok => return None,
         };
         let Window { percent, resets_at, per_model, .. } = *window;
-        Some(Self { reached, percent, resets_at, per_model, over: false })
+        Some(Self { reached, percent, resets_at, per_model, over: false, fell_at: None })
     }
 
-    /// Whether `window` is a later period than the one marked, or has been reset early.
-    fn is_behind(&self, window: &Window, now: i64) -> bool {
+    /// Takes in the window's present figure, and returns whether the period marked has given way to another.
+    fn follow(&mut self, window: &Window, now: i64) -> bool {
         // A rolling window's reset time moves on while it stays as full as it was.
         let next_period = |(old, new): (i64, i64)| old <= now + RESET_DRIFT && new > old + RESET_DRIFT;
-        window.percent <= self.percent.min(100.0) - REAL_FALL
-            || self.resets_at.zip(window.resets_at).is_some_and(next_period)
+        if self.resets_at.zip(window.resets_at).is_some_and(next_period) {
+            return true;
+        }
+        if !self.over {
+            self.resets_at = window.resets_at.or(self.resets_at);
+        }
+        let is_low = window.percent <= self.percent.min(100.0) - REAL_FALL;
+        self.fell_at = is_low.then(|| self.fell_at.map_or(now, |at| at.min(now)));
+        false
+    }
+
+    /// When the period ends unless a figure says otherwise: at its reset, or once a fall has lasted.
+    fn ends_at(&self) -> Option<i64> {
+        self.resets_at.into_iter().chain(self.fell_at.map(|at| at + FALL_LASTS)).min()
     }
 
     fn blocks_work(&self) -> bool {
@@ -82,7 +98,7 @@ impl Marks {
     /// When a spent window next starts afresh, in seconds.
     pub fn next_reset(&self) -> Option<i64> {
         let marks = self.0.values().flat_map(BTreeMap::values);
-        marks.filter(|mark| mark.blocks_work()).filter_map(|mark| mark.resets_at).min()
+        marks.filter(|mark| mark.blocks_work()).filter_map(Mark::ends_at).min()
     }
 }
 
@@ -107,13 +123,11 @@ fn update_account(
     let mut freed = Vec::new();
     marks.retain(|name, mark| {
         let window = windows.iter().find(|window| window.name == *name);
-        let replaced = window.is_some_and(|window| mark.is_behind(window, now));
-        if !replaced && !mark.over {
-            mark.resets_at = window.and_then(|window| window.resets_at).or(mark.resets_at);
-        }
         // A window that is only missing from the view, as after a failed fetch, is not over.
-        let passed = |by: i64| mark.resets_at.is_some_and(|at| at + by <= now);
-        let (over, forgotten) = (replaced || passed(0), replaced || passed(RESET_DRIFT));
+        let replaced = window.is_some_and(|window| mark.follow(window, now));
+        let passed = |time: Option<i64>, by: i64| time.is_some_and(|at| at + by <= now);
+        let over = replaced || passed(mark.ends_at(), 0);
+        let forgotten = replaced || passed(mark.fell_at, FALL_LASTS) || passed(mark.resets_at, RESET_DRIFT);
         if over && mark.blocks_work() {
             freed.push((mark.per_model, name.clone()));
         }

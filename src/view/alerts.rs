@@ -1,5 +1,7 @@
 //! Alert settings, snoozes and answerable prompts as templates see them.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -36,8 +38,8 @@ pub struct Settings {
     pub intervals: Vec<String>,
     /// The sound for each occasion, where no session or folder has its own.
     pub cues: Vec<CueSound>,
-    /// The folders that have a sound of their own.
-    pub folder_sounds: Vec<FolderSound>,
+    /// By folder id, the sound of each folder that has its own: an id, `none`, or `file` for a path.
+    pub folder_sounds: BTreeMap<String, String>,
     /// Sounds to offer; none when `[alerts] sound` is off.
     pub sounds: Vec<Sound>,
 }
@@ -58,15 +60,6 @@ pub struct CueSound {
     pub when: String,
     /// The occasion in words.
     pub label: String,
-    /// The id of its sound, `none`, or `file` for a path.
-    pub sound: String,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct FolderSound {
-    /// The folder's id.
-    pub folder_id: String,
     /// The id of its sound, `none`, or `file` for a path.
     pub sound: String,
 }
@@ -120,9 +113,10 @@ pub(super) fn describe(view: &mut View, fleet: &Fleet, now: Millis) {
         Choices::default()
     });
     let sounds = if config.alerts.sound { sound::offered(home) } else { Vec::new() };
-    let folder_sounds = choices.folder_sounds.iter().filter_map(|(folder_id, sounds)| {
-        Some(FolderSound { folder_id: folder_id.clone(), sound: sound::id(sounds.values().next()?) })
-    });
+    let folder_sounds = choices
+        .folder_sounds
+        .iter()
+        .filter_map(|(folder_id, sounds)| Some((folder_id.clone(), sound::id(sounds.values().next()?))));
     view.alerts.alerts = Settings {
         folder_sounds: folder_sounds.collect(),
         muted: choices.everything.muted,

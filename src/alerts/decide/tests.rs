@@ -213,13 +213,13 @@ fn nothing_is_available_while_the_week_is_spent() {
 }
 
 #[test]
-fn an_early_reset_or_a_quota_with_no_reset_frees_the_limit() {
+fn a_fall_frees_the_limit_once_it_has_lasted_and_a_stray_one_never() {
     for resets_at in [Some(9000), None] {
         let mut watch = Watch::new();
-        for percent in [100.0, 99.0, 100.0, 3.0, 4.0] {
+        for percent in [100.0, 99.0, 0.0, 100.0, 3.0, 4.0] {
             watch.usage("default", &[("5h", percent, resets_at)]).wait(1000);
         }
-        assert_eq!(watch.raised, ["0 5h limit", "3 5h available"]);
+        assert_eq!(watch.wait(2 * MINUTE).raised, ["0 5h limit", "65 5h available"]);
     }
 }
 

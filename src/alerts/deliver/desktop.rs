@@ -9,6 +9,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use crate::alerts::Notice;
 use crate::store::Home;
 use crate::system::{file, program, swiftbar};
+use crate::view::Row;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 
@@ -43,9 +44,12 @@ fn notify_url(notice: &Notice, binary: Option<&str>) -> String {
     let mut fields = vec![("plugin", swiftbar::PLUGIN.into()), ("title", inert(&notice.title))];
     fields.extend((!notice.body.is_empty()).then(|| ("body", inert(&notice.body))));
     fields.push(("silent", "true".into()));
+    let session = notice.session.as_ref().and_then(Row::key).map(|key| key.to_string());
     let survives = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || " /._-@".contains(c));
-    if let Some((binary, row)) = binary.filter(survives).zip(notice.session.as_ref()) {
-        let click = [("bash", binary), ("param1", "jump"), ("param2", &row.id), ("terminal", "false")];
+    if let Some((binary, session)) =
+        binary.filter(survives).zip(session.filter(|key| survives(&key.as_str())))
+    {
+        let click = [("bash", binary), ("param1", "jump"), ("param2", &session), ("terminal", "false")];
         fields.extend(click.map(|(name, value)| (name, value.into())));
     }
     let pairs =
@@ -65,8 +69,7 @@ fn notify_send_args(notice: &Notice) -> Vec<String> {
     let body =
         notice.body.replace('\\', "\\\\").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let mut args = vec!["--app-name=burgee".into(), "--hint=boolean:suppress-sound:true".into()];
-    let tag =
-        |row: &crate::view::Row| format!("--hint=string:x-canonical-private-synchronous:burgee-{}", row.id);
+    let tag = |row: &Row| format!("--hint=string:x-canonical-private-synchronous:burgee-{}", row.id);
     args.extend(notice.session.as_ref().map(tag));
     args.extend(["--".into(), notice.title.clone(), body]);
     args

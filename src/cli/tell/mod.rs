@@ -54,8 +54,12 @@ pub enum Command {
 }
 
 pub fn run(home: &Home, command: Command) -> Result<()> {
+    dispatch(home, command).inspect_err(|error| actions::tell_failure(home, error))
+}
+
+fn dispatch(home: &Home, command: Command) -> Result<()> {
     let answer = |request: &str, verdict| answers::answer(&Fleet::fresh(home), request, verdict);
-    let outcome = match command {
+    match command {
         Command::Allow { request } => print(format!("Allowed: {}\n", answer(&request, Verdict::Allow)?)),
         Command::Deny { request } => print(format!("Denied: {}\n", answer(&request, Verdict::Deny)?)),
         Command::Snooze { id, time } => quiet::snooze(home, id.as_deref(), time),
@@ -64,12 +68,5 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
         Command::Remind(args) => remind::run(home, args),
         Command::Sound(command) => sound::run(home, command),
         Command::TestAlert => test_alert::run(home),
-    };
-    outcome.inspect_err(|error| actions::tell_failure(home, error))
-}
-
-mod config {
-    pub fn set(_: &crate::store::Home, key: &str, _: impl Into<toml_edit::Value>) -> anyhow::Result<()> {
-        anyhow::bail!("set {key} in config.toml")
     }
 }

@@ -3,10 +3,9 @@
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::config;
 use crate::cli::print;
-use crate::config::Config;
 use crate::config::alerts::{Interval, Remind};
+use crate::config::{self, Config};
 use crate::session::State;
 use crate::store::Home;
 

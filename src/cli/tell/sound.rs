@@ -5,15 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::config;
-use crate::actions;
 use crate::alerts::Choices;
 use crate::alerts::sound::{self, Cue};
 use crate::cli::print;
-use crate::config::alerts::Sounds;
 use crate::fleet::Fleet;
 use crate::store::{Document, Home};
 use crate::system::clock;
+use crate::{actions, config};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -106,12 +104,9 @@ fn choose(home: &Home, Scope { when, session, folder }: Scope, choice: Option<&s
         let id = actions::Choices::load(home)?.folder(&folder)?.id.clone();
         return Choices::change(home, |choices| apply(choices.folder_sounds.entry(id).or_default()));
     }
-    let shipped = Sounds::default();
-    cues.iter().try_for_each(|cue| {
-        config::set(
-            home,
-            &format!("alerts.sounds.{}", cue.name()),
-            choice.unwrap_or(cue.configured(&shipped)),
-        )
+    let mut keys = cues.iter().map(|cue| format!("alerts.sounds.{}", cue.name()));
+    keys.try_for_each(|key| match choice {
+        Some(choice) => config::set(home, &key, toml::Value::from(choice)),
+        None => config::unset(home, &key),
     })
 }

@@ -27,7 +27,7 @@ fn swiftbar_gets_inert_text_and_a_click_that_jumps() {
     let text = "\u{200b}-e it’s c＋＋ ∖n <b>&amp; \"x\" bash=/bin/evil #S ## #[fg=red] #(touch pwned) %H 100%;\u{200b} ";
     let shown = ["plugin=burgee", &format!("title={text}"), &format!("body={text}"), "silent=true"];
     let bash = format!("bash={}", home.path("bin/my burgée").display());
-    let click = [&bash, "param1=jump", "param2=test-alert", "terminal=false"];
+    let click = [&bash, "param1=jump", "param2=claude/test-alert", "terminal=false"];
     assert_eq!(notify("my burgée"), [shown, click].concat());
     assert_eq!(notify("it's"), shown, "SwiftBar cannot carry this path, so there is no click");
     assert!(calls(&home, "osascript").is_empty());
@@ -115,7 +115,8 @@ fn tmux_shows_the_text_as_it_is() {
 fn the_pane_in_view_raises_no_alert() {
     let home = listening("");
     let tmux = home.tmux("work");
-    tmux.run(&["set", "-g", "focus-events", "on", ";", "split-window", "-d"]);
+    tmux.run(&["split-window", "-d"]);
+    assert!(home.burgee(&["tmux", "setup"]).env("TMUX", tmux.variable()).status().unwrap().success());
     let terminal = tmux.attach();
     let _watcher = watching(&home);
     let [viewed, beside] =

@@ -126,10 +126,10 @@ fn a_limit_is_announced_once_despite_a_stray_figure_and_again_when_it_is_back() 
         reply("seven_day", percent, next_week);
     }
     is_told(&home, &["7d limit"]);
-    assert_eq!(alerts(&home)[0]["title"], "claude: 91% of the 7d limit is used");
+    assert_eq!(alerts(&home)[0]["title"], "Claude: 91% of the 7d limit is used");
     reply("five_hour", 100, now_millis() / 1000 + 8);
     is_told(&home, &["7d limit", "5h limit", "5h available"]);
-    assert_eq!(alerts(&home)[2]["title"], "claude: the 5h limit is available again");
+    assert_eq!(alerts(&home)[2]["title"], "Claude: the 5h limit is available again");
 }
 
 #[test]
