@@ -1,9 +1,15 @@
+// The fuzzer brings its own `main`.
+#![cfg_attr(feature = "fuzz", no_main, allow(dead_code, unused_imports))]
+
 mod actions;
 mod alerts;
 mod answers;
 mod cli;
 mod config;
 mod fleet;
+#[cfg(feature = "fuzz")]
+#[path = "../fuzz/targets.rs"]
+mod fuzz;
 mod install;
 mod render;
 mod session;

@@ -1,9 +1,10 @@
 //! The command line: one file for each command.
 
 mod act;
+mod demo;
 pub mod hook;
 mod outputs;
-mod replay;
+pub mod replay;
 mod report;
 mod setup;
 mod status;
@@ -49,6 +50,8 @@ enum Command {
     /// Connect a tmux server
     #[command(subcommand)]
     Tmux(tmux::Command),
+    /// Watch a made-up fleet go through the real pipeline, in a scratch home
+    Demo,
     /// Play a recording through the real decoders, and print each change of state
     Replay(replay::Args),
     /// Take one event from an agent on standard input; silent, and always succeeds
@@ -67,6 +70,7 @@ pub fn run() -> Result<ExitCode> {
         Some(Command::Watch(args)) => watch::run(home, args)?,
         Some(Command::Tmux(command)) => tmux::run(home, command)?,
         Some(Command::Report(args)) => report::run(home, args)?,
+        Some(Command::Demo) => demo::run()?,
         Some(Command::Replay(args)) => replay::run(args)?,
         Some(Command::Hook { agent }) => hook::run(&[agent.into()]),
         Some(Command::Usage(args)) => usage::run(home, args)?,

@@ -35,8 +35,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let source = sources::named(&args.agent).context("unknown agent")?;
+    let file = File::open(&args.file).with_context(|| format!("cannot read {}", args.file.display()))?;
+    let recording = BufReader::new(file);
     if args.alerts {
-        return print_alerts(source, &args);
+        return print_alerts(source, recording, &args);
     }
     let mut shown = BTreeMap::new();
     let mut print_changes = |board: &Board, at: Millis| {
@@ -48,12 +50,12 @@ pub fn run(args: Args) -> Result<()> {
             })
         })
     };
-    play(source, &args.file, &mut print_changes)
+    play(source, recording, &args.file, &mut print_changes)
 }
 
-fn print_alerts(source: &dyn Source, args: &Args) -> Result<()> {
+fn print_alerts(source: &dyn Source, recording: impl BufRead, args: &Args) -> Result<()> {
     let mut rehearsal = Rehearsal::new(EPOCH - RUNS_ON_FOR);
-    play(source, &args.file, &mut |board, now| {
+    play(source, recording, &args.file, &mut |board, now| {
         rehearsal.observe(board, now).into_iter().try_for_each(|(at, notice)| {
             let (t, id) = (at - EPOCH, notice.session.as_ref().map(|row| &row.id));
             let (kind, reminder, text) = (notice.alert.kind, notice.alert.reminder, notice.one_line());
@@ -67,13 +69,13 @@ fn print_alerts(source: &dyn Source, args: &Args) -> Result<()> {
 }
 
 /// Calls `observe` after each line and each timed follow-up, and at the end.
-fn play(
+pub fn play(
     source: &dyn Source,
+    mut recording: impl BufRead,
     path: &Path,
     observe: &mut dyn FnMut(&Board, Millis) -> Result<()>,
 ) -> Result<()> {
     let failed = || format!("cannot read {}", path.display());
-    let mut recording = BufReader::new(File::open(path).with_context(failed)?);
     let (mut board, mut replayer) = (Board::default(), source.replayer());
     let (mut now, mut text) = (EPOCH, Vec::new());
     for number in 1.. {

@@ -24,17 +24,17 @@ pub struct Args {
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let on_screen = std::io::stdout().is_terminal();
-    let text = |fleet: &Fleet, view: &View| {
-        anyhow::Ok(match (args.json, args.follow) {
-            (true, false) if on_screen => serde_json::to_string_pretty(view)?,
-            (true, _) => serde_json::to_string(view)?,
-            (false, follow) => {
-                let table = Renderer::new(home, &fleet.config).render("status", view);
-                format!("{}{}", if follow && on_screen { CLEAR_SCREEN } else { "" }, table.trim_end())
-            }
-        })
+    let print = |fleet: &Fleet, view: &View| {
+        let renderer = Renderer::new(home, &fleet.config);
+        let view = renderer.with_problems(view.clone());
+        let text = match args.json {
+            true if on_screen && !args.follow => serde_json::to_string_pretty(&view)?,
+            true => serde_json::to_string(&view)?,
+            false if on_screen && args.follow => CLEAR_SCREEN.to_owned() + &renderer.render("status", &view),
+            false => renderer.render("status", &view),
+        };
+        super::print(format_args!("{}\n", text.trim_end()))
     };
-    let print = |fleet: &Fleet, view: &View| super::print(text(fleet, view)? + "\n");
     if args.follow {
         return watcher::follow(home, print);
     }

@@ -6,7 +6,7 @@ mod binary;
 mod change;
 pub mod doctor;
 mod hooks;
-mod json;
+pub mod json;
 pub mod leftovers;
 mod parts;
 mod receipt;

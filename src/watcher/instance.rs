@@ -19,13 +19,14 @@ use crate::system::{clock, file, process};
 const START_TAKES: Millis = 3000;
 
 /// All that a started watcher inherits: a hook's environment holds API keys.
-const INHERITED: [&str; 25] = [
+const INHERITED: [&str; 26] = [
     "HOME",
     "USER",
     "LOGNAME",
     "PATH",
     "LANG",
     "TZ",
+    "NO_COLOR",
     "TMPDIR",
     "BURGEE_HOME",
     "BURGEE_USAGE_URL",

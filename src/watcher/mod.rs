@@ -19,7 +19,7 @@ pub use instance::{ensure_running, is_running, stop};
 
 use crate::fleet::Fleet;
 use crate::render::Renderer;
-use crate::session::Millis;
+use crate::session::{Millis, Problem};
 use crate::store::{Home, log};
 use crate::system::{clock, program};
 use crate::view::View;
@@ -68,7 +68,8 @@ pub fn run(home: &Home) -> Result<bool> {
     }));
     _ = program::remember_helpers(home);
     let mut duties = duties();
-    let mut last: Option<(View, Renderer)> = None;
+    let mut shown: Option<View> = None;
+    let mut style: Option<(Renderer, Vec<Problem>)> = None;
     let outcome = cycle.run(home, |fleet, restyled| {
         // The state folder was deleted, and the lock with it.
         if !instance.is_valid() {
@@ -76,14 +77,18 @@ pub fn run(home: &Home) -> Result<bool> {
             instance = again;
         }
         let now = clock::now();
-        let view = View::of(fleet, now);
-        let before = last.take().filter(|_| !restyled);
-        let changed = before.as_ref().is_none_or(|(shown, _)| view.differs_from(shown));
-        let renderer = before.map_or_else(|| Renderer::new(home, &fleet.config), |(_, renderer)| renderer);
+        let mut view = View::of(fleet, now);
+        let (renderer, faults) = style.take().filter(|_| !restyled).unwrap_or_else(|| {
+            let renderer = Renderer::new(home, &fleet.config);
+            let faults = renderer.problems(&view);
+            (renderer, faults)
+        });
+        view.problems.extend_from_slice(&faults);
+        let changed = restyled || shown.as_ref().is_none_or(|shown| view.differs_from(shown));
         let pass = Pass { fleet, view: &view, renderer: &renderer, now, changed, restyled };
         let next = duties.iter_mut().filter_map(|duty| duty.run(&pass)).min();
         crate::sources::ALL.iter().for_each(|source| source.listen(home, &fleet.board));
-        last = Some((view, renderer));
+        (shown, style) = (Some(view), Some((renderer, faults)));
         Ok(ControlFlow::Continue(next))
     });
     duties.iter_mut().for_each(|duty| duty.stop(home));

@@ -7,7 +7,7 @@ pub mod limits;
 mod panes;
 mod replay;
 mod rollout;
-mod server;
+pub mod server;
 mod tools;
 
 use serde_json::Value;

@@ -1,3 +1,4 @@
+mod demo;
 mod details;
 mod faults;
 mod hook;

@@ -1,7 +1,7 @@
 //! Listens to Codex's shared server. The protocol is experimental, so any failure only ends the listening.
 
 mod connection;
-mod threads;
+pub mod threads;
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
