@@ -36,7 +36,7 @@ pub fn run() -> Result<()> {
         }
         for (name, output) in outputs? {
             frame += &format!("\n{heading}{name}{heading:#}\n");
-            frame.extend(output.lines().map(|line| format!("  {line}\n")));
+            frame.extend(output.trim_end().lines().map(|line| format!("  {line}\n")));
         }
         print(format_args!("{}{frame}\n", if on_screen { CLEAR_SCREEN } else { "" }))?;
         if on_screen && number + 1 < story::SCENES.len() && is_interrupted_within(READING_TIME) {

@@ -46,10 +46,8 @@ impl Stage {
             self.run_as(&story::WEB, &["statusline"], story::status_line_input(self.hooks.get()))?;
         let feed = self.feed()?;
         let menu = self.print(&["render", "swiftbar"])?;
-        let top_level: Vec<_> =
-            menu.lines().filter(|line| *line == "---" || !line.starts_with("--")).collect();
         Ok([
-            ("SwiftBar menu", preview::draw(Host::SwiftBar, &top_level.join("\n"), self.colored)),
+            ("SwiftBar menu", preview::draw(Host::SwiftBar, &top_level(&menu), self.colored)),
             ("Claude Code status line, in the web session", status_line),
             ("tmux status bar", preview::draw(Host::Tmux, &self.print(&["render", "tmux"])?, self.colored)),
             ("Widget feed", format!("\"counts\": {}", feed["counts"])),
@@ -107,4 +105,16 @@ fn burgee(home: &Home, args: &[&str]) -> Result<Command> {
         .env("BURGEE_AUTOSTART", "0")
         .current_dir(&home.user);
     Ok(command)
+}
+
+/// The menu as it first opens: no submenus, and no word of what a click runs.
+fn top_level(menu: &str) -> String {
+    let looks = |line: &str| {
+        let Some((title, parameters)) = line.split_once('|') else { return format!("{line}\n") };
+        format!(
+            "{title}| {}\n",
+            parameters.split(' ').find(|word| word.starts_with("color=")).unwrap_or_default()
+        )
+    };
+    menu.lines().filter(|line| *line == "---" || !line.starts_with("--")).map(looks).collect()
 }
