@@ -86,5 +86,5 @@ fn sessions(board: &Board) -> impl Iterator<Item = &Session> {
 /// terminal happened to start it.
 fn is_at_a_terminal(pid: u32) -> bool {
     let serves = |argument: &String| matches!(argument.as_str(), "app-server" | "mcp-server");
-    process::tty(pid).is_some() && !process::arguments(pid).iter().any(serves)
+    process::tty(pid).is_some() && !process::launch(pid).args.iter().any(serves)
 }

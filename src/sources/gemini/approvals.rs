@@ -31,8 +31,8 @@ pub fn follow(home: &Home, board: &Board) {
     });
     let Ok(mut open) = OPEN.lock() else { return };
     let before = std::mem::replace(&mut *open, dialogs.collect());
-    for dialog in open.difference(&before).cloned() {
-        let home = home.clone();
+    for dialog in open.difference(&before) {
+        let (home, dialog) = (home.clone(), dialog.clone());
         std::thread::spawn(move || await_answer(&home, &dialog));
     }
 }

@@ -82,7 +82,8 @@ impl Replayer for Gemini {
 }
 
 fn has_flag(pid: u32, flags: &[&str]) -> bool {
-    process::arguments(pid)
+    process::launch(pid)
+        .args
         .iter()
         .any(|word| word.split('=').next().is_some_and(|name| flags.contains(&name)))
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::{self, Project, Run};
 use super::rows::{self, Observed, Row};
-use crate::session::{Event, Millis, Process, SessionId, Signal, State, Via};
+use crate::session::{Event, Millis, Process, SessionId, Signal, Via};
 use crate::sources::Poll;
 use crate::system::{digest, file, process};
 
@@ -17,8 +17,9 @@ use crate::system::{digest, file, process};
 const PULSE: Millis = 5000;
 /// The engine checks on its agents every 10 s, and until it has, one that ended well looks like a zombie.
 const ENGINE_NOTICES_WITHIN: Millis = 25_000;
-/// How long after its ledger's last change a stopped run keeps its finished beads, and then all the rest.
+/// A run can last for days and merge hundreds of beads.
 const FINISHED_KEPT: Millis = 3_600_000;
+/// For the other rows, once a run has stopped.
 const UNFINISHED_KEPT: Millis = 7 * 24 * FINISHED_KEPT;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -46,11 +47,13 @@ struct Reported {
     /// The run, attempt, stage and state.
     turn: String,
     facts: u64,
+    until: Millis,
+    listed: bool,
 }
 
 impl Memory {
     pub fn ids(&self) -> impl Iterator<Item = &SessionId> {
-        self.rows.keys()
+        self.rows.iter().filter(|(_, row)| row.listed).map(|(id, _)| id)
     }
 }
 
@@ -85,22 +88,44 @@ pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
         rows.extend(rows::of_slot(&project, phase_id, slot, Observed { engine_alive, zombie, progress }));
     }
 
-    if engine_alive || memory.agents.values().any(|agent| agent.overdue_at.is_none()) {
+    let moving = engine_alive || memory.agents.values().any(|agent| agent.overdue_at.is_none());
+    let kept = Kept {
+        finished: changed_at + FINISHED_KEPT,
+        others: if moving { Millis::MAX } else { changed_at + UNFINISHED_KEPT },
+    };
+    memory.rows = rows.into_iter().map(|row| report(poll, &run, row, &kept, &before)).collect();
+    if moving {
         poll.interest.look_again_at(poll.now + PULSE);
     } else {
-        let expiry =
-            |row: &Row| changed_at + if row.state == State::Done { FINISHED_KEPT } else { UNFINISHED_KEPT };
-        rows.retain(|row| poll.now < expiry(row));
-        let until = rows.iter().map(expiry).min().unwrap_or(Millis::MAX);
+        let until =
+            memory.rows.values().filter(|row| row.listed).map(|row| row.until).min().unwrap_or(Millis::MAX);
         memory.resting_until = Some(until);
         wake_at(poll, until);
     }
-    for row in rows {
-        let id = row.key.id.clone();
-        let reported = report(poll, &run, row, before.rows.get(&id));
-        memory.rows.insert(id, reported);
-    }
     Ok(memory)
+}
+
+/// Until when rows stay.
+struct Kept {
+    finished: Millis,
+    others: Millis,
+}
+
+fn report(poll: &mut Poll, run: &Run, row: Row, kept: &Kept, before: &Memory) -> (SessionId, Reported) {
+    let id = row.key.id.clone();
+    let bead = row.facts.bead.clone().unwrap_or_default();
+    let turn = format!("{} {} {} {}", run.run_id, bead.attempt.unwrap_or(0), bead.stage, row.state.name());
+    let known = before.rows.get(&id).filter(|known| known.turn == turn);
+    let until = match bead.stage.as_str() {
+        "merged" | "done" => known.map_or(Millis::MAX, |known| known.until).min(kept.finished),
+        _ => kept.others,
+    };
+    let facts = digest(&serde_json::to_string(&row.facts).unwrap_or_default());
+    let listed = poll.now < until;
+    if listed {
+        poll.events.extend(news(row, facts, known.filter(|known| known.listed), poll.now));
+    }
+    (id, Reported { turn, facts, until, listed })
 }
 
 fn wake_at(poll: &mut Poll, at: Millis) {
@@ -124,18 +149,12 @@ fn check(known: Option<Agent>, pid: u32, engine_alive: bool, now: Millis) -> Age
     Agent { process, overdue_at }
 }
 
-fn report(poll: &mut Poll, run: &Run, row: Row, before: Option<&Reported>) -> Reported {
+fn news(row: Row, facts_digest: u64, known: Option<&Reported>, now: Millis) -> Option<Event> {
     let Row { key, state, failure, facts } = row;
-    let bead = facts.bead.clone().unwrap_or_default();
-    let reported = Reported {
-        turn: format!("{} {} {} {}", run.run_id, bead.attempt.unwrap_or(0), bead.stage, state.name()),
-        facts: digest(&serde_json::to_string(&facts).unwrap_or_default()),
+    let (via, signals) = match known {
+        None => (Via::Roster, vec![Signal::facts(facts), Signal::Set { state, failure }]),
+        Some(known) if known.facts != facts_digest => (Via::Aside, vec![Signal::facts(facts)]),
+        Some(_) => return None,
     };
-    let facts = Signal::facts(facts);
-    if before.is_none_or(|before| before.turn != reported.turn) {
-        poll.events.push(Event::new(key, poll.now, Via::Roster, vec![facts, Signal::Set { state, failure }]));
-    } else if before.is_some_and(|before| before.facts != reported.facts) {
-        poll.events.push(Event::new(key, poll.now, Via::Aside, vec![facts]));
-    }
-    reported
+    Some(Event::new(key, now, via, signals))
 }

@@ -29,15 +29,8 @@ pub fn all() -> Vec<u32> {
 }
 
 pub fn launch(pid: u32) -> Launch {
-    Launch { args: arguments(pid), environment: words(pid, "environ") }
-}
-
-pub fn arguments(pid: u32) -> Vec<String> {
-    words(pid, "cmdline")
-}
-
-fn words(pid: u32, file: &str) -> Vec<String> {
-    strings(&fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default()).collect()
+    let read = |name| strings(&fs::read(format!("/proc/{pid}/{name}")).unwrap_or_default()).collect();
+    Launch { args: read("cmdline"), environment: read("environ") }
 }
 
 /// The terminal device that a process reads from.

@@ -48,10 +48,6 @@ pub fn all() -> Vec<u32> {
     pids
 }
 
-pub fn arguments(pid: u32) -> Vec<String> {
-    launch(pid).args
-}
-
 /// The kernel's layout is the argument count, the program's path, the arguments, then the environment.
 pub fn launch(pid: u32) -> Launch {
     let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid as libc::c_int];

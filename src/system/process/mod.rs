@@ -4,7 +4,7 @@
 #[cfg_attr(not(target_os = "macos"), path = "linux.rs")]
 mod platform;
 
-pub use platform::{START_STAMP_IS_TICKS, all, arguments, exit_notice, info, launch, tty};
+pub use platform::{START_STAMP_IS_TICKS, all, exit_notice, info, launch, tty};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{Pid, test_kill_process};

@@ -35,6 +35,11 @@ impl<'a> Project<'a> {
         fs::rename(partial, self.path(relative)).unwrap();
     }
 
+    fn age(&self, hours: u64) {
+        let ledger = fs::File::open(self.path(&format!("{RUN}/ledger.json"))).unwrap();
+        ledger.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
+    }
+
     fn ledger(&self, status: &str, slots: Value) {
         self.write(&format!("{RUN}/ledger.json"), ledger(status, slots));
     }
@@ -164,10 +169,21 @@ fn a_stopped_run_loses_its_finished_beads_after_an_hour_and_the_rest_after_a_wee
     project.engine.kill();
     project.ledger("done", json!({"a": {"status": "merged"}, "b": {"status": "blocked"}}));
     for (hours, titles) in [(0, &["a", "b"][..]), (2, &["b"]), (200, &[])] {
-        let ledger = fs::File::open(project.path(&format!("{RUN}/ledger.json"))).unwrap();
-        ledger.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
+        project.age(hours);
         assert_eq!(column(&sandbox, "title"), titles);
     }
+}
+
+#[test]
+fn a_long_run_does_not_pile_up_merged_beads() {
+    let sandbox = Sandbox::new();
+    let project = Project::new(&sandbox, "shop");
+    let (merged, pending) = (json!({"status": "merged"}), json!({"status": "merge-pending"}));
+    project.ledger("running", json!({"old": merged, "pending": pending}));
+    project.age(2);
+    assert_eq!(column(&sandbox, "title"), ["pending"]);
+    project.ledger("running", json!({"old": merged, "pending": pending, "new": merged}));
+    assert_eq!(column(&sandbox, "title"), ["new", "pending"]);
 }
 
 #[test]
