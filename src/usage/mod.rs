@@ -10,5 +10,5 @@ mod request;
 pub mod stored;
 mod token;
 
-pub use diagnose::{Finding, diagnose};
+pub use diagnose::diagnose;
 pub use fetch::{Occasion, fetch, next_due, not_asked};

@@ -97,6 +97,10 @@ pub(super) fn get(address: &Address, token: &Token, timeout: Duration) -> Result
 
 fn client(address: &Address) -> reqwest::Result<Client> {
     #[cfg(not(target_os = "macos"))]
+    #[allow(
+        deprecated,
+        reason = "aws-lc adds post-quantum key exchange, but also weight to every hook's binary"
+    )]
     drop(rustls::crypto::ring::default_provider().install_default());
     let agent = concat!("burgee/", env!("CARGO_PKG_VERSION"));
     let client = Client::builder().user_agent(agent).redirect(redirect::Policy::none());
