@@ -23,7 +23,7 @@ pub use tidy::Choices;
 use crate::fleet::Fleet;
 use crate::session::Pane;
 use crate::store::{Document, Home};
-use crate::system::{terminal, tmux};
+use crate::system::{program, terminal, tmux};
 
 /// The state to act on, and where the user is.
 pub struct Caller {
@@ -74,7 +74,7 @@ fn own_command(home: &Home, args: &[&str]) -> Result<Vec<String>> {
     if let Some(dir) = home.override_dir() {
         words.extend(["/usr/bin/env".into(), format!("BURGEE_HOME={}", text(dir)?)]);
     }
-    words.push(text(&std::env::current_exe().context("cannot find burgee's own path")?)?);
+    words.push(text(&program::burgee(home)?)?);
     words.extend(args.iter().map(|arg| arg.to_string()));
     Ok(words)
 }

@@ -27,7 +27,7 @@ pub fn run(home: &Home, Command::Setup: Command) -> Result<()> {
         .context("this is not running in tmux; put `run-shell 'burgee tmux setup'` in tmux.conf")?;
     _ = program::remember_helpers(home);
     let server = Server::at(home, &socket)?;
-    let binary = std::env::current_exe().context("cannot find burgee's own path")?;
+    let binary = program::burgee(home)?;
     add_counts(&server)?;
     add_window_marks(&server)?;
     bind_keys(&server, &binary)?;

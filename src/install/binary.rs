@@ -29,7 +29,8 @@ impl Binary {
         let folders = std::env::split_paths(&search).chain(homebrew).chain(usual);
         let typed = std::env::args_os().next().and_then(|typed| std::path::absolute(typed).ok());
         // The recorded path comes first because Codex asks for trust again when a command changes.
-        let candidates = recorded(home).into_iter().chain(folders.map(|dir| dir.join(NAME))).chain(typed);
+        let candidates =
+            program::installed(home).into_iter().chain(folders.map(|dir| dir.join(NAME))).chain(typed);
         let path = candidates
             .filter(|path| path.is_absolute() && path.ends_with(NAME))
             .filter(|path| path.canonicalize().is_ok_and(|real| real == running))
@@ -38,7 +39,7 @@ impl Binary {
         let text = path.to_str().filter(|text| !text.contains(char::is_control));
         let text =
             text.with_context(|| format!("{path:?} cannot be written in a settings file; move burgee"))?;
-        Ok(Self { word: quote(text)?, path })
+        Ok(Self { word: shlex::try_quote(text)?.into_owned(), path })
     }
 
     /// Commands are recognised by the program's name, so any other would be added again at each install.
@@ -53,27 +54,15 @@ impl Binary {
 
     /// Leaves the path where the widgets and the Claude Code plugin look for it.
     pub fn record(&self, home: &Home) -> Result<()> {
-        if recorded(home).as_ref() == Some(&self.path) {
+        if program::installed(home).as_ref() == Some(&self.path) {
             return Ok(());
         }
-        atomic::replace(&record_path(home), format!("{}\n", self.path.display()).as_bytes())
+        atomic::replace(&home.bin_path(), format!("{}\n", self.path.display()).as_bytes())
     }
 
     pub(super) fn command(&self, arguments: &[&str]) -> Result<String> {
         Ok(format!("{} {}", self.word, shlex::try_join(arguments.iter().copied())?))
     }
-}
-
-pub(super) fn quote(text: &str) -> Result<String> {
-    Ok(shlex::try_quote(text)?.into_owned())
-}
-
-pub(super) fn record_path(home: &Home) -> PathBuf {
-    home.state.join("bin-path")
-}
-
-pub(super) fn recorded(home: &Home) -> Option<PathBuf> {
-    Some(file::read_text(&record_path(home), 8 << 10).ok()??.lines().next()?.into())
 }
 
 /// In a folder that an upgrade or a clean replaces: one named for a version, or a build's.

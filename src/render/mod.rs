@@ -35,7 +35,6 @@ use crate::config::Config;
 use crate::config::outputs::Output;
 use crate::session::Problem;
 use crate::store::Home;
-use crate::system::file;
 use crate::view::View;
 
 /// Claude Code keeps these cells of the terminal's width for itself.
@@ -203,11 +202,8 @@ impl Renderer {
     /// The path that a click runs: the one that `burgee install` chose, since it survives upgrades.
     fn program(&self) -> &str {
         self.program.get_or_init(|| {
-            let installed = file::read_text(&self.home.state.join("bin-path"), 4096).ok().flatten();
-            let installed =
-                installed.map(|path| path.trim().to_owned()).filter(|path| Path::new(path).is_file());
-            let running = || Some(std::env::current_exe().ok()?.to_str()?.to_owned());
-            host::without_controls(&installed.or_else(running).unwrap_or_default()).into()
+            let path = crate::system::program::burgee(&self.home).unwrap_or_default();
+            host::without_controls(path.to_str().unwrap_or_default()).into()
         })
     }
 }

@@ -48,6 +48,11 @@ impl Home {
         self.state.join("widget/feed.json")
     }
 
+    /// Holds the path of burgee that `install` chose.
+    pub fn bin_path(&self) -> PathBuf {
+        self.state.join("bin-path")
+    }
+
     /// Resolves a leading `~` in a path that the user typed.
     pub fn expand(&self, path: &Path) -> PathBuf {
         path.strip_prefix("~").map_or_else(|_| path.into(), |rest| self.user.join(rest))

@@ -51,6 +51,17 @@ pub fn remember_helpers(home: &Home) -> Result<()> {
     })
 }
 
+/// Where `install` last found burgee, whether or not it is still there.
+pub fn installed(home: &Home) -> Option<PathBuf> {
+    Some(super::file::read_text(&home.bin_path(), 8 << 10).ok()??.lines().next()?.into())
+}
+
+/// The path to give a program that will run burgee later: the installed one, since it survives upgrades.
+pub fn burgee(home: &Home) -> Result<PathBuf> {
+    let installed = installed(home).filter(|path| is_program(path));
+    installed.map_or_else(std::env::current_exe, Ok).context("cannot find burgee's own path")
+}
+
 pub fn is_program(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
 }

@@ -8,14 +8,14 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::alerts::Notice;
 use crate::store::Home;
-use crate::system::{file, program, swiftbar};
+use crate::system::{program, swiftbar};
 use crate::view::Row;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 
 pub fn show(notice: &Notice, home: &Home) -> Result<&'static str> {
     if swiftbar::is_running(home)
-        && swiftbar::open_url(home, &notify_url(notice, binary(home).as_deref())).is_ok()
+        && swiftbar::open_url(home, &notify_url(notice, program::burgee(home)?.to_str())).is_ok()
     {
         return Ok("SwiftBar");
     }
@@ -25,14 +25,6 @@ pub fn show(notice: &Notice, home: &Home) -> Result<&'static str> {
         }
     }
     bail!("cannot find notify-send; install libnotify, or set [alerts] desktop = false")
-}
-
-/// The path that survives an upgrade, where `install` has recorded one.
-fn binary(home: &Home) -> Option<String> {
-    let recorded = file::read_text(&home.state.join("bin-path"), 4096).ok().flatten();
-    let recorded =
-        recorded.map(|path| path.trim_end().to_owned()).filter(|path| program::is_program(path.as_ref()));
-    recorded.or_else(|| std::env::current_exe().ok()?.into_os_string().into_string().ok())
 }
 
 /// SwiftBar joins all the fields and parses them again as menu parameters, quoting those with a space.

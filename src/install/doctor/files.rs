@@ -1,13 +1,13 @@
 //! What install wrote.
 
 use super::Report;
-use crate::install::{Machine, Target, binary, change};
+use crate::install::{Machine, Target, change};
 use crate::system::program;
 
 pub fn binary(machine: &Machine, report: &mut Report) {
     let ours = machine.show(&machine.binary.path);
     report.ok(format!("version {} at {ours}", env!("CARGO_PKG_VERSION")));
-    match binary::recorded(&machine.home) {
+    match program::installed(&machine.home) {
         Some(path) if !program::is_program(&path) => {
             report.needs_install(format!("it was installed as {}, which is gone", machine.show(&path)));
         }
