@@ -67,6 +67,12 @@ for (const name of feedNames) {
   }
 }
 
+test("a failure is named once", async (t) => {
+  const { page } = await show(t, loadFeed("crowded"));
+  const row = await page.locator("li", { hasText: "Rate limit" }).first().textContent();
+  assert.equal(row.match(/rate limit/gi).length, 1);
+});
+
 test("a prompt appears while the widget runs, and its timer ticks", async (t) => {
   const { home, page, texts, until } = await show(t, loadFeed("empty"));
   assert.deepEqual(await texts("h1"), ["No sessions"]);

@@ -157,7 +157,7 @@ const Row = ({ session, feed, now, stale, dispatch }) => {
           </span>
           {!stale && <span className="progress">{progress(session, now)}</span>}
         </span>
-        {urgent && waiting_for && <bdi className="ask">{waiting_for}</bdi>}
+        {urgent && waiting_for && plain(waiting_for) !== label && <bdi className="ask">{waiting_for}</bdi>}
       </button>
     </li>
   );

@@ -96,7 +96,7 @@ extension Glance.Row {
 
         let project = session.title == nil ? nil : session.project
         let steps = session.plan.flatMap { $0.total > 0 ? "\($0.done)/\($0.total)" : nil }
-        let ask = session.needsYou ? session.waitingFor : nil
+        let ask = session.needsYou && session.waitingFor.map(plain) != label ? session.waitingFor : nil
         let facts: [String?] = ask == nil ? [project, steps, session.branch] : [project, ask]
         detail = facts.compactMap { $0 }.joined(separator: " · ")
     }

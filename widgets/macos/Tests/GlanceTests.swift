@@ -19,6 +19,12 @@ final class GlanceTests: XCTestCase {
         XCTAssertEqual(glance(feed, .medium).click, .refresh)
     }
 
+    func testAFailureIsNamedOnce() throws {
+        let rows = glance(try Feeds.feed("crowded"), .large).rows
+        let row = try XCTUnwrap(rows.first { $0.label == "Rate limit" })
+        XCTAssertFalse(row.detail.lowercased().contains("rate limit"), row.detail)
+    }
+
     func testAPrivateFeedNamesTheProject() throws {
         let row = try XCTUnwrap(glance(try Feeds.feed("private"), .large).rows.first)
         XCTAssertEqual([row.name, row.label, row.detail], ["api", "Permission", ""])
