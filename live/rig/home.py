@@ -42,6 +42,10 @@ class Home:
             if found is None:
                 raise FileNotFoundError(f"the live test needs {tool} on PATH")
             self.link(tool, Path(found))
+        # Alerts must not ring or show on the desktop of whoever runs this.
+        for tool in ("notify-send", "pw-play", "paplay", "aplay"):
+            self.write(f".local/bin/{tool}", "#!/bin/sh\n")
+            (self.bin / tool).chmod(0o755)
 
     def link(self, name: str, program: Path) -> None:
         (self.bin / name).symlink_to(program)

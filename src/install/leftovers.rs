@@ -12,16 +12,23 @@ const DISPOSABLE: &[&str] = &[
     "burgee.log",
     "burgee.log.old",
     "chimes",
+    "config.lock",
     "helpers.json",
     "install.json",
+    "jumps.json",
+    "launches.json",
     "requests",
     "spool",
     "state.json",
     "tmux.json",
     "told.json",
+    "usage-endpoint.lock",
+    "usage-koryph.lock",
+    "usage.json",
     "watcher.lock",
     "watcher.starting",
     "widget",
+    "wrapped",
 ];
 const USERS: [&str; 3] = ["alerts.json", "kept.json", "tidy.json"];
 

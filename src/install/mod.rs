@@ -77,6 +77,7 @@ impl Target {
 pub struct Machine {
     pub home: Home,
     pub binary: Binary,
+    pub has_open_sessions: bool,
     accounts: Vec<accounts::Account>,
     receipt: Receipt,
     claude_version: OnceLock<Option<parts::claude::Version>>,
@@ -92,6 +93,7 @@ impl Machine {
         Ok(Self {
             home: home.clone(),
             binary: Binary::locate(home)?,
+            has_open_sessions: board.live().next().is_some(),
             accounts: accounts::all(home, &config, &board),
             // Without its receipt burgee still knows its own entries, by their shape.
             receipt: Receipt::load(home).unwrap_or_default(),

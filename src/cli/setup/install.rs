@@ -1,5 +1,7 @@
 //! `burgee install` and `burgee uninstall`. Each returns whether every file could be dealt with.
 
+use std::time::Duration;
+
 use anstyle::Style;
 use anyhow::Result;
 
@@ -7,6 +9,9 @@ use super::dialog::{self, Dialog, Manner, paint, say};
 use crate::install::{Change, Machine, Target, leftovers};
 use crate::system::program;
 use crate::{config, watcher};
+
+/// Until an open Claude Code session reads its settings again, its status line would restart the watcher.
+const SETTINGS_RELOAD: Duration = Duration::from_secs(3);
 
 const OPT_INS: [(&str, &str); 2] = [
     (
@@ -93,8 +98,15 @@ pub fn uninstall(machine: &Machine, manner: Manner) -> Result<bool> {
         || !machine.home.state.exists()
         || dialog.agrees(question)?
     {
+        let is_in_use = outcomes.contains(&Outcome::Changed) && machine.has_open_sessions;
+        if is_in_use {
+            std::thread::sleep(SETTINGS_RELOAD);
+        }
         watcher::stop(&machine.home)?;
         say("\nburgee is uninstalled.");
+        if is_in_use {
+            say("Codex and Gemini CLI sessions that are open keep their hooks until they end.");
+        }
         for folder in leftovers::sweep(&machine.home) {
             say(format!("What is yours stays in {}.", machine.show(&folder)));
         }

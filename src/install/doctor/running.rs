@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Level, Report};
 use crate::fleet::Fleet;
-use crate::render::Renderer;
-use crate::session::{Millis, State, seconds};
+use crate::render::{Renderer, check};
+use crate::session::{Millis, Problem, State, seconds};
 use crate::system::{clock, file};
 use crate::{sources, usage, watcher};
 
@@ -70,7 +70,14 @@ pub fn watcher(fleet: &Fleet, report: &mut Report) {
 }
 
 pub fn outputs(fleet: &Fleet, report: &mut Report) {
-    let problems = Renderer::new(&fleet.home, &fleet.config).with_problems(fleet.view()).problems;
+    let renderer = Renderer::new(&fleet.home, &fleet.config);
+    let mut problems = renderer.with_problems(fleet.view()).problems;
+    let mistakes = check::all(&renderer)
+        .iter()
+        .map(Problem::from)
+        .filter(|new| !problems.contains(new))
+        .collect::<Vec<_>>();
+    problems.extend(mistakes);
     for problem in &problems {
         report.add(Level::Fault, format!("{}: {}", problem.source, problem.message), None);
     }

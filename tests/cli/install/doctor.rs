@@ -102,7 +102,9 @@ fn a_broken_config_or_template_is_a_fault() {
     setup.faults("apii");
     setup.config("");
     setup.write(".config/burgee/templates/tmux.hbs", "{{#if counts}}");
-    setup.faults("tmux.hbs");
+    assert_eq!(setup.faults("tmux.hbs").matches("FAULT").count(), 1);
+    setup.write(".config/burgee/templates/tmux.hbs", "{{counts.needs_yuo}}");
+    setup.faults("needs_yuo");
 }
 
 #[test]

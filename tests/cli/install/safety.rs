@@ -184,6 +184,8 @@ fn uninstall_stops_the_watcher_and_leaves_only_the_users_data() {
     let agent = setup.claude("a", "api");
     agent.prompt("hello").ask_to_run("make").statusline(json!({}));
     setup.run(&["rename", "a", "Mine"]);
+    setup.run(&["config", "set", "widget.private", "true"]);
+    setup.run(&["statusline", "--wrap", "echo mine"]);
     wait_until("the feed is written", || setup.state("widget/feed.json").exists());
 
     assert_has(&setup.uninstall(), "What is yours stays in ~/.local/state/burgee");
@@ -194,6 +196,18 @@ fn uninstall_stops_the_watcher_and_leaves_only_the_users_data() {
 
     agent.prompt("a session that was still open");
     assert_eq!(setup.read(SETTINGS), "{}");
+}
+
+#[test]
+fn of_every_stored_format_only_the_users_choices_stay() {
+    let setup = Setup::new();
+    let fixtures = format!("{}/tests/fixtures/v1/.", env!("CARGO_MANIFEST_DIR"));
+    fs::create_dir_all(setup.state("")).unwrap();
+    succeeds(setup.program("cp").args(["-R", &fixtures]).arg(setup.state("")));
+    setup.uninstall();
+    let files = setup.files();
+    let kept: Vec<_> = files.keys().filter_map(|path| path.strip_prefix(".local/state/burgee/")).collect();
+    assert_eq!(kept, ["alerts.json", "kept.json", "tidy.json"]);
 }
 
 #[test]
