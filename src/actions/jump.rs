@@ -81,8 +81,10 @@ pub fn to(caller: &Caller, session: &Session) -> Result<Outcome> {
 
 fn reach(caller: &Caller, session: &Session) -> Result<Outcome> {
     let facts = &session.facts;
-    if facts.bead.is_some() {
-        return beads::tail(caller, session);
+    if let Some(bead) = &facts.bead {
+        // A run has no output of its own to follow.
+        let news = || format!("{}: {}.", bead.project_id, facts.activity.as_ref().unwrap_or(&bead.stage));
+        return if bead.phase_id.is_some() { beads::tail(caller, session) } else { Ok(Outcome::Say(news())) };
     }
     if let Some(job) = &facts.job {
         return start::attach(caller, session, job);

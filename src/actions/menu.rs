@@ -92,12 +92,31 @@ fn page(
         alone.sessions = vec![(*row).clone()];
         let label = renderer.render("tmux-menu", &alone);
         let verb = if row.state == State::Ended { "resume" } else { "jump" };
-        let entry =
-            Entry::new(label.trim().replace('\n', " "), &[verb, &stored_key(row), "--client", &client.name]);
+        let entry = Entry::new(
+            cut(label.trim(), client.width.saturating_sub(SPARE_CELLS)),
+            &[verb, &stored_key(row), "--client", &client.name],
+        );
         entries.push(Entry { is_session: true, ..entry });
         entries.extend(answers);
     }
     entries
+}
+
+/// Drops the end of an escaped label, where tmux would drop its start.
+fn cut(label: &str, mut cells: usize) -> String {
+    let mut rest = label;
+    while let Some(grapheme) = rest.graphemes(true).next() {
+        let (bytes, width) = match rest.as_bytes() {
+            [b'#', b'#', ..] => (2, 1),
+            [b'#', b'[', ..] => (rest.find(']').map_or(rest.len(), |end| end + 1), 0),
+            _ => (grapheme.len(), grapheme.width()),
+        };
+        let Some(left) = cells.checked_sub(width) else {
+            return format!("{}…", &label[..label.len() - rest.len()]);
+        };
+        (cells, rest) = (left, &rest[bytes..]);
+    }
+    label.into()
 }
 
 /// Allow is offered only beneath the whole of what it would run.
@@ -124,8 +143,8 @@ fn wrapped(line: &str, width: usize) -> Vec<String> {
     let mut parts = vec![String::new()];
     let mut used = 0;
     for grapheme in line.graphemes(true) {
-        // tmux may draw the parts of a joined emoji side by side, and some versions measure a label in bytes.
-        let cells = grapheme.width().max(grapheme.len());
+        // Bytes, once escaped, and not cells: tmux 3.3 marks a label as cut going by those.
+        let cells = grapheme.len() + usize::from(grapheme.contains('#'));
         if used + cells > width {
             parts.push(String::new());
             used = 0;

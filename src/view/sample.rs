@@ -48,8 +48,13 @@ impl Sample {
         };
         view.sessions.sort_by_key(rank);
         view.counts = Counts::of(&view.sessions);
-        view.tidy.recently_closed =
-            view.sessions.iter().filter(|row| row.state == State::Ended).cloned().collect();
+        let choices = match self {
+            Self::Crowded => filing("Work", "shop"),
+            Self::Awkward => filing(AWKWARD[0], AWKWARD[1]),
+            _ => json!({}),
+        };
+        let choices = serde_json::from_value(choices).expect("the sample's choices fit");
+        super::tidy::arrange_sample(&mut view, &config.sessions, choices);
         view.alerts.alerts = alerts::Settings::of(&config.alerts, Vec::new());
         view
     }
@@ -171,6 +176,11 @@ fn quota() -> Value {
     json!({"agent": "koryph", "account": "personal", "read_at": NOW - 200, "can_refresh": true,
         "windows": [{"name": "5h", "percent": 62, "minutes": 300, "read_at": NOW - 200}],
         "quota": {"level": "ok", "spend": spend}})
+}
+
+fn filing(folder: &str, project: &str) -> Value {
+    json!({"folders": [{"id": "folder-1", "name": folder, "color": "purple"}],
+        "projects": {project: {"pinned": true, "folder": "folder-1"}}})
 }
 
 fn limits(agent: &str, account: &str, five_hours: f64, week: f64) -> Value {

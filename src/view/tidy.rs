@@ -85,6 +85,22 @@ pub struct Label {
     pub color: Color,
 }
 
+impl Overall {
+    fn of(rows: &[Row], settings: &Sessions, choices: &Choices) -> Self {
+        let mut closed: Vec<_> = rows.iter().filter(|row| row.state == State::Ended).collect();
+        closed.sort_by_key(|row| Reverse(row.since));
+        let closed = closed.into_iter().filter(|row| row.bead.is_none()).take(RECENTLY_CLOSED);
+        Self {
+            group_by: settings.group_by,
+            folder_colors: Color::value_variants().into(),
+            recently_closed: closed.cloned().collect(),
+            projects: projects(rows, choices),
+            jump_hotkey: settings.jump_hotkey.clone().map(|hotkey| hotkey.0),
+            ..Self::default()
+        }
+    }
+}
+
 /// Marks, orders and hides the rows. The choices come back for [`gather`].
 pub(super) fn arrange(view: &mut View, fleet: &Fleet, now: Millis) -> Choices {
     let settings = &fleet.config.sessions;
@@ -93,18 +109,7 @@ pub(super) fn arrange(view: &mut View, fleet: &Fleet, now: Millis) -> Choices {
     view.sessions.iter_mut().for_each(|row| mark(row, &choices));
     // A pin lifts a row within its state, but nothing overtakes a longer wait.
     view.sessions.sort_by_key(|row| (rank(row).0, row.needs_you || !row.tidy.pinned, rank(row).1));
-
-    let mut closed: Vec<_> = view.sessions.iter().filter(|row| row.state == State::Ended).collect();
-    closed.sort_by_key(|row| Reverse(row.since));
-    let closed = closed.into_iter().filter(|row| row.bead.is_none()).take(RECENTLY_CLOSED);
-    view.tidy = Overall {
-        group_by: settings.group_by,
-        folder_colors: Color::value_variants().into(),
-        recently_closed: closed.cloned().collect(),
-        projects: projects(&view.sessions, &choices),
-        jump_hotkey: settings.jump_hotkey.clone().map(|hotkey| hotkey.0),
-        ..Overall::default()
-    };
+    view.tidy = Overall::of(&view.sessions, settings, &choices);
 
     view.sessions.retain(|row| {
         let marks = marks(&choices, row);
@@ -130,6 +135,13 @@ pub(super) fn gather(view: &mut View, choices: Choices) {
         });
         view.tidy.folders.push(Folder { id: folder.id, name: folder.name, color: folder.color, sessions });
     }
+}
+
+/// For a made-up fleet, in which nothing is hidden.
+pub(super) fn arrange_sample(view: &mut View, settings: &Sessions, choices: Choices) {
+    view.sessions.iter_mut().for_each(|row| mark(row, &choices));
+    view.tidy = Overall::of(&view.sessions, settings, &choices);
+    gather(view, choices);
 }
 
 /// When silence will next hide one of these rows.

@@ -4,9 +4,10 @@ use anyhow::{Context, Result};
 
 use crate::actions::tidy::{self, Direction, Filing, Project};
 use crate::actions::{Caller, Choices, dialog};
+use crate::config::{self, sessions::Grouping};
 use crate::fleet::Fleet;
 use crate::session::Session;
-use crate::store::{Document, Home};
+use crate::store::{Document, Home, spool};
 use crate::system::clock;
 use crate::view::tidy::stored_key;
 
@@ -54,6 +55,11 @@ pub enum Command {
     Unhide {
         /// A session's id, or the start of it
         id: Option<String>,
+    },
+    /// Group the menu by state or by folder
+    Group {
+        #[arg(ignore_case = true)]
+        by: Grouping,
     },
 }
 
@@ -106,6 +112,11 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
             Choices::change(home, |choices| Ok(choices.marks(key).hidden_at = Some(clock::now())))
         }
         Command::Unhide { id } => unhide(fleet, id),
+        Command::Group { by } => {
+            config::set(home, "sessions.group_by", if by == Grouping::Folder { "folder" } else { "state" })?;
+            spool::poke(home);
+            Ok(())
+        }
     }?;
     tidy::keep_up(home, &fleet.board, clock::now())
 }

@@ -4,7 +4,7 @@ use super::{finish, recorder, runs};
 use crate::harness::Sandbox;
 
 /// One bead, `shop.a1`, in a koryph home that only the config names.
-fn dispatch(sandbox: &Sandbox) {
+pub fn dispatch(sandbox: &Sandbox) {
     sandbox.config("[koryph]\nhome = '~/k'\n[sessions]\nterminal = ['env']");
     let project = json!({"schema_version": 1, "project_id": "shop", "root": sandbox.path("shop")});
     sandbox.write("k/registry.d/shop.json", project.to_string());

@@ -1,6 +1,7 @@
 //! Going to sessions, starting and ending them, and keeping the list tidy.
 
 mod beads;
+mod clicks;
 mod close;
 mod fixtures;
 mod folders;
