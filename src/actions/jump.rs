@@ -126,7 +126,7 @@ fn go(caller: &Caller, facts: &Facts, dir: Option<&Path>, depth: usize) -> Resul
     if let Some(pane) = facts.pane.as_ref().filter(|_| depth > 0) {
         let server = tmux::Server::at(caller.home(), &pane.socket)?;
         let found = pane::find(&server, pane);
-        if !only_inherited_pane(facts, tty.as_deref(), found.as_ref()) {
+        if !only_inherited_pane(facts, tty.as_deref(), found.as_ref(), depth < MOST_NESTED) {
             let found = found.with_context(|| format!("its tmux pane {} is gone", pane.id))?;
             return enter(caller, &server, pane, &found, facts, depth);
         }
@@ -147,9 +147,15 @@ fn go(caller: &Caller, facts: &Facts, dir: Option<&Path>, depth: usize) -> Resul
 }
 
 /// An editor or terminal that was started from a tmux pane passes that pane's variables to all it runs.
-fn only_inherited_pane(facts: &Facts, tty: Option<&Path>, found: Option<&pane::Found>) -> bool {
+/// An agent on another tty may still be in the pane, under an editor there, so that alone does not rule it out.
+fn only_inherited_pane(
+    facts: &Facts,
+    tty: Option<&Path>,
+    found: Option<&pane::Found>,
+    is_client: bool,
+) -> bool {
     let program = facts.terminal.as_ref().and_then(|terminal| terminal.vars.get("TERM_PROGRAM"));
-    program.is_some_and(|program| program != "tmux")
+    (is_client || program.is_some_and(|program| program != "tmux"))
         && tty.is_some_and(|tty| found.is_none_or(|found| found.tty != tty))
 }
 

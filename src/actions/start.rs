@@ -16,6 +16,8 @@ use crate::system::clock;
 const DEFAULT_AGENT: &str = "claude";
 /// A shared server reports an end as a terminal rejoins the conversation.
 const REJOIN_TAKES: Millis = 15_000;
+/// The shortest time that an agent can be set to keep a transcript.
+const TRANSCRIPTS_LAST: Millis = 86_400_000;
 
 fn program(agent: &str) -> Result<&'static Program> {
     sources::named(agent).and_then(|source| source.program()).with_context(|| {
@@ -64,6 +66,12 @@ pub fn resume(caller: &Caller, session: &Session) -> Result<Outcome> {
         return jump::to(caller, session);
     }
     let reopen = || {
+        // Agents delete old transcripts, and would say so in a window that closes at once.
+        let is_old = !session.is_live() && clock::now() - session.since > TRANSCRIPTS_LAST;
+        if let Some(path) = facts.transcript.as_ref().filter(|path| is_old && !caller.here && !path.exists())
+        {
+            bail!("its transcript {} is gone; `--here` tries anyway", path.display());
+        }
         if let Some(stages) = application {
             return jump::follow(caller, &stages);
         }

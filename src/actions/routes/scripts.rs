@@ -71,9 +71,9 @@ end run"#;
 
 pub const GHOSTTY_OPEN: &str = r#"on run {shellLine}
 tell application id "com.mitchellh.ghostty"
-set surface to new surface configuration
-set initial input of surface to shellLine & linefeed
-new window with configuration surface
+set theSetup to new surface configuration
+set initial input of theSetup to shellLine & linefeed
+new window with configuration theSetup
 activate
 end tell
 end run"#;

@@ -1,5 +1,7 @@
 //! The board forgets old conversations and can be rebuilt, so the ones filed by hand are copied here.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +11,8 @@ use crate::store::{Document, Home};
 
 /// Codex gives a session its id only at the first prompt.
 const EXPECTED_WITHIN: Millis = 3_600_000;
+/// A session missing from the board for less than this may only be waiting for a rebuild.
+const GONE_FOR_GOOD: Millis = 7 * 86_400_000;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Kept(pub Vec<Session>);
@@ -74,6 +78,13 @@ impl Choices {
             if let Some(marks) = self.sessions.get_mut(&session.key.to_string()) {
                 marks.hidden_at.take_if(|at| session.active_at > *at);
                 marks.shown_at.take_if(|at| session.active_at > *at);
+            }
+        }
+        let known: BTreeSet<_> = board.sessions().iter().map(|session| session.key.to_string()).collect();
+        for (key, marks) in &mut self.sessions {
+            if !known.contains(key) && !matches!(marks.filing, Filing::In(_)) {
+                marks.hidden_at.take_if(|at| now - *at > GONE_FOR_GOOD);
+                marks.shown_at.take_if(|at| now - *at > GONE_FOR_GOOD);
             }
         }
     }

@@ -24,6 +24,20 @@ fn a_hidden_row_returns_with_its_next_activity() {
 }
 
 #[test]
+fn the_mark_of_a_hidden_session_goes_a_week_after_the_session() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("brief", "shop");
+    agent.hook("SessionStart", json!({"source": "startup"}));
+    sandbox.run(&["hide", "brief"]);
+    agent.hook("SessionEnd", json!({}));
+    for (days, kept) in [(6, true), (2, false)] {
+        pass_time(&sandbox, days * 24 * HOUR);
+        sandbox.run(&["unhide"]);
+        assert_eq!(sandbox.read(".local/state/burgee/tidy.json").contains("brief"), kept);
+    }
+}
+
+#[test]
 fn silence_hides_only_what_is_unfiled_and_needs_nothing() {
     let sandbox = Sandbox::new();
     let [asking, done, ended, filed, idle, working] =

@@ -108,6 +108,26 @@ fn the_terminal_around_the_client_is_raised_and_not_the_one_that_started_tmux() 
 
 #[test]
 #[ignore = "needs tmux"]
+fn a_jump_goes_out_through_a_nested_tmux_but_not_to_a_pane_that_its_client_only_inherited() {
+    for nested in [true, false] {
+        let sandbox = Sandbox::new();
+        let (inner, outer) = (sandbox.tmux("inner"), sandbox.tmux("outer"));
+        let _terminal = outer.attach();
+        let inherited =
+            if nested { String::new() } else { format!("TMUX={} TMUX_PANE=%0", inner.variable()) };
+        let attach = format!("{inherited} exec tmux -S {} attach", inner.socket.display());
+        let holder = outer.run(&["new-window", "-d", "-P", "-F", "#{pane_id}", &attach]);
+        wait_until("a client attaches", || !shown_pane(&inner).is_empty());
+        let pane = new_pane(&inner, &["new-window"]);
+        let agent = sandbox.claude("a", "shop").in_pane(&inner, &pane);
+        finish(&agent);
+        sandbox.run(&["jump", "a"]);
+        assert_eq!((shown_pane(&inner), shown_pane(&outer) == holder), (pane, nested));
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
 fn with_no_client_the_pane_is_selected_and_the_callers_terminal_attaches() {
     let sandbox = Sandbox::new();
     let (tmux, terminal) = (sandbox.tmux("t"), sandbox.tmux("terminal"));

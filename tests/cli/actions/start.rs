@@ -82,6 +82,9 @@ fn a_resume_that_cannot_work_says_why_and_can_be_tried_again() {
     fs::remove_dir(&agent.cwd).unwrap();
     assert!(sandbox.fail(&["resume", "a1"]).contains("src/shop is gone"));
     fs::create_dir(&agent.cwd).unwrap();
+    pass_time(&sandbox, 31 * 86_400_000);
+    assert!(sandbox.fail(&["resume", "a1"]).contains("a1.jsonl is gone"));
+    agent.log(json!({}));
     sandbox.run(&["resume", "a1"]);
     runs(&sandbox, "claude", 1);
 }
