@@ -77,7 +77,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
     let project = |typed: &str| Project::find(fleet, &Choices::load(home)?, typed);
     let pin = |typed: &str, pinned| {
         let project = project(typed)?;
-        Choices::change(home, |choices| Ok(choices.project_marks(&project).pinned = pinned))
+        set(home, |choices| choices.project_marks(&project).pinned = pinned)
     };
     let ask_folder = |given| dialog::given_or_asked(home, given, "Folder name:", "");
     match command {
@@ -100,7 +100,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
         }
         Command::Unfile(Target { id, project: true }) => {
             let project = project(&id)?;
-            Choices::change(home, |choices| Ok(choices.project_marks(&project).folder = None))
+            set(home, |choices| choices.project_marks(&project).folder = None)
         }
         Command::Unfile(target) => unfile(home, fleet.find(&target.id)?),
         Command::Move { id, direction } => shift(fleet, fleet.find(&id)?, direction),
@@ -109,7 +109,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
         Command::Rename { id, name } => rename(home, fleet.find(&id)?, name),
         Command::Hide { id } => {
             let key = &fleet.find(&id)?.key;
-            Choices::change(home, |choices| Ok(choices.marks(key).hidden_at = Some(clock::now())))
+            set(home, |choices| choices.marks(key).hidden_at = Some(clock::now()))
         }
         Command::Unhide { id } => unhide(fleet, id),
         Command::Group { by } => {
@@ -121,11 +121,18 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
     tidy::keep_up(home, &fleet.board, clock::now())
 }
 
-fn unfile(home: &Home, session: &Session) -> Result<()> {
+/// A change that nothing can refuse.
+fn set(home: &Home, edit: impl FnOnce(&mut Choices)) -> Result<()> {
     Choices::change(home, |choices| {
+        edit(choices);
+        Ok(())
+    })
+}
+
+fn unfile(home: &Home, session: &Session) -> Result<()> {
+    set(home, |choices| {
         let ruled = choices.folder_of(None, session.facts.project.as_deref()).is_some();
         choices.file(&session.key, if ruled { Filing::Nowhere } else { Filing::ByRule });
-        Ok(())
     })
 }
 
@@ -158,7 +165,7 @@ fn rename(home: &Home, session: &Session, name: Option<String>) -> Result<()> {
     let question = "Name for the session (empty for its own title):";
     let Some(name) = dialog::given_or_asked(home, name, question, suggestion)? else { return Ok(()) };
     let name = (!name.trim().is_empty()).then(|| tidy::checked_name(&name)).transpose()?;
-    Choices::change(home, |choices| Ok(choices.marks(&session.key).name = name))
+    set(home, |choices| choices.marks(&session.key).name = name)
 }
 
 fn unhide(fleet: &Fleet, id: Option<String>) -> Result<()> {
@@ -167,13 +174,12 @@ fn unhide(fleet: &Fleet, id: Option<String>) -> Result<()> {
         Some(id) => vec![fleet.find(&id)?],
         None => fleet.board.sessions().iter().collect(),
     };
-    Choices::change(&fleet.home, |choices| {
+    set(&fleet.home, |choices| {
         for session in wanted.into_iter().filter(|session| !shown.contains(&session.key)) {
             let marks = choices.marks(&session.key);
             if marks.hidden_at.take().is_some() || session.is_live() {
                 marks.shown_at = Some(clock::now());
             }
         }
-        Ok(())
     })
 }

@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{column, end, finish, listed, recorder, runs};
+use super::{column, end, finish, listed, runs};
 use crate::harness::{Running, Sandbox, wait_until};
 
 fn inside(sandbox: &Sandbox, folder: usize) -> Vec<String> {
@@ -158,7 +158,6 @@ fn text_is_asked_for_in_a_dialog_and_a_failed_click_is_shown() {
 #[ignore = "needs tmux"]
 fn text_is_asked_for_at_a_terminal() {
     let sandbox = Sandbox::new();
-    recorder(&sandbox, "osascript", "");
     let tmux = sandbox.tmux("t");
     tmux.run(&["respawn-pane", "-k", crate::harness::BURGEE, "folder", "add"]);
     tmux.run(&["set", "remain-on-exit", "on"]);
