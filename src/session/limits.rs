@@ -213,7 +213,7 @@ impl Account {
         let said: Vec<_> = figures.iter().map(|figure| (figure.percent, figure.resets_at)).collect();
         let trust = match self.repeaters.iter().find(|repeater| repeater.id == *id) {
             None => Trust::Undated,
-            Some(before) if served > before.served => Trust::Served,
+            Some(before) if served > before.served => Trust::Fresh,
             // An idle session drops a window at its reset, which says nothing new of the others.
             Some(before) if said.iter().all(|figure| before.said.contains(figure)) => return None,
             Some(_) => Trust::Fresh,

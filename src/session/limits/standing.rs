@@ -16,8 +16,6 @@ pub(super) enum Trust {
     /// The first word from a session, which may have been idle for hours.
     Undated,
     Fresh,
-    /// Fresh, and it came with a reply.
-    Served,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,8 +57,6 @@ impl Standing {
         let new = Figure { resets_at, ..new.clone() };
         let rises = new.percent > old.percent;
         let keeps_up = new.percent >= old.percent - ROUNDING && trust != Trust::Undated;
-        // A reply cannot be served from a window that is used up, nor cost nothing.
-        let proven = trust == Trust::Served && old.percent >= 100.0 && new.percent > 0.0;
         match moved {
             Some((before, after)) if after > before => *self = Self::new(&new, at),
             None if rises || keeps_up => {
@@ -68,7 +64,7 @@ impl Standing {
                 self.rise(new.percent, at);
             }
             _ if trust == Trust::Undated => {}
-            _ if self.doubted || proven => *self = Self::new(&new, at),
+            _ if self.doubted => *self = Self::new(&new, at),
             _ => self.doubted = true,
         }
     }

@@ -30,6 +30,7 @@ fn recorded(name: &str) -> Vec<Value> {
     payloads
 }
 
+/// Its last reading says 42% again, but the turn has just been refused for the limit.
 #[test]
 fn the_subscription_limits_recording() {
     let sandbox = Sandbox::new();
@@ -39,7 +40,7 @@ fn the_subscription_limits_recording() {
         shown(&sandbox)
     };
     let steps: Vec<_> = recorded("claude/subscription-limits.jsonl").into_iter().map(step).collect();
-    assert_eq!(steps, ["5h 42, 7d 17.3", "5h 100, 7d 17.3", "5h 42, 7d 17.3"]);
+    assert_eq!(steps, ["5h 42, 7d 17.3", "5h 100, 7d 17.3", "5h 100, 7d 17.3"]);
 }
 
 #[test]
