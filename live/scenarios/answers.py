@@ -130,10 +130,14 @@ def two_prompts_at_once_can_only_be_denied(world: World) -> None:
     world.model.on("read both", [Call("Read", {"file_path": path}) for path in notes], [Say("Read one.")])
     session.submit("read both")
     wait_for("both hooks wait", lambda: waiting_hooks(world), lambda hooks: len(hooks) >= len(notes))
-    first = wait_for("both ask", lambda: session.row()["request"], lambda seen: seen and not seen["can_allow"])
+    first = wait_for(
+        "both ask", lambda: session.row()["request"], lambda seen: seen and not seen["can_allow"]
+    )
     assert "more than one prompt" in world.home.run("burgee", "allow", first["id"], check=False).stderr
     world.burgee("deny", first["id"])
-    second = wait_for("one is left", lambda: session.row()["request"], lambda seen: seen and seen["can_allow"])
+    second = wait_for(
+        "one is left", lambda: session.row()["request"], lambda seen: seen and seen["can_allow"]
+    )
     assert second["input"] != first["input"]
     world.burgee("allow", second["id"])
     session.shows("Read one")
