@@ -113,6 +113,13 @@ pub(super) fn describe(view: &mut View, fleet: &Fleet, now: Millis) {
         Choices::default()
     });
     let sounds = if config.alerts.sound { sound::offered(home) } else { Vec::new() };
+    for cue in Cue::ALL.into_iter().filter(|_| config.alerts.sound) {
+        let choice = cue.configured(&config.alerts.sounds);
+        let is_known = sound::is_silence(choice) || sounds.iter().any(|sound| sound.id == sound::id(choice));
+        if !is_known && let Err(error) = sound::locate(home, choice) {
+            view.problems.push(Problem::new("config", format!("alerts.sounds.{}: {error}", cue.name())));
+        }
+    }
     let folder_sounds = choices
         .folder_sounds
         .iter()

@@ -134,7 +134,7 @@ pub fn locate(home: &Home, choice: &str) -> Result<PathBuf> {
         return Ok(path);
     }
     let is_wanted = |(name, path): &(String, PathBuf)| id(name) == wanted || id(file::name(path)) == wanted;
-    let by_name = every_file(home).into_iter().find(|file| !choice.contains('/') && is_wanted(file));
+    let by_name = (!choice.contains('/')).then(|| every_file(home).into_iter().find(is_wanted)).flatten();
     let path =
         by_name.map_or_else(|| home.config.join(home.expand(choice.trim().as_ref())), |(_, path)| path);
     let choice = text::flatten(choice);

@@ -55,6 +55,8 @@ fn a_sound_that_has_gone_gives_way_to_the_shipped_one() {
     let report = String::from_utf8(home.burgee(&["test-alert"]).output().unwrap().stdout).unwrap();
     assert!(report.contains("sound    failed: there is no sound '~/gone.wav'"), "{report}");
     assert!(first_call(&home, "afplay")[0].ends_with("chimes/rise.wav"));
+    let problem = home.view()["problems"][0]["message"].take();
+    assert!(problem.as_str().unwrap().starts_with("alerts.sounds.needs_you: there is no sound"), "{problem}");
 }
 
 #[test]

@@ -129,3 +129,25 @@ fn every_interval_and_sound_can_be_chosen_and_is_then_ticked() {
         assert!(now.checked || choice.command[2] == "play", "{}", choice.path);
     }
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_tmux_menu_allows_and_denies() {
+    let (home, _watcher) = answering();
+    let tmux = home.tmux("work");
+    let terminal = tmux.attach();
+    let client = tmux.run(&["list-clients", "-F", "#{client_name}"]);
+    let agent = home.claude("a", "shop").in_pane(&tmux, "%0");
+    let command = "echo  #[x] #{pid} ## 100% | wc;";
+    for (steps_down, verdict) in [(1, "allow"), (2, "deny")] {
+        let hook = Hook::bash(&agent, command);
+        request(&agent, true);
+        let _menu = Running::start(home.burgee(&["menu", "--client", &client]).env("TMUX", tmux.variable()));
+        let screen = wait_for("the menu opens", || terminal.screen(), |screen| screen.contains("Deny"));
+        assert!(screen.contains(&format!("command: {command}")), "{screen}");
+        (0..steps_down).for_each(|_| _ = terminal.run(&["send-keys", "Down"]));
+        terminal.run(&["send-keys", "Enter"]);
+        assert!(hook.output().contains(&format!(r#""behavior":"{verdict}""#)));
+        wait_until("the menu closes", || !terminal.screen().contains("Deny"));
+    }
+}
