@@ -162,7 +162,7 @@ impl Stage {
 }
 
 fn has_really_finished(row: &Row) -> bool {
-    row.r#loop.is_none() && row.subagents == 0 && !row.unattended
+    row.r#loop.is_none() && row.subagents == 0 && !row.unattended && row.bead.is_none()
 }
 
 /// The view's times are rounded down, so this is the first moment that is surely past one.

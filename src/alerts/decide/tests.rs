@@ -115,7 +115,8 @@ fn the_next_prompt_is_news_even_if_the_work_between_was_never_seen() {
 
 #[test]
 fn only_a_real_finish_is_announced_but_any_need_is() {
-    for fields in [json!({"loop": {"cycle": 2}}), json!({"subagents": 1}), json!({"unattended": true})] {
+    let unfinished = [json!({"loop": {"cycle": 2}}), json!({"subagents": 1})];
+    for fields in unfinished.into_iter().chain([json!({"unattended": true}), json!({"bead": {}})]) {
         let mut watch = Watch::new();
         watch.put("a", "done", fields.clone()).decide().wait(5000);
         assert_eq!(watch.again_at, None);

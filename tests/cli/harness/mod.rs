@@ -19,6 +19,8 @@ pub use tmux::Tmux;
 
 pub const BURGEE: &str = env!("CARGO_BIN_EXE_burgee");
 
+const SILENT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/harness/silent");
+
 pub struct Sandbox {
     home: PathBuf,
     _folder: tempfile::TempDir,
@@ -75,7 +77,9 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.env_clear().current_dir(&self.home).stdin(Stdio::null());
         command.env("HOME", &self.home).env("TMUX_TMPDIR", &self.home).env("BURGEE_AUTOSTART", "0");
-        command.env("PATH", format!("{}:/usr/bin:/bin:/opt/homebrew/bin", self.path("bin").display()));
+        let silent = format!("{SILENT}/any:{SILENT}/{}", std::env::consts::OS);
+        command
+            .env("PATH", format!("{}:{silent}:/usr/bin:/bin:/opt/homebrew/bin", self.path("bin").display()));
         // The discard port, so that no test can reach the real usage endpoint by accident.
         command.env("BURGEE_USAGE_URL", "http://127.0.0.1:9/").env("TZ", "UTC").env("LANG", "C.UTF-8");
         command
