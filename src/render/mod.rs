@@ -15,6 +15,8 @@ pub mod reference;
 mod style;
 mod swiftbar;
 mod syntax;
+#[cfg(test)]
+mod tests;
 pub mod theme;
 mod value;
 

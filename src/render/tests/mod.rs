@@ -1,0 +1,33 @@
+mod conformance;
+mod escaping;
+
+use super::{Host, Renderer};
+use crate::config::Config;
+use crate::store::Home;
+use crate::view::View;
+
+/// A renderer with these files in its templates folder, and nothing from the environment.
+fn renderer_with(files: &[(&str, &str)]) -> (Renderer, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let home = Home::under(folder.path().into());
+    for (name, source) in files {
+        crate::store::atomic::replace(&home.templates().join(format!("{name}.hbs")), source.as_bytes())
+            .unwrap();
+    }
+    (
+        Renderer {
+            no_color: false,
+            on_screen: true,
+            columns: None,
+            ..Renderer::new(&home, &Config::default())
+        },
+        folder,
+    )
+}
+
+#[track_caller]
+fn render(renderer: &Renderer, host: Host, name: &str, view: &View) -> String {
+    let rendered = renderer.render_for(host, name, view, None);
+    assert_eq!(rendered.faults, []);
+    rendered.text
+}
