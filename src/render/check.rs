@@ -285,14 +285,13 @@ impl<'a> Walk<'a> {
         let mut keys = keys.iter().map(String::as_str).peekable();
         let first = keys.peek().copied().unwrap_or_default();
         let start = match base {
-            Base::Name => match self.aliases.iter().rfind(|alias| alias.0 == first).cloned() {
+            Base::Name | Base::Up(_) => match self.aliases.iter().rfind(|alias| alias.0 == first).cloned() {
                 Some((_, kind)) => {
                     self.judge(first, None);
                     return self.descend(kind, keys.skip(1));
                 }
-                None => self.scopes.last(),
+                None => self.scopes.iter().rev().nth(if let Base::Up(levels) = base { levels } else { 0 }),
             },
-            Base::Up(levels) => self.scopes.iter().rev().nth(levels),
             Base::Root => self.scopes.first(),
             Base::Loop(_) => {
                 let known = LOOP_VARIABLES.contains(&first);

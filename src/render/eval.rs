@@ -77,7 +77,7 @@ impl<'a> Run<'a> {
         };
         run.template(file)?;
         stage.finish(&run.out).map_err(|message| {
-            // What is wrong shows only in the whole, so the last of the user's files to write is suspected.
+            // What is wrong shows only in the whole, so the first of the user's files to run is suspected.
             let file = run.users_file.unwrap_or(file);
             Box::new(Failure { fault: file.fault(At(1, 1), message), culprit: run.culprit() })
         })
@@ -182,9 +182,15 @@ impl<'a> Run<'a> {
             let this = self.value(context)?;
             self.scopes.push(Scope { this, turn: None });
         }
+        let level = self.scopes.len() - 1;
+        let given = (!options.is_empty()).then(|| self.scopes[level].this.with(&options));
+        let plain = given.map(|given| std::mem::replace(&mut self.scopes[level].this, given));
         self.aliases.extend(options);
         let start = self.out.len();
         self.partial(&name.text(), include.body.as_deref())?;
+        if let Some(plain) = plain {
+            self.scopes[level].this = plain;
+        }
         self.scopes.truncate(outer.0);
         self.aliases.truncate(outer.1);
         self.passed = outer.2;
@@ -210,7 +216,9 @@ impl<'a> Run<'a> {
         match (usable.or_else(|| self.library.shipped(name)), body) {
             (Some(file), _) => self.template(file),
             (None, Some(fallback)) => self.nodes(fallback),
-            (None, None) if users.is_some() => Ok(()),
+            (None, None) if users.is_some() => {
+                Err(self.fail(format!("this needs {name}.hbs, which is broken")))
+            }
             (None, None) => Err(self.fail(suggest::unknown("partial", name, self.library.names()))),
         }
     }

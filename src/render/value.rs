@@ -27,6 +27,13 @@ impl<'a> Value<'a> {
         Self::Map(Rc::new(entries.into_iter().collect()))
     }
 
+    /// A map with more fields. Anything else stays as it is.
+    pub fn with(&self, fields: &[(&'a str, Self)]) -> Self {
+        let Self::Map(entries) = self else { return self.clone() };
+        let kept = entries.iter().filter(|entry| fields.iter().all(|field| field.0 != entry.0)).cloned();
+        Self::map(kept.chain(fields.iter().map(|(name, value)| ((*name).into(), value.clone()))))
+    }
+
     pub fn get(&self, key: &str) -> &Self {
         match self {
             Self::Map(entries) => entries.iter().find(|(name, _)| name == key).map(|(_, value)| value),

@@ -120,3 +120,31 @@ fn runner(home: Home, command: Vec<String>) -> (Sender<String>, JoinHandle<()>) 
     });
     (sender, thread)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fleet::Fleet;
+    use crate::view::sample::Sample;
+
+    #[test]
+    fn the_feed_is_rewritten_every_five_minutes_only_while_sessions_exist() {
+        let folder = tempfile::tempdir().unwrap();
+        let (home, config) = (Home::under(folder.path().into()), Config::default());
+        let renderer = &Renderer::new(&home, &config);
+        let fleet = &Fleet { home, config, board: Default::default(), problems: Vec::new() };
+        let mut files = Files::default();
+        let mut pass = |sample: Sample, now: Millis, changed: bool| {
+            let view = &View { generated_at: seconds(now), ..sample.view(&fleet.config) };
+            let next = files.run(&Pass { fleet, view, renderer, now, changed, restyled: false });
+            let feed: serde_json::Value =
+                serde_json::from_slice(&std::fs::read(fleet.home.feed()).unwrap()).unwrap();
+            (feed["generated_at"].as_i64().unwrap(), next)
+        };
+        assert_eq!(pass(Sample::Typical, 1000, true), (1, Some(301_000)));
+        assert_eq!(pass(Sample::Typical, 300_000, false), (1, Some(301_000)));
+        assert_eq!(pass(Sample::Typical, 301_000, false), (301, Some(601_000)));
+        assert_eq!(pass(Sample::Empty, 302_000, true), (302, None));
+        assert_eq!(pass(Sample::Empty, 900_000, false), (302, None));
+    }
+}

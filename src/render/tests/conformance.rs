@@ -6,7 +6,8 @@ use super::{Host, render, renderer_with};
 use crate::config::Config;
 use crate::view::sample::Sample;
 
-const PARTIALS: [(&str, &str); 4] = [
+const PARTIALS: [(&str, &str); 5] = [
+    ("inner", "{{#each subagent_names}}{{../word}}{{../project}}{{/each}}{{this.word}}"),
     ("name", "{{project}}"),
     ("greet", "{{word}} {{project}} {{@index}}"),
     ("frame", "<{{> @partial-block}}>"),
@@ -36,6 +37,7 @@ const CASES: &[&str] = &[
     "{{{{raw}}}}{{#if x}}{{{{/raw}}}} {{{sessions.[0].title}}} {{&schema}}",
     "{{> name sessions.[0]}} {{#each sessions}}{{> name}},{{> greet word=\"hi\"}};{{/each}}",
     "{{> greet sessions.[1] word=schema}} {{> name project=\"given\"}}",
+    "{{#each sessions}}{{> inner word=\"w\"}}{{word}}{{/each}}",
     "{{#> frame}}{{schema}}{{/frame}} {{#> absent}}fallback{{/absent}}",
     "{{#*inline \"here\"}}[{{project}}]{{/inline}}{{#each sessions}}{{> here}}{{/each}}",
     "{{#with sessions.[0]}}{{> (lookup [\"name\"] 0)}}{{/with}}",

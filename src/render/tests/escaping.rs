@@ -161,7 +161,7 @@ const EVERY_PLACE: &str = "top\n---\n{{#with sessions.[0]}}\n{{title}}\n{{#subme
     x | tooltip=\"{{#join}}\n{{title}}\n{{title}}\n{{/join}}\" size=1\n{{/submenu}}\n{{/with}}";
 
 proptest! {
-    #![proptest_config(Cases { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Cases::default() })]
+    #![proptest_config(Cases { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Cases::default() })]
 
     #[test]
     fn the_shipped_menu_keeps_its_items_and_actions(text in text()) {

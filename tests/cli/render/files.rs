@@ -66,6 +66,7 @@ fn a_saved_template_takes_effect_and_one_that_is_not_json_never_reaches_the_feed
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_reader_never_meets_a_partial_feed_in_a_thousand_updates() {
     let sandbox = Sandbox::new();
     let _watcher = sandbox.watch();

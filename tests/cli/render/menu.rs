@@ -47,9 +47,13 @@ fn clicks_run_the_installed_path_whatever_it_holds() {
 }
 
 #[test]
-fn a_parameter_with_no_value_is_left_out() {
+fn a_parameter_or_action_with_no_value_is_left_out() {
     let sandbox = Sandbox::new();
-    template(&sandbox, "swiftbar", "top | badge={{nothing}} size=9 font={{nothing}}");
+    template(
+        &sandbox,
+        "swiftbar",
+        "top | badge={{nothing}} size=9 {{run \"hide\" nothing}} font={{nothing}}",
+    );
     assert_eq!(typical(&sandbox, "swiftbar"), "top | size=9\n");
 }
 
