@@ -15,26 +15,34 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 IMAGES = Path(__file__).resolve().parent / "images"
-WIDTH = 1100
 ANSI = ["#1b1d23", "#d75f5f", "#5faf5f", "#d7af5f", "#5f87d7", "#af87d7", "#5fafaf", "#d0d0d0"]
 
 STYLE = """
-* { box-sizing: border-box; margin: 0 } body { display: flex; height: 100vh; font: 13px Inter, sans-serif }
+* { box-sizing: border-box; margin: 0 }
+body { display: flex; height: 100vh; font: 13px Inter, sans-serif }
 .dark { --ink: #e5e7eb; --paper: #1b1d23; --menu: #2a2c33; --rule: #ffffff1f; --desk: #39415a }
 .light { --ink: #1f2937; --paper: #fafafa; --menu: #f4f4f6; --rule: #0000001a; --desk: #c5d0e6 }
 section { flex: 1; color: var(--ink); min-width: 0 }
-.terminal { background: var(--paper); padding: 18px 22px } .stack { flex: 1; display: flex; flex-direction: column }
+.terminal { background: var(--paper); padding: 18px 22px }
+.stack { flex: 1; display: flex; flex-direction: column }
 .line { font: 13.5px/22px "DejaVu Sans Mono"; white-space: pre; height: 22px }
 .line span, .line svg { display: inline-block; height: 22px; vertical-align: top }
-h2 { font-size: 11px; font-weight: 500; opacity: .55; margin: 14px 0 4px } h2:first-child { margin-top: 0 }
-.desk { background: var(--desk) } .bar { background: var(--menu); height: 28px; padding: 3px 22px }
-.bar span { background: var(--rule); padding: 3px 9px; border-radius: 5px; white-space: pre; display: inline-block }
+h2 { font-size: 11px; font-weight: 500; opacity: .55; margin: 14px 0 4px }
+h2:first-child { margin-top: 0 }
+.desk { background: var(--desk) }
+.bar { background: var(--menu); height: 28px; padding: 3px 22px }
+.bar span { background: var(--rule); padding: 3px 9px; border-radius: 5px; white-space: pre;
+  display: inline-block }
 .menu { background: var(--menu); border-radius: 9px; padding: 5px; width: max-content; margin: 5px 22px;
   box-shadow: 0 0 0 .5px #0005, 0 8px 24px #0004; color: var(--ink) }
-.item { display: flex; align-items: center; gap: 7px; padding: 3px 9px; white-space: pre; position: relative; border-radius: 5px }
-.item > svg { width: 15px; height: 15px; flex: none } .item > i { margin-left: auto; padding-left: 16px; font-style: normal }
-.item.small { font-size: 11px; padding-block: 1px 3px } .item.open { background: #2f6fed; color: white }
-.item .menu { position: absolute; left: 100%; top: -5px; margin: 0 4px } hr { border: 0; border-top: 1px solid var(--rule); margin: 5px 9px }
+.item { display: flex; align-items: center; gap: 7px; padding: 3px 9px;
+  white-space: pre; position: relative; border-radius: 5px }
+.item > svg { width: 15px; height: 15px; flex: none }
+.item > i { margin-left: auto; padding-left: 16px; font-style: normal }
+.item.small { font-size: 11px; padding-block: 1px 3px }
+.item.open { background: #2f6fed; color: white }
+.item .menu { position: absolute; z-index: 1; left: 100%; top: -5px; margin: 0 4px }
+hr { border: 0; border-top: 1px solid var(--rule); margin: 5px 9px }
 """
 
 # Stand-ins for SF Symbols, which only Apple's systems have, and for a Nerd Font's glyphs.
@@ -46,11 +54,13 @@ SYMBOLS = {
     "checkmark.circle.fill": RING + '<path d="M5.3 8.2l2 2 3.5-4.2"/>',
     "moon.zzz": '<path d="M13.5 9.5A6 6 0 1 1 6.5 2.5a5.2 5.2 0 0 0 7 7z"/>',
     "arrow.turn.down.right": '<path d="M7 4v4h6m-2-2l2 2-2 2" stroke-width="1"/>',
-    "arrow.up.forward.app": '<rect x="2.5" y="2.5" width="11" height="11" rx="2.5"/><path d="M6 10l4-4M7 6h3v3"/>',
+    "arrow.up.forward.app": '<rect x="2.5" y="2.5" width="11" height="11" rx="2.5"/>'
+    '<path d="M6 10l4-4M7 6h3v3"/>',
     "clock.arrow.circlepath": RING + '<path d="M8 5v3l2 1.5"/>',
-    "gearshape": '<circle cx="8" cy="8" r="4"/><circle cx="8" cy="8" r="5.5" stroke-dasharray=".1 4.22" stroke-width="2"/>',
+    "gearshape": '<circle cx="8" cy="8" r="4"/>'
+    '<circle cx="8" cy="8" r="5.5" stroke-dasharray=".1 4.22" stroke-width="2"/>',
 }
-OTHER_SYMBOL = '<circle cx="8" cy="8" r="1.3"/>'
+OTHER_SYMBOL = '<rect x="3.5" y="3.5" width="9" height="9" rx="2.5" opacity=".45"/>'
 NERD_GLYPHS = {
     "\ue0b0": '<path d="M0 0l8 11-8 11z" fill="currentColor" stroke="none"/>',
     "\ue0b1": '<path d="M0 0l7.5 11-7.5 11"/>',
@@ -67,7 +77,12 @@ class Studio:
     home: Path
 
     def run(self, *words: str | Path, **variables: str) -> str:
-        environment = {"HOME": str(self.home), "PATH": "/usr/bin:/bin:/opt/homebrew/bin", "LANG": "C.UTF-8", "TZ": "UTC"}
+        environment = {
+            "HOME": str(self.home),
+            "PATH": "/usr/bin:/bin:/opt/homebrew/bin",
+            "LANG": "C.UTF-8",
+            "TZ": "UTC",
+        }
         return subprocess.run(
             words, env=environment | variables, cwd=self.home, check=True, capture_output=True, text=True
         ).stdout
@@ -76,17 +91,26 @@ class Studio:
         command = ("render", name, "--sample", "typical", *options)
         return self.run(self.binary, *command, COLUMNS=str(columns), CLICOLOR_FORCE="1").rstrip("\n")
 
-    def draw(self, name: str, height: int, body: str) -> None:
+    def draw(self, name: str, width: int, height: int, body: str) -> None:
         page = self.home / "page.html"
-        page.write_text(f"<!doctype html><meta charset=utf-8><style>{STYLE}</style><body style=height:{height}px>{body}")
+        page.write_text(
+            f"<!doctype html><meta charset=utf-8><style>{STYLE}</style><body style=height:{height}px>{body}"
+        )
         options = ["--headless", "--no-sandbox", "--hide-scrollbars", "--force-device-scale-factor=2"]
-        self.run("chromium", *options, f"--window-size={WIDTH},{height}", f"--screenshot={IMAGES / name}.png", page.as_uri())
+        self.run(
+            "chromium",
+            *options,
+            f"--window-size={width},{height}",
+            f"--screenshot={IMAGES / name}.png",
+            page.as_uri(),
+        )
 
 
 def svg(shapes: str, width: int, height: int) -> str:
     return (
-        f'<svg viewBox="0 0 {width} {height}" width="1ch" preserveAspectRatio="none" fill="none" stroke="currentColor"'
-        f' stroke-width="1.3" stroke-linecap="round" stroke-linejoin="round">{shapes}</svg>'
+        f'<svg viewBox="0 0 {width} {height}" width="1ch" preserveAspectRatio="none" fill="none"'
+        f' stroke="currentColor" stroke-width="1.3" stroke-linecap="round" stroke-linejoin="round">'
+        f"{shapes}</svg>"
     )
 
 
@@ -165,8 +189,11 @@ def menu(items: list[Item], scheme: str, opened: str | None) -> str:
         classes = f"item {'small' * (given.get('size') == '11')} {'open' * is_open}"
         font = "font-family:'DejaVu Sans Mono'" if "font" in given else ""
         icon = svg(SYMBOLS.get(given["sfimage"], OTHER_SYMBOL), 16, 16) if "sfimage" in given else ""
-        more = "<i>&rsaquo;</i>" * bool(item.children) + (menu(item.children, scheme, None) if is_open else "")
-        row = f'<div class="{classes}" style="color:{color(item, scheme)};{font}">{icon}{html.escape(item.title)}{more}</div>'
+        more = "<i>&rsaquo;</i>" * bool(item.children) + (
+            menu(item.children, scheme, None) if is_open else ""
+        )
+        content = icon + html.escape(item.title) + more
+        row = f'<div class="{classes}" style="color:{color(item, scheme)};{font}">{content}</div>'
         rows += "<hr>" if item.title == "---" else row
     return f"<div class=menu>{rows}</div>"
 
@@ -189,9 +216,13 @@ def tmux_bar(studio: Studio, style: str) -> str:
         tmux("inner", "set", "-w", "-t", ":api", "@burgee_window", studio.render("tmux-window"))
         window = "#I:#W#F#{@burgee_window}"
         options = {"@burgee": studio.render("tmux"), "status-right": "#{@burgee} ", "status-style": style}
-        for name, value in (options | {"window-status-format": window, "window-status-current-format": window}).items():
+        for name, value in (
+            options | {"window-status-format": window, "window-status-current-format": window}
+        ).items():
             tmux("inner", "set", "-g", name, value)
-        tmux("outer", "new", "-d", "-x", "130", "-y", "4", "TERM=xterm-256color TMUX= tmux -u -S inner attach")
+        tmux(
+            "outer", "new", "-d", "-x", "130", "-y", "4", "TERM=xterm-256color TMUX= tmux -u -S inner attach"
+        )
         for _ in range(100):
             if "notes" in (screen := tmux("outer", "capture-pane", "-peN")):
                 return screen.rstrip("\n").split("\n")[-1] + "\x1b[0m"
@@ -209,15 +240,29 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         studio = Studio(Path(sys.argv[1]).resolve(), Path(home))
         output = studio.render("swiftbar")
-        studio.draw("swiftbar", 640, desktop(output, "light", "shop@", 66) + desktop(output, "dark", None, 44))
+        studio.draw(
+            "swiftbar", 1270, 580, desktop(output, "light", "shop@", 62) + desktop(output, "dark", None, 38)
+        )
 
-        widths = {f"{columns} columns": studio.render("statusline", columns=columns) for columns in (132, 80, 44)}
-        themes = {name: studio.render("statusline", "--theme", name) for name in ("powerline", "catppuccin", "gruvbox", "ascii")}
-        studio.draw("statusline", 590, f"<div class=stack>{panel('light', widths)}{panel('dark', themes)}</div>")
+        widths = {
+            f"{columns} columns": studio.render("statusline", columns=columns) for columns in (132, 80, 44)
+        }
+        themes = {
+            name: studio.render("statusline", "--theme", name)
+            for name in ("powerline", "catppuccin", "gruvbox", "ascii")
+        }
+        studio.draw(
+            "statusline", 1100, 590, f"<div class=stack>{panel('light', widths)}{panel('dark', themes)}</div>"
+        )
 
         bars = {"tmux's own style": "bg=green,fg=black", "a dark bar": "bg=colour236,fg=colour250"}
-        studio.draw("tmux", 130, panel("dark", {caption: tmux_bar(studio, style) for caption, style in bars.items()}))
-        studio.draw("status", 186, panel("dark", {"burgee": studio.render("status", columns=130)}))
+        studio.draw(
+            "tmux",
+            1100,
+            130,
+            panel("dark", {caption: tmux_bar(studio, style) for caption, style in bars.items()}),
+        )
+        studio.draw("status", 1100, 186, panel("dark", {"burgee": studio.render("status", columns=130)}))
 
 
 if __name__ == "__main__":

@@ -21,9 +21,9 @@ pub fn read(source: &str) -> (Config, Vec<String>) {
     (config.unwrap_or_default(), lines.collect())
 }
 
-/// Quotes bare words, and blanks the lines that still do not parse.
+/// Mends no-break spaces and bare words, and blanks the lines that still do not parse.
 fn parse(source: &str, mistakes: &mut Vec<(usize, String)>) -> (String, Table) {
-    let mut lines: Vec<_> = source.lines().map(|line| line.trim_start_matches('\u{a0}').to_owned()).collect();
+    let mut lines: Vec<_> = source.lines().map(String::from).collect();
     for _ in 0..MOST_BAD_LINES {
         let source = lines.join("\n");
         let error = match source.parse() {
@@ -31,8 +31,9 @@ fn parse(source: &str, mistakes: &mut Vec<(usize, String)>) -> (String, Table) {
             Err(error) => error as toml::de::Error,
         };
         let index = position(&source, error.span().map_or(0, |span| span.start)).0 - 1;
-        if let Some(quoted) = with_quotes(&lines[index]) {
-            lines[index] = quoted;
+        let spaced = lines[index].contains('\u{a0}').then(|| lines[index].replace('\u{a0}', " "));
+        if let Some(mended) = spaced.or_else(|| with_quotes(&lines[index])) {
+            lines[index] = mended;
             continue;
         }
         // An unclosed list is noticed on a later line: the cause is where the file last made sense.

@@ -240,8 +240,10 @@ impl<'a> Run<'a> {
                 let helper = helpers::function(call).map_err(|message| self.fail(message))?;
                 let args = self.args(call)?;
                 let value = (helper.run)(&args);
-                let size =
-                    if let Value::Text(text) = &value { text.len() / 8 } else { args.get(0).items().len() };
+                let size = match &value {
+                    Value::Text(_) | Value::Markup(_) => value.text().len() / 8,
+                    other => other.items().len().max(args.get(0).items().len()),
+                };
                 self.spend(1 + size)?;
                 Ok(value)
             }

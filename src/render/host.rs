@@ -117,8 +117,7 @@ impl Stage<'_> {
     pub fn finish(&self, output: &str) -> Result<String, String> {
         let fitted = |line: &str| self.cut(line, self.columns.unwrap_or(usize::MAX)) + "\n";
         Ok(match self.host {
-            Host::Plain => output.into(),
-            Host::Terminal => output.lines().map(fitted).collect(),
+            Host::Plain | Host::Terminal => output.into(),
             Host::StatusLine => filled_lines(output).map(fitted).collect(),
             Host::Tmux => {
                 let line = filled_lines(output).collect::<Vec<_>>().join(" ");

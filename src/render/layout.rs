@@ -80,7 +80,8 @@ fn draw(stage: &Stage, segments: &[Segment], separator: &str) -> String {
         line += &match next {
             Some(next) if next.fill == segment.fill && next.attached => continue,
             Some(next) if next.fill == segment.fill => {
-                paint(&glyph("powerline_thin"), stage.color("muted"), Some(fill))
+                let ink = if segment.fill == stage.color("surface") { "muted" } else { "on_fill" };
+                paint(&glyph("powerline_thin"), stage.color(ink), Some(fill))
             }
             next => paint(&glyph("powerline"), Some(fill), next.and_then(|next| next.fill)),
         };
@@ -91,10 +92,12 @@ fn draw(stage: &Stage, segments: &[Segment], separator: &str) -> String {
 /// Ends each cell of a table's row.
 pub const CELL: char = '\x1f';
 const GAP: usize = 2;
-const NARROWEST: usize = 8;
+const READABLE: usize = 15;
+const NARROWEST: usize = 12;
 
-/// Lines up the rows in `text`. Empty columns take no room, and the widest give way until the table fits.
-pub fn table(stage: &Stage, text: &str) -> String {
+/// Lines up the rows in `text`. Empty columns take no room. The widest give way until the table fits, but
+/// `spare` columns go before the others become unreadable.
+pub fn table(stage: &Stage, text: &str, spare: impl Iterator<Item = usize>) -> String {
     let rows: Vec<Vec<&str>> = filled_lines(text).map(|line| line.split(CELL).collect()).collect();
     let mut widths = Vec::new();
     for row in rows.iter().filter(|row| row.len() > 1) {
@@ -106,7 +109,14 @@ pub fn table(stage: &Stage, text: &str) -> String {
     }
     let total =
         |widths: &[usize]| widths.iter().filter(|width| **width > 0).map(|width| width + GAP).sum::<usize>();
-    while stage.columns.is_some_and(|columns| total(&widths) > columns + GAP) {
+    let too_wide = |widths: &[usize]| stage.columns.is_some_and(|columns| total(widths) > columns + GAP);
+    for column in spare {
+        let squeezed: Vec<_> = widths.iter().map(|width| READABLE.min(*width)).collect();
+        if let Some(width) = widths.get_mut(column).filter(|_| too_wide(&squeezed)) {
+            *width = 0;
+        }
+    }
+    while too_wide(&widths) {
         let Some(widest) = widths.iter_mut().max().filter(|width| **width > NARROWEST) else { break };
         *widest -= 1;
     }
@@ -117,7 +127,7 @@ pub fn table(stage: &Stage, text: &str) -> String {
             format!("{cell}{}", cells::padding(&cell, width + GAP))
         };
         let line = if let [text] = row[..] { text.into() } else { shown.map(cell).collect::<String>() };
-        format!("{}\n", line.trim_end())
+        stage.cut(line.trim_end(), stage.columns.filter(|_| row.len() > 1).unwrap_or(usize::MAX)) + "\n"
     };
     rows.iter().map(draw).collect()
 }

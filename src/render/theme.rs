@@ -39,6 +39,8 @@ pub struct Theme {
     pub glyphs: BTreeMap<String, String>,
     /// SF Symbols.
     pub symbols: BTreeMap<String, String>,
+    /// Roles that the user's file adds, and where: meant for their own templates, or mistyped.
+    pub additions: Vec<(String, At)>,
 }
 
 pub const ANSI_NAMES: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
@@ -108,7 +110,8 @@ impl Color {
 }
 
 fn canonical(name: &str) -> String {
-    name.trim().to_lowercase().trim_end_matches(".toml").replace([' ', '_'], "-")
+    let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("default");
+    name.to_lowercase().trim_end_matches(".toml").replace([' ', '_'], "-")
 }
 
 pub fn shipped(name: &str) -> Option<&'static str> {
@@ -128,11 +131,11 @@ impl Theme {
         let (mut theme, mut errors) = (Self { name: name.clone(), choices, ..Self::default() }, Vec::new());
         for source in [shipped("default"), shipped(name).filter(|_| name != "default")].into_iter().flatten()
         {
-            theme.overlay(source, &mut errors);
+            theme.overlay(source, false, &mut errors);
         }
         let mut label = format!("themes/{name}.toml");
         match users.get(name).map(|path| file::read_text(path, LARGEST)) {
-            Some(Ok(source)) => theme.overlay(&source.unwrap_or_default(), &mut errors),
+            Some(Ok(source)) => theme.overlay(&source.unwrap_or_default(), true, &mut errors),
             Some(Err(error)) => errors.push((At(1, 1), format!("{error:#}"))),
             None => {
                 if let Err(error) = Self::ensure_exists(home, name) {
@@ -161,7 +164,7 @@ impl Theme {
         files.map(|path| (canonical(file::name(&path)), path)).collect()
     }
 
-    fn overlay(&mut self, source: &str, errors: &mut Vec<(At, String)>) {
+    fn overlay(&mut self, source: &str, is_users: bool, errors: &mut Vec<(At, String)>) {
         let mut note = |offset: usize, message: String| {
             let (line, column) = config::position(source, offset);
             errors.push((At(line, column), message));
@@ -189,6 +192,14 @@ impl Theme {
             }
             for (key, value) in entries {
                 let role = key.get_ref().trim().to_lowercase();
+                let mut known = [&self.glyphs, &self.symbols]
+                    .into_iter()
+                    .flat_map(BTreeMap::keys)
+                    .chain(self.colors.keys());
+                if is_users && !known.any(|name| *name == role) && self.color(&role).is_none() {
+                    let (line, column) = config::position(source, key.span().start);
+                    self.additions.push((role.clone(), At(line, column)));
+                }
                 let texts = if kind == "glyphs" { &mut self.glyphs } else { &mut self.symbols };
                 match (kind == "colors", value.as_str()) {
                     (true, _) => match Color::read(&value) {

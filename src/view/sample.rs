@@ -55,7 +55,9 @@ impl Sample {
         };
         let choices = serde_json::from_value(choices).expect("the sample's choices fit");
         super::tidy::arrange_sample(&mut view, &config.sessions, choices);
-        view.alerts.alerts = alerts::Settings::of(&config.alerts, Vec::new());
+        let sounds = [("rise", "Rise"), ("settle", "Settle")]
+            .map(|(id, name)| alerts::Sound { id: id.into(), name: name.into() });
+        view.alerts.alerts = alerts::Settings::of(&config.alerts, sounds.into());
         view
     }
 }
@@ -82,7 +84,8 @@ fn typical() -> Vec<Value> {
     vec![
         json!({"state": "permission", "since": 134, "title": "Fix the login test", "project": "api", "branch": "fix-login",
             "waiting_for": "$ cargo test", "detail": "cargo test --workspace login", "host": "tmux", "model": "Opus 5.6",
-            "context_percent": 37, "context_tokens": 74_100, "cost_usd": 0.86, "lines_added": 31, "lines_removed": 12}),
+            "context_percent": 37, "context_tokens": 74_100, "cost_usd": 0.86, "lines_added": 31, "lines_removed": 12,
+            "request": {"id": "5f0c9a7e", "can_allow": true, "input": ["Bash", "command: cargo test --workspace login"]}}),
         json!({"state": "question", "since": 41, "title": "Rewrite the install guide", "project": "docs", "branch": "main",
             "agent": "codex", "waiting_for": "Keep the Windows section?", "detail": "Keep the Windows section?",
             "host": "iTerm", "model": "gpt-5.4", "context_percent": 18, "context_tokens": 47_000}),

@@ -109,6 +109,10 @@ pub fn run(home: &Home, command: &str, input: Input) {
         return;
     }
     let before = Cached::load(&path);
+    // Another run may have finished since this one was started.
+    if let Some(cached) = before.as_ref().filter(|cached| cached.input == fingerprint(command, &input)) {
+        return drop(crate::cli::print(format_args!("{}\n", cached.output)));
+    }
     let ran =
         program::run(Command::new("/bin/sh").args(["-c", command]).env(INSIDE, "1"), &input.bytes, DEADLINE);
     let output = match ran.map_err(|error| log::note(home, error.context("wrapped status line"))) {

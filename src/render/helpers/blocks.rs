@@ -95,12 +95,18 @@ pub const BLOCKS: &[Helper<BlockFunction>] = &[
     },
     Helper {
         name: "table",
-        takes: "",
-        about: "Lines up the rows inside it in columns that fit the terminal.",
+        takes: "drop=",
+        about: "Lines up the rows inside it in columns that fit the terminal. `drop=[3, 2]` lets the third, \
+                then the second, go when it is narrow.",
         example: "{{#table}}{{#row}}one cell{{/row}}{{/table}}",
-        run: |run, block, _| {
+        run: |run, block, args| {
             let rows = run.capture(&block.body)?;
-            run.out += &layout::table(run.stage, &rows);
+            let spare = args
+                .option("drop")
+                .items()
+                .iter()
+                .filter_map(|column| (column.number()? as usize).checked_sub(1));
+            run.out += &layout::table(run.stage, &rows, spare);
             Ok(())
         },
     },

@@ -119,7 +119,10 @@ fn count(args: &Args, index: usize, otherwise: usize) -> usize {
 }
 
 fn text<'a>(args: &Args, change: impl Fn(&str) -> String) -> Value<'a> {
-    is_known(args.get(0)).then(|| change(&args.get(0).text())).into()
+    match args.get(0) {
+        Value::Markup(colored) => change(&cells::without_escapes(colored)).into(),
+        other => is_known(other).then(|| change(&other.text())).into(),
+    }
 }
 
 fn ordered<'a>(args: &Args, accept: fn(Ordering) -> bool) -> Value<'a> {

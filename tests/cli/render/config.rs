@@ -23,7 +23,7 @@ fn a_config_reads_the_same_however_it_was_typed() {
             "\u{feff}\r\n  theme  =  'ascii'  \r\n\r\n[ widget ]\r\n\tprivate=true # é\r\n[[outputs]]\r\n{output}"
         ),
         "Theme = ascii\n[Widget]\nPRIVATE = True\n[Outputs]\nTemplate = \"café\"\nhost = \" TMUX \"".into(),
-        format!("theme = \"ascii\"\nwidget.private = \"yes\"\n[[outputs]]\n{output}"),
+        format!("theme\u{a0}= \"ascii\"\nwidget.private = \"yes\"\n[[outputs]]\n{output}"),
     ] {
         sandbox.config(&typed);
         assert_eq!(sandbox.run(&["config"]), clean, "{typed}");

@@ -1,3 +1,6 @@
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+
 use super::{template, typical};
 use crate::harness::{BURGEE, Sandbox};
 
@@ -40,6 +43,7 @@ fn clicks_run_the_installed_path_whatever_it_holds() {
     template(&sandbox, "swiftbar", "top | {{run \"jump\"}}");
     for (folder, quote) in [("it's $(a) dir", '"'), ("a \"b\"", '\'')] {
         let binary = sandbox.write(&format!("{folder}/burgee"), "").display().to_string();
+        std::fs::set_permissions(&binary, Permissions::from_mode(0o755)).unwrap();
         sandbox.write(".local/state/burgee/bin-path", format!("{binary}\n"));
         let expected = format!("top | bash={quote}{binary}{quote} param1=jump terminal=false refresh=true\n");
         assert_eq!(typical(&sandbox, "swiftbar"), expected);

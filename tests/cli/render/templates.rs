@@ -162,8 +162,34 @@ fn a_theme_of_your_own_changes_every_output_and_its_mistakes_are_named() {
         assert!(output.contains(color) && output.contains('é'), "{output}");
     }
     assert!(problems(&sandbox)[0].starts_with("themes/mine.toml:3:1: error is not a colour"));
+    sandbox.write(".config/burgee/themes/mine.toml", "[colors]\npink = 1\nbrand = 2\nwroking = 3\n");
+    assert_eq!(faults(&sandbox), "themes/mine.toml:4:1: nothing uses 'wroking'; did you mean 'working'?\n");
     sandbox.config("\ntheme = \"asci\"\n");
     assert_eq!(problems(&sandbox), ["config.toml:2:1: unknown theme 'asci'; did you mean 'ascii'?"]);
+}
+
+#[test]
+fn helpers_give_nothing_for_what_is_unknown() {
+    let sandbox = Sandbox::new();
+    let helpers = [
+        "age x", "until x", "clock x", "bar x", "money x", "number x", "round x", "level x", "cut x 9",
+        "add x 1", "div 1 0",
+    ];
+    template(&sandbox, "own", helpers.map(|call| format!("{{{{{call}}}}}")).concat() + "{{gt x -1}}");
+    assert_eq!(typical(&sandbox, "own"), "false\n");
+}
+
+#[test]
+fn a_narrow_table_drops_its_spare_columns_before_the_rest_are_unreadable() {
+    let sandbox = Sandbox::new();
+    let output =
+        sandbox.burgee(&["render", "status", "--sample", "typical"]).env("COLUMNS", "80").output().unwrap();
+    let table = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        table.starts_with("◆ permission  2m   api@fix-login  Fix the login") && !table.contains("tmux"),
+        "{table}"
+    );
+    assert!(table.lines().all(|line| line.chars().count() <= 80), "{table}");
 }
 
 #[test]

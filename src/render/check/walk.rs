@@ -1,87 +1,16 @@
-//! `burgee template check`: finds mistakes in the user's templates, in branches that no fleet has reached too.
+//! Goes through a template with the view's schema in place of its values.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::context::Context;
-use super::library::{Fault, Template};
-use super::swiftbar::{self, Item};
-use super::syntax::{At, Base, Block, Call, Expr, Include, Node};
-use super::{Host, Renderer, helpers};
-use crate::config::schema::{self, Shape};
-use crate::config::{Config, position, suggest};
-use crate::view::sample::Sample;
+use crate::config::schema::Shape;
+use crate::config::suggest;
+use crate::render::library::{Fault, Template};
+use crate::render::syntax::{At, Base, Block, Call, Expr, Include, Node};
+use crate::render::{Renderer, helpers};
 
 const MOST_INCLUDES: usize = 2000;
 const DEEPEST: usize = 16;
 const LOOP_VARIABLES: [&str; 4] = ["index", "key", "first", "last"];
-
-pub fn all(renderer: &Renderer) -> Vec<Fault> {
-    let library = renderer.library();
-    let schema = schema::of::<Context>();
-    let root = Kind::Shaped(Shape(&schema));
-    let mut walk = Walk { scopes: vec![root], ..Walk::new(renderer) };
-    let mut faults = renderer.theme_faults.clone();
-    // Shipped outputs come first, so that a partial is met where it is included.
-    for name in library.names().filter(|name| !name.contains('/')) {
-        if library.shipped(name).is_some() || !walk.reached.contains(name) && !is_included(renderer, name) {
-            walk.template(name);
-        }
-    }
-    for (name, file) in library.users() {
-        faults.extend(file.nodes().err());
-        if renderer.host_of(name) == Host::SwiftBar {
-            faults.extend(unknown_parameters(file));
-        }
-        let meant = suggest::closest(name, library.names().filter(|other| *other != name));
-        let is_stray = name.contains('/') && !walk.reached.contains(name) && library.shipped(name).is_none();
-        if let Some(meant) = meant.filter(|_| is_stray) {
-            faults.push(file.fault(At(1, 1), format!("nothing includes this; should it be {meant}.hbs?")));
-        }
-    }
-    faults.extend(walk.verdicts.into_values().flatten());
-    for sample in Sample::ALL {
-        let view = sample.view(&Config::default());
-        let rendered = renderer
-            .customized()
-            .into_iter()
-            .map(|name| renderer.render_for(renderer.host_of(name), name, &view, None));
-        faults.extend(rendered.flat_map(|rendered| rendered.faults));
-    }
-    faults.sort();
-    faults.dedup();
-    faults
-}
-
-fn is_included(renderer: &Renderer, name: &str) -> bool {
-    let names_it = |tag: &str| tag.trim_start().split(['}', ' ', '~']).next() == Some(name);
-    let mut others = renderer.library().users().filter(|(other, _)| *other != name);
-    others.any(|(_, file)| file.source().is_ok_and(|source| source.split('>').skip(1).any(names_it)))
-}
-
-fn unknown_parameters(file: &Template) -> Vec<Fault> {
-    let source = file.source().unwrap_or_default();
-    let (mut syntax, mut rest) = (String::new(), source.as_str());
-    while let Some((text, tag)) = rest.split_once("{{") {
-        let length = tag.find(if tag.starts_with("!--") { "--}}" } else { "}}" }).unwrap_or(tag.len());
-        syntax.push_str(text);
-        let blank = |c: char| if c == '\n' { c } else { ' ' };
-        rest = tag[length..].trim_start_matches('-').trim_start_matches('}');
-        syntax.extend("{{".chars().chain(tag[..tag.len() - rest.len()].chars()).map(blank));
-    }
-    syntax.push_str(rest);
-    let known = || swiftbar::PARAMETERS.split_whitespace();
-    let keys = syntax
-        .lines()
-        .flat_map(|line| Item::read(line).parameters)
-        .filter_map(|pair| pair.0.split_whitespace().last());
-    let is_known =
-        |key: &str| known().any(|name| key.trim_end_matches(char::is_numeric).eq_ignore_ascii_case(name));
-    let fault = |key: &str| {
-        let (line, column) = position(&syntax, key.as_ptr() as usize - syntax.as_ptr() as usize);
-        file.fault(At(line, column), suggest::unknown("SwiftBar parameter", key, known()))
-    };
-    keys.filter(|key| !is_known(key)).map(fault).collect()
-}
 
 /// What is known of a value before there is one.
 #[derive(Clone)]
@@ -122,7 +51,7 @@ impl<'a> Kind<'a> {
     }
 }
 
-struct Walk<'a> {
+pub struct Walk<'a> {
     renderer: &'a Renderer,
     scopes: Vec<Kind<'a>>,
     aliases: Vec<(&'a str, Kind<'a>)>,
@@ -130,15 +59,20 @@ struct Walk<'a> {
     files: Vec<&'a Template>,
     at: At,
     includes: usize,
-    reached: BTreeSet<&'a str>,
+    pub reached: BTreeSet<&'a str>,
     /// For each word of each tag. A partial may be given a value by one caller only, so right once is right.
     verdicts: BTreeMap<(Fault, String), Option<Fault>>,
 }
 
 impl<'a> Walk<'a> {
-    fn new(renderer: &'a Renderer) -> Self {
-        let (scopes, aliases, inlines, files, reached, verdicts) = Default::default();
+    pub fn new(renderer: &'a Renderer, root: Shape<'a>) -> Self {
+        let scopes = vec![Kind::Shaped(root)];
+        let (aliases, inlines, files, reached, verdicts) = Default::default();
         Self { renderer, scopes, aliases, inlines, files, at: At(1, 1), includes: 0, reached, verdicts }
+    }
+
+    pub fn faults(self) -> impl Iterator<Item = Fault> {
+        self.verdicts.into_values().flatten()
     }
 
     fn judge(&mut self, word: &str, mistake: Option<String>) {
@@ -159,7 +93,7 @@ impl<'a> Walk<'a> {
         self.judge("{{", Some(message));
     }
 
-    fn template(&mut self, name: &'a str) {
+    pub fn template(&mut self, name: &'a str) {
         self.reached.insert(name);
         let Some(file) = self.renderer.library().find(name) else { return };
         if !self.files.iter().any(|open| std::ptr::eq(*open, file)) {
