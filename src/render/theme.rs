@@ -192,11 +192,8 @@ impl Theme {
             }
             for (key, value) in entries {
                 let role = key.get_ref().trim().to_lowercase();
-                let mut known = [&self.glyphs, &self.symbols]
-                    .into_iter()
-                    .flat_map(BTreeMap::keys)
-                    .chain(self.colors.keys());
-                if is_users && !known.any(|name| *name == role) && self.color(&role).is_none() {
+                let is_text = self.glyphs.contains_key(&role) || self.symbols.contains_key(&role);
+                if is_users && !is_text && self.color(&role).is_none() {
                     let (line, column) = config::position(source, key.span().start);
                     self.additions.push((role.clone(), At(line, column)));
                 }

@@ -62,7 +62,10 @@ fn mistyped_roles(renderer: &Renderer) -> Vec<Fault> {
     let unused =
         theme.additions.iter().filter(|(role, _)| !sources.iter().any(|source| source.contains(role)));
     let fault = |(role, at): &(String, At)| {
-        let others = theme.colors.keys().chain(theme.glyphs.keys()).filter(|other| *other != role);
+        let is_color = theme.colors.contains_key(role);
+        let section: Vec<_> =
+            if is_color { theme.colors.keys().collect() } else { theme.glyphs.keys().collect() };
+        let others = section.into_iter().filter(|other| *other != role);
         let message = format!(
             "nothing uses '{role}'; did you mean '{}'?",
             suggest::closest(role, others.map(String::as_str))?

@@ -63,11 +63,16 @@ fn a_parameter_or_action_with_no_value_is_left_out() {
 
 #[test]
 fn fifty_sessions_fold_and_none_is_lost() {
-    let menu = Sandbox::new().run(&["render", "swiftbar", "--sample", "crowded"]);
-    assert!(menu.split(" |").next().unwrap().chars().count() < 30);
-    assert!(menu.lines().filter(|line| !line.starts_with("--")).count() < 70, "{menu}");
-    let targets = menu.split("param1=jump param2=").skip(1).filter_map(|rest| rest.split(' ').next());
-    assert_eq!(targets.collect::<std::collections::BTreeSet<_>>().len(), 50);
+    let sandbox = Sandbox::new();
+    for (grouping, heading) in [("state", "\nWorking |"), ("folder", "\nWork |")] {
+        sandbox.run(&["config", "set", "sessions.group_by", grouping]);
+        let menu = sandbox.run(&["render", "swiftbar", "--sample", "crowded"]);
+        assert!(menu.split(" |").next().unwrap().chars().count() < 30);
+        assert!(menu.lines().filter(|line| !line.starts_with("--")).count() < 70, "{menu}");
+        let targets = menu.split("param1=jump param2=").skip(1).filter_map(|rest| rest.split(' ').next());
+        assert_eq!(targets.collect::<std::collections::BTreeSet<_>>().len(), 50);
+        assert!(menu.contains(heading), "{menu}");
+    }
 }
 
 #[test]
