@@ -22,7 +22,7 @@ jobs:
       - if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y dbus gnome-keyring libsecret-tools man-db tmux zsh
+          sudo apt-get install -y dbus gnome-keyring libsecret-tools man-db openssl tmux zsh
       - if: runner.os == 'macOS'
         run: brew install tmux
       - run: cargo fmt --check
