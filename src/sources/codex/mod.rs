@@ -56,7 +56,10 @@ impl Source for Codex {
     }
 
     fn poll(&self, poll: &mut Poll) {
-        poll.interest.paths.extend(folders(poll.board).map(|folder| server::control_folder(folder)));
+        for folder in folders(poll.board) {
+            poll.interest.paths.insert(server::control_folder(folder));
+            server::ask_once(poll, folder);
+        }
         poll.with_notes(folder::poll);
     }
 

@@ -15,13 +15,18 @@ const LINK: &str = ".codex/app-server-control/app-server-control.sock";
 
 struct Server(WebSocket<UnixStream>);
 
-/// Binds a new socket behind the link, as each server does, and waits for the watcher.
-fn accept(sandbox: &Sandbox, name: &str) -> UnixStream {
+/// Binds a new socket behind the link, as each server does.
+fn bind(sandbox: &Sandbox, name: &str) -> UnixListener {
     let listener = UnixListener::bind(sandbox.path(name)).unwrap();
     let link = sandbox.path(LINK);
     std::fs::create_dir_all(link.parent().unwrap()).unwrap();
     _ = std::fs::remove_file(&link);
     std::os::unix::fs::symlink(sandbox.path(name), link).unwrap();
+    listener
+}
+
+fn accept(sandbox: &Sandbox, name: &str) -> UnixStream {
+    let listener = bind(sandbox, name);
     listener.set_nonblocking(true).unwrap();
     let (stream, _) = wait_for("the watcher connects", || listener.accept(), Result::is_ok).unwrap();
     stream.set_nonblocking(false).unwrap();
@@ -163,4 +168,29 @@ fn hooks_carry_on_past_a_server_that_talks_nonsense_and_the_next_server_is_heard
     assert_eq!(sandbox.view()["problems"], json!([]));
     let _server = Server::start(&sandbox, "second", &[thread("c2", idle())]);
     wait_until("the new server's session shows", || sandbox.row("c2")["state"] == "idle");
+}
+
+#[test]
+fn with_no_watcher_a_command_asks_the_server_itself() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.agent("codex", "c1", "shop");
+    session.prompt("deploy").ask_to_run("make deploy");
+    let listener = bind(&sandbox, "s");
+    // One that never answers holds nothing up.
+    assert_eq!(session.row()["state"], "permission");
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let Ok(mut socket) = tungstenite::accept(stream) else { continue };
+            while let Ok(Message::Text(text)) = socket.read() {
+                let request: Value = serde_json::from_str(&text).unwrap();
+                let result = match request["method"].as_str() {
+                    Some("initialized") => continue,
+                    Some("thread/read") => json!({"thread": thread("c1", active(&[]))}),
+                    _ => json!({"data": ["c1"]}),
+                };
+                _ = socket.send(Message::text(json!({"id": request["id"], "result": result}).to_string()));
+            }
+        }
+    });
+    session.becomes("working");
 }

@@ -39,11 +39,16 @@ pub struct Threads {
     /// What all of this server's sessions have in common.
     common: Facts,
     roles: BTreeMap<String, Role>,
+    listed: bool,
 }
 
 impl Threads {
     pub fn new(common: Facts) -> Self {
-        Self { common, roles: BTreeMap::new() }
+        Self { common, roles: BTreeMap::new(), listed: false }
+    }
+
+    pub fn are_all_known(&self) -> bool {
+        self.listed && !self.roles.values().any(|role| matches!(role, Role::Unknown { .. }))
     }
 
     pub fn take(&mut self, message: &Value, now: Millis) -> Vec<Step> {
@@ -53,6 +58,7 @@ impl Threads {
         let reply_to = message["id"].as_str().unwrap_or_default();
         match (message["method"].as_str(), fields::id(&params["threadId"])) {
             (None, _) if reply_to == LIST_LOADED => {
+                self.listed = true;
                 let ids = result["data"].as_array().into_iter().flatten().filter_map(fields::id);
                 ids.filter_map(|id| self.inquire(id, false, at)).collect()
             }
