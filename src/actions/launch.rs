@@ -17,6 +17,7 @@ use super::{Caller, Outcome, jump, own_command, own_pane, own_socket, pane, step
 use crate::session::{Facts, Millis, Pane};
 use crate::store::{Document, Home};
 use crate::system::{clock, file, process, program, terminal, tmux};
+use crate::watcher;
 
 /// A terminal that has not run its ticket by now is not going to, and a click may try again.
 const OPENS_WITHIN: Millis = 20_000;
@@ -141,7 +142,8 @@ pub fn at_a_terminal() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
-/// In order: where it came from, the configured terminal, the caller's tmux or terminal, the system's.
+/// In order: where it came from, the configured terminal, the caller's tmux or terminal, any tmux in use,
+/// the system's terminal.
 fn in_some_terminal(
     caller: &Caller,
     ticket: &str,
@@ -168,7 +170,9 @@ fn in_some_terminal(
                 .unwrap_or_else(|error| Outcome::Say(format!("Opened, but {error:#}."))),
         )
     };
-    let from_pane = origin.and_then(|facts| facts.pane.as_ref());
+    let from_pane = origin.and_then(|facts| {
+        facts.pane.as_ref().or(facts.former_pane.as_ref().filter(|_| facts.terminal.is_none()))
+    });
     if let Some(outcome) = from_pane.and_then(|pane| in_tmux(&pane.socket, Some(pane))) {
         return Ok(outcome);
     }
@@ -194,6 +198,14 @@ fn in_some_terminal(
         return take(home, ticket);
     }
     if was_in_tmux && let Some(outcome) = like_origin() {
+        return Ok(outcome);
+    }
+    let is_attached = |socket: &PathBuf| {
+        let clients = tmux::Server::at(home, socket).and_then(|server| server.run(["list-clients"]));
+        clients.is_ok_and(|clients| !clients.is_empty())
+    };
+    let attached = watcher::tmux::registered(home).into_iter().find(is_attached);
+    if let Some(outcome) = attached.and_then(|socket| in_tmux(&socket, None)) {
         return Ok(outcome);
     }
     let opened = steps::first_that_works(home, &routes::default_terminal(Os::THIS, &command));

@@ -48,6 +48,8 @@ facts! {
     shared_process: bool,
     terminal: Terminal,
     pane: Pane,
+    /// The pane that it has left, which is where to reopen it.
+    former_pane: Pane,
     /// How the agent was started, in its own words: `cli`, `claude-vscode`, `sdk-ts`, `codex_exec`.
     entrypoint: String,
     host: String,

@@ -274,7 +274,8 @@ impl Session {
     }
 
     pub(super) fn detach(&mut self) {
-        (self.facts.pane, self.facts.terminal, self.facts.host) = (None, None, None);
+        self.facts.former_pane = self.facts.pane.take().or(self.facts.former_pane.take());
+        (self.facts.terminal, self.facts.host) = (None, None);
     }
 
     fn look(&mut self) {

@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::json;
 
 use super::{end, finish, new_pane, pass_time, runs, shown_pane};
-use crate::harness::{Running, Sandbox, wait_until};
+use crate::harness::{Running, Sandbox, now_millis, wait_until};
 
 const AWKWARD: &str = "it's (a) \"dir\" #S $(x);";
 
@@ -146,4 +146,35 @@ fn an_agent_that_takes_no_id_has_its_next_new_session_filed() {
     wait_until("it is filed", || started.row()["folder"]["name"] == "Work");
     later.prompt("go").becomes("working");
     assert_eq!(super::column(&sandbox.view()["folders"][0]["sessions"], "id"), ["c"]);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn with_no_terminal_of_its_own_it_opens_in_the_tmux_that_is_in_use() {
+    let sandbox = Sandbox::new();
+    stand_in(&sandbox, "claude", "exec sleep 600");
+    let tmux = sandbox.tmux("t");
+    tmux.run(&["run-shell", &format!("{} tmux setup", crate::harness::BURGEE)]);
+    let _terminal = tmux.attach();
+    end(&sandbox.claude("a1", "shop").with("TERM_PROGRAM", "WarpTerminal"));
+    sandbox.run(&["resume", "a1"]);
+    runs(&sandbox, "claude", 1);
+    assert_eq!(shown_pane(&tmux), "%1");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_conversation_that_outlived_its_pane_reopens_beside_it() {
+    let sandbox = Sandbox::new();
+    stand_in(&sandbox, "codex", "exec sleep 600");
+    let tmux = sandbox.tmux("t");
+    let _terminal = tmux.attach();
+    let pane = json!({"socket": tmux.socket, "server_pid": tmux.run(&["display", "-p", "#{pid}"]).parse::<u32>().unwrap(), "id": "%0"});
+    sandbox.agent("codex", "a1", "shop").prompt("go").becomes("working");
+    let signals = json!([{"facts": {"pane": pane}}, "detached", "closed"]);
+    let event = json!({"key": {"agent": "codex", "id": "a1"}, "at": now_millis(), "via": "aside", "signals": signals});
+    sandbox.write(".local/state/burgee/spool/1.json", json!({"version": 1, "data": [event]}).to_string());
+    sandbox.run(&["resume", "a1"]);
+    assert!(runs(&sandbox, "codex", 1)[0].ends_with("|resume a1"));
+    assert_eq!(shown_pane(&tmux), "%1");
 }
