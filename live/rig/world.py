@@ -87,10 +87,8 @@ class World:
     def codex(self, project: str, *arguments: str, beside: Session | None = None) -> Session:
         """As `claude`. Trusts any new hooks in Codex's own dialog, as the user would."""
         session = self.start("codex", project, arguments, codex.DIALOG, beside)
-        screen = session.shows(f"{codex.READY}|{codex.REVIEW}")
-        if choice := re.search(rf"(\d)\. {codex.REVIEW}", screen):
-            session.press(choice[1], "Enter")
-            session.shows(codex.READY)
+        if codex.REVIEW in session.shows(f"{codex.READY}|{codex.REVIEW}"):
+            codex.trust_hooks(session)
         return session
 
     def start(
