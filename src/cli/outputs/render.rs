@@ -73,7 +73,9 @@ pub fn look(home: &Home, sample: Option<Sample>) -> (Config, View) {
 pub fn some_status_line(view: &View) -> StatusLine {
     let open = || view.sessions.iter().filter(|row| row.agent == "claude" && row.state != State::Ended);
     let row = open().find(|row| !row.needs_you).or_else(|| open().next());
-    statusline::describe(view, row.map(sample::status_line_input).unwrap_or_default())
+    // With no session, the folder that this happens to be run in says nothing.
+    let nowhere = || serde_json::json!({"cwd": "/"});
+    statusline::describe(view, row.map_or_else(nowhere, sample::status_line_input))
 }
 
 pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
