@@ -72,12 +72,13 @@ fn until_drawn(
     let mut child = hook.stdin(Stdio::piped()).spawn().unwrap();
     _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     let mut screen = Vec::new();
-    loop {
+    let at = loop {
         let (at, bytes) = drawn.recv_timeout(Duration::from_secs(10)).expect("nothing was drawn");
         screen.extend(bytes);
         if String::from_utf8_lossy(&screen).contains(mark) {
-            child.wait().unwrap();
-            return at - began;
+            break at;
         }
-    }
+    };
+    child.wait().unwrap();
+    at - began
 }

@@ -7,6 +7,7 @@ mod transcripts;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use refresh::BoardOnly;
 pub use refresh::{Refresher, Stored};
 use serde_json::Value;
 
@@ -46,7 +47,7 @@ impl Fleet {
                 std::thread::sleep(Duration::from_micros(200));
             }
         }
-        let Ok(Stored { mut board, .. }) = Stored::load(home) else { return Self::fresh(home) };
+        let Ok(BoardOnly { mut board }) = BoardOnly::load(home) else { return Self::fresh(home) };
         board.advance(clock::now());
         let (config, mut problems) = Config::load(home);
         problems.extend(document::set_aside_problems(home));

@@ -32,6 +32,18 @@ impl Document for Stored {
     const VERSION: u32 = 1;
 }
 
+/// The same file, for readers that need only the board. Never saved.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BoardOnly {
+    pub board: Board,
+}
+
+impl Document for BoardOnly {
+    const FILE: &str = Stored::FILE;
+    const VERSION: u32 = Stored::VERSION;
+}
+
 /// Keeps the state in memory between refreshes, and reloads it only when another process has saved.
 #[derive(Default)]
 pub struct Refresher {

@@ -50,7 +50,11 @@ fn draw(home: &Home, command: Option<&str>) -> String {
     let view = fleet.view();
     let mut line = describe(&view, input.value);
     line.wrapped = wrapped.and_then(wrap::Started::output);
-    Renderer::new(home, &fleet.config).render_for(Host::StatusLine, "statusline", &view, Some(&line)).text
+    let renderer = Renderer::new(home, &fleet.config);
+    let text = renderer.render_for(Host::StatusLine, "statusline", &view, Some(&line)).text;
+    // The process is about to end, and freeing all this would only delay that.
+    std::mem::forget((renderer, view, fleet));
+    text
 }
 
 /// A session that the view does not list still has a model and a folder.

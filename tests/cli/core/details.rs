@@ -104,13 +104,11 @@ fn a_task_list_keeps_its_ids_after_a_deletion() {
     let update = |id: &str, status: &str| {
         used(&agent, "TaskUpdate", json!({"taskId": id, "status": status}), json!({}))
     };
-    (
-        create("1", "One"),
-        create("2", "Two"),
-        update("1", "deleted"),
-        create("3", "Three"),
-        create("4", "Four"),
-    );
+    create("1", "One");
+    create("2", "Two");
+    update("1", "deleted");
+    create("3", "Three");
+    create("4", "Four");
     update("2", "completed");
     let plan = &update("4", "in_progress")["plan"];
     assert_eq!(json!([plan["done"], plan["total"], plan["current"]]), json!([1, 3, "Four"]));

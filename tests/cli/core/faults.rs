@@ -187,3 +187,18 @@ fn the_log_is_bounded() {
     let log = sandbox.read(".local/state/burgee/burgee.log");
     assert!(log.len() < 500 && log.contains("cannot write to") && !log.contains("Zq9"), "{log}");
 }
+
+#[test]
+fn a_status_line_killed_at_any_moment_leaves_the_state_whole() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("a", "shop");
+    agent.ask_to_run("ls");
+    for number in 0..60 {
+        let input = agent.payload(json!({"cost": {"total_cost_usd": number}}));
+        let input = fs::File::open(sandbox.write("input", input.to_string())).unwrap();
+        let _killed =
+            Running::start(agent.burgee(&["statusline"]).stdin(input).stdout(std::process::Stdio::null()));
+        std::thread::sleep(std::time::Duration::from_micros(number * 250));
+    }
+    assert_eq!((&agent.row()["state"], problems(&sandbox).as_str()), (&json!("permission"), "[]"));
+}

@@ -1,7 +1,9 @@
 mod demo;
 mod details;
 mod faults;
+mod formats;
 mod hook;
+mod index;
 mod recordings;
 mod registry;
 mod secrets;
