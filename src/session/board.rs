@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::limits::Limits;
 use super::model::Ending;
 use super::reduce::reduce;
-use super::{Event, Key, Millis, Session, Signal, State, Via, text};
+use super::{Event, Facts, Key, Millis, Session, Signal, State, Via, text};
 
 const MOST_ENDED: usize = 50;
 const MOST_FORGOTTEN: usize = 100;
@@ -94,6 +94,9 @@ impl Board {
                     self.limits.record(&event.key, &dir, event.at, reading);
                 }
             }
+        }
+        if self.get(&event.key).is_some_and(|session| closes_another_copy(&event, session)) {
+            return;
         }
         let Some(index) = self.admit(&event) else { return };
         let Event { key, at, via, signals } = event;
@@ -216,6 +219,13 @@ impl Board {
         self.forgotten.extend(dropped.map(|session| (session.key, session.since)));
         self.forgotten.drain(..self.forgotten.len().saturating_sub(MOST_FORGOTTEN));
     }
+}
+
+/// A conversation that was resumed in a second terminal goes on when the first is closed.
+fn closes_another_copy(event: &Event, session: &Session) -> bool {
+    let sole_pid = |facts: &Facts| Some(facts.process.filter(|_| facts.shared_process != Some(true))?.pid);
+    let pids = event.facts().find_map(sole_pid).zip(sole_pid(&session.facts));
+    pids.is_some_and(|(closing, holding)| closing != holding) && event.signals.contains(&Signal::Closed)
 }
 
 fn creates(event: &Event) -> bool {

@@ -84,6 +84,9 @@ pub(super) struct Status {
     pub level: Level,
     pub stamp: Option<Millis>,
     pub at: Millis,
+    /// The level before it was not idle, so a return to busy means that a dialog has closed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mid_turn: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -242,7 +242,8 @@ impl Session {
         if self.evidence.status.map(|known| (known.level, known.stamp)) == level.map(|level| (level, stamp)) {
             return;
         }
-        self.evidence.status = level.map(|level| Status { level, stamp, at });
+        let mid_turn = self.evidence.status.is_some_and(|before| before.level != Level::Idle);
+        self.evidence.status = level.map(|level| Status { level, stamp, at, mid_turn });
         self.active_at = self.active_at.max(at);
         if matches!(level, Some(Level::Busy | Level::Idle)) {
             self.asks.retain(|ask| ask.at > at);

@@ -7,8 +7,10 @@ use super::{Level, Millis, Session, State};
 const BUSY_BLIP: Millis = 600;
 /// A turn that the registry has not confirmed by now never started: another hook refused the prompt.
 const TURN_CONFIRMED_WITHIN: Millis = 5000;
-/// A subagent's request that the registry has not confirmed by now was settled with no dialog.
+/// A doubtful request that the registry has not confirmed by now has been settled.
 const DIALOG_CONFIRMED_WITHIN: Millis = 1500;
+/// Another hook can answer a request this long before ours reports it.
+const REQUEST_LAG: Millis = 1000;
 
 /// Brings `state` and `since` up to date, and returns the time of the next follow-up.
 pub(super) fn settle(session: &mut Session) -> Option<Millis> {
@@ -36,15 +38,18 @@ fn reconcile(session: &mut Session, status: Status, deadlines: &mut Deadlines) {
             if unexplained && (session.state.is_mid_turn() || deadlines.has_passed(status.at + BUSY_BLIP)) {
                 session.run(status.at);
             }
-            session.asks.retain(|ask| {
-                ask.call.actor.is_none() || !deadlines.has_passed(ask.at + DIALOG_CONFIRMED_WITHIN)
-            });
         }
         Level::Idle if running && deadlines.has_passed(turn_at + TURN_CONFIRMED_WITHIN) => {
             session.fall_quiet(turn_at);
         }
-        Level::Idle | Level::Waiting(_) => {}
+        Level::Idle => {}
+        Level::Waiting(_) => return,
     }
+    // A subagent's request may get no dialog, and the main agent's may have closed before we heard of it.
+    session.asks.retain(|ask| {
+        let overtaken = status.mid_turn && status.level == Level::Busy && ask.at < status.at + REQUEST_LAG;
+        !((ask.call.actor.is_some() || overtaken) && deadlines.has_passed(ask.at + DIALOG_CONFIRMED_WITHIN))
+    });
 }
 
 fn supported_state(session: &Session) -> State {

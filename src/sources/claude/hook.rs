@@ -79,7 +79,8 @@ fn stop(payload: &Value) -> Vec<Signal> {
     let background = tasks.map(|tasks| tasks.iter().filter(running).filter_map(subagent).take(256).collect());
     let scheduled =
         payload["session_crons"].as_array().map(|crons| Signal::Scheduled(schedule::of_crons(crons)));
-    scheduled.into_iter().chain([Signal::Finished { background }]).collect()
+    // A failed turn has no Stop, so this is a later one: a queued prompt and `!command` start with no hook.
+    scheduled.into_iter().chain([Signal::Running, Signal::Finished { background }]).collect()
 }
 
 fn is_active(status: &str) -> bool {

@@ -7,6 +7,7 @@ mod index;
 mod recordings;
 mod registry;
 mod secrets;
+mod sequences;
 mod states;
 mod tmux;
 mod transcripts;
