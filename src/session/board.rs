@@ -1,5 +1,6 @@
 //! All sessions together: which events create, revive or replace a row, and which rows are kept.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -13,6 +14,8 @@ use super::{Event, Facts, Key, Millis, Session, Signal, State, Via, text};
 
 const MOST_ENDED: usize = 50;
 const MOST_FORGOTTEN: usize = 100;
+/// Reported rows that are over and that nothing will ever close.
+const MOST_OUTCOMES: usize = 200;
 const MOST_ACCOUNTS: usize = 32;
 pub const MOST_LIVE: usize = 1000;
 /// A closing agent can still rewrite its registry entry for a moment.
@@ -106,7 +109,7 @@ impl Board {
         if reopened || self.sessions[index].facts.process != process_before {
             self.replace_predecessors(index, at);
         }
-        if self.get(&key).is_some_and(|session| !session.is_live()) {
+        if self.get(&key).is_some_and(|session| !session.is_live() || is_outcome(session)) {
             self.prune();
         }
     }
@@ -204,7 +207,18 @@ impl Board {
         self.prune();
     }
 
+    /// A script that reports each run under a new id would otherwise fill the board for good.
+    fn withdraw_oldest_outcomes(&mut self) {
+        let mut outcomes: Vec<_> = self.sessions.iter_mut().filter(|session| is_outcome(session)).collect();
+        outcomes.sort_by_key(|session| Reverse(session.active_at));
+        for session in outcomes.into_iter().skip(MOST_OUTCOMES) {
+            session.end(Ending::Withdrawn);
+            reduce(session, Vec::new(), Via::Aside, session.active_at);
+        }
+    }
+
     fn prune(&mut self) {
+        self.withdraw_oldest_outcomes();
         let worth_keeping = |session: &Session| {
             session.used && !session.is_unattended() && session.evidence.ending != Some(Ending::Withdrawn)
         };
@@ -219,6 +233,12 @@ impl Board {
         self.forgotten.extend(dropped.map(|session| (session.key, session.since)));
         self.forgotten.drain(..self.forgotten.len().saturating_sub(MOST_FORGOTTEN));
     }
+}
+
+fn is_outcome(session: &Session) -> bool {
+    matches!(session.evidence.given, Some(State::Done | State::Idle))
+        && session.facts.process.is_none()
+        && session.facts.bead.is_none()
 }
 
 /// A conversation that was resumed in a second terminal goes on when the first is closed.

@@ -93,3 +93,17 @@ fn a_bad_report_is_refused_with_the_way_out() {
     }
     assert_eq!(sandbox.view()["sessions"], json!([]));
 }
+
+#[test]
+fn old_outcomes_make_way_and_failures_stay() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["report", "failed", "error"]);
+    for run in 0..203 {
+        sandbox.run(&["report", &format!("run-{run:03}"), "done"]);
+    }
+    let view: serde_json::Value = serde_json::from_str(&sandbox.run(&["status", "--json"])).unwrap();
+    assert_has(&view["counts"], json!({"done": 200, "error": 1, "total": 201}));
+    assert!(!view.to_string().contains("run-000") && view.to_string().contains("run-202"));
+    sandbox.run(&["report", "run-000", "working"]);
+    assert_has(&sandbox.row("run-000"), json!({"state": "working"}));
+}
