@@ -62,7 +62,9 @@ fn secret_at(line: &[u8], at: usize) -> Option<Range<usize>> {
     let found = match rest[0] {
         b':' if rest.starts_with(b"://") => url_credentials(rest),
         b'=' | b':' => named_value(before, rest),
-        b' ' => flag_value(before, rest).or_else(|| authorization(before, rest)),
+        b' ' => {
+            flag_value(before, rest).or_else(|| authorization(before, rest)).or_else(|| login(before, rest))
+        }
         b'-' => private_key(rest),
         _ => {
             let previous = before.last().copied().unwrap_or(b' ');
@@ -115,6 +117,18 @@ fn flag_value(before: &[u8], rest: &[u8]) -> Option<Range<usize>> {
     let word = before.rsplit(|b| !is_key_byte(*b)).next()?;
     let is_flag = word.starts_with(b"--") && SECRET_NAMES.iter().any(|ending| ends_with(word, ending));
     (is_flag && !rest.starts_with(b" --")).then(|| value(rest, 1))
+}
+
+/// curl's `-u name:password`.
+fn login(before: &[u8], rest: &[u8]) -> Option<Range<usize>> {
+    if !before.ends_with(b" -u") && !before.ends_with(b" --user") {
+        return None;
+    }
+    let pair = value(rest, 1);
+    let start = pair.start + rest[pair.clone()].iter().position(|b| *b == b':')? + 1;
+    // Docker's `-u 1000:1000` and `-u $(id -u):$(id -g)`, `date -u +%H:%M` and a URL hold none.
+    let is_name = rest[pair.start].is_ascii_alphabetic();
+    (is_name && !rest[start..].starts_with(b"//")).then_some(start..pair.end)
 }
 
 fn authorization(before: &[u8], rest: &[u8]) -> Option<Range<usize>> {
@@ -181,6 +195,8 @@ mod tests {
             ("secret = 'two words'", "secret = '[redacted]'"),
             ("login --token abc --user me", "login --token [redacted] --user me"),
             ("login --password=\"a b\"", "login --password=\"[redacted]\""),
+            ("curl -u me:hunter2 url", "curl -u me:[redacted] url"),
+            ("curl --user 'me:a b' url", "curl --user 'me:[redacted]' url"),
             ("git clone https://me:p@ss@host/x", "git clone https://[redacted]@host/x"),
             ("-----BEGIN RSA PRIVATE KEY----- MIIE abc -----END RSA PRIVATE KEY----- ok", "[redacted] ok"),
             ("-----BEGIN PRIVATE KEY----- MIIE abc", "[redacted]"),
@@ -195,6 +211,7 @@ mod tests {
         for text in [
             "task-management-system-overview",
             "refresh the token before it expires",
+            "docker run -u 1000:1000 x; date -u +%H:%M; git push -u https://host/x; sort -u ",
             "Token::new() and max_tokens=5",
             "ssh://git@host/repo and http://host:80/a@b",
             "AKIAABCDEFGHIJKLMNOPQ is too long",
