@@ -23,10 +23,12 @@ use crate::store::Home;
 
 /// Shows which of your coding agents needs you.
 #[derive(Parser)]
-#[command(name = "burgee", version)]
+#[command(name = "burgee", version, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    status: status::Args,
 }
 
 #[derive(Subcommand)]
@@ -62,10 +64,10 @@ enum Command {
 }
 
 pub fn run() -> Result<ExitCode> {
-    let command = Cli::parse().command;
+    let Cli { command, status } = Cli::parse();
     let home = &Home::from_env()?;
     match command {
-        None => status::run(home, status::Args::default())?,
+        None => status::run(home, status)?,
         Some(Command::Status(args)) => status::run(home, args)?,
         Some(Command::Watch(args)) => watch::run(home, args)?,
         Some(Command::Tmux(command)) => tmux::run(home, command)?,

@@ -12,7 +12,7 @@ use crate::watcher;
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Args {
     /// Print the view: everything that a template can use
     #[arg(long)]
