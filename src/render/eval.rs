@@ -272,6 +272,11 @@ impl<'a> Run<'a> {
                 };
             }
         };
-        Some(keys.iter().fold(start, |value, key| value.get(key)).clone())
+        let Some((last, path)) = keys.split_last() else { return Some(start.clone()) };
+        Some(match (path.iter().fold(start, |value, key| value.get(key)), last.as_str()) {
+            (Value::List(items), "length") => items.len().into(),
+            (Value::Text(text), "length") => text.chars().count().into(),
+            (holder, key) => holder.get(key).clone(),
+        })
     }
 }

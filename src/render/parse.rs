@@ -13,7 +13,7 @@ const MOST_BRANCHES: usize = 64;
 type Parsed<T> = Result<T, (At, String)>;
 
 pub fn parse(source: &str) -> Parsed<Vec<Node>> {
-    let source = &source.replace("\r\n", "\n");
+    let source = &source.replace("\r\n", "\n").replace('\r', "\n");
     let Survey { imbalance, closed_alone } = survey(source)?;
     let template = Template::compile(source).map_err(|error| {
         let at = error.pos().map_or(At(1, 1), |(line, column)| At(line, column));
@@ -60,6 +60,9 @@ fn survey(source: &str) -> Parsed<Survey> {
         match tag.chars().next() {
             Some('!') => continue,
             Some('#') => open.push((start, name, 0)),
+            Some('^') if tag.trim_end_matches(['~', ' ']) != "^" => {
+                imbalance.get_or_insert((start, "write {{#unless …}} in place of {{^…}}".to_owned()));
+            }
             Some('/') => match open.pop() {
                 Some((opened_at, opened, _)) if opened == name => {
                     let line = source[..start].rfind('\n').and_then(|end| source[end + 1..].lines().next());

@@ -169,8 +169,11 @@ impl Theme {
             let (line, column) = config::position(source, offset);
             errors.push((At(line, column), message));
         };
-        let document =
-            toml::Deserializer::parse(source).and_then(Entries::<Entries<toml::Value>>::deserialize);
+        let read = |source: &str| {
+            toml::Deserializer::parse(source).and_then(Entries::<Entries<toml::Value>>::deserialize)
+        };
+        // Text pasted from a web page has no-break spaces. Two spaces take as many bytes, so places hold.
+        let document = read(source).or_else(|_| read(&source.replace('\u{a0}', "  ")));
         let sections = match document {
             Ok(sections) => sections,
             Err(error) => {

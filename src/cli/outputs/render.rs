@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::cli::{print, statusline};
 use crate::config::{Config, suggest};
 use crate::fleet::Fleet;
-use crate::render::{Host, Renderer, StatusLine};
+use crate::render::{Host, Rendered, Renderer, StatusLine};
 use crate::session::State;
 use crate::store::Home;
 use crate::view::View;
@@ -34,12 +34,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn render(&self, home: &Home) -> Result<(Renderer, Host, String)> {
+    pub fn render(&self, home: &Home) -> Result<(Renderer, Host, Rendered)> {
         let (mut config, view) = look(home, self.sample);
         config.theme = self.theme.clone().or(config.theme);
         let (mut renderer, name) = (Renderer::new(home, &config), template_name(&self.name));
         if let Some(file) = &self.template {
             ensure!(file.exists(), "there is no file {}", file.display());
+            ensure!(file.is_file(), "{} is not a regular file; save the template in one", file.display());
             renderer.substitute(&name, file);
         }
         let library = renderer.library();
@@ -47,8 +48,8 @@ impl Args {
         let host = self.host.unwrap_or_else(|| renderer.host_of(&name));
         let view = renderer.with_problems(view);
         let line = (host == Host::StatusLine).then(|| some_status_line(&view));
-        let text = renderer.render_for(host, &name, &view, line.as_ref()).text;
-        Ok((renderer, host, text))
+        let rendered = renderer.render_for(host, &name, &view, line.as_ref());
+        Ok((renderer, host, rendered))
     }
 }
 
@@ -79,7 +80,11 @@ pub fn some_status_line(view: &View) -> StatusLine {
 }
 
 pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
-    let (_, host, mut text) = args.render(home)?;
+    let (_, host, Rendered { mut text, faults }) = args.render(home)?;
+    // The shipped template has stood in, and its output shows the reason cut short or buried.
+    if args.template.is_some() {
+        faults.iter().for_each(|fault| eprintln!("burgee: {fault}"));
+    }
     if !text.ends_with('\n') && !text.is_empty() {
         text.push('\n');
     }

@@ -204,8 +204,8 @@ fn draw(home: &Home, output: &render::Args, watch: bool) -> Result<()> {
     let clear = if watch && std::io::stdout().is_terminal() { CLEAR_SCREEN } else { "" };
     let mut shown = None;
     loop {
-        let (renderer, host, text) = output.render(home)?;
-        let mut page = preview::draw(host, &text, renderer.colors_terminal());
+        let (renderer, host, rendered) = output.render(home)?;
+        let mut page = preview::draw(host, &rendered.text, renderer.colors_terminal());
         page.extend(check::all(&renderer).iter().map(|fault| format!("{fault}\n")));
         if shown.as_ref() != Some(&page) {
             print(format_args!("{clear}{}", shown.insert(page)))?;

@@ -38,7 +38,11 @@ impl<'a> Kind<'a> {
             Self::Group(list) if key == "items" => Ok((**list).clone()),
             Self::Group(_) if key == "key" => Ok(ANY),
             Self::Group(_) => Err(vec!["key", "items"]),
+            Self::Groups(_) if key == "length" => Ok(ANY),
             Self::Shaped(shape) if shape.types().is_empty() => Ok(ANY),
+            Self::Shaped(shape) if key == "length" && (shape.allows("array") || shape.allows("string")) => {
+                Ok(ANY)
+            }
             Self::Shaped(shape) if !shape.allows("array") && shape.item().is_some() => Ok(self.item()),
             Self::Shaped(shape) if !shape.allows("array") => shape
                 .fields()
@@ -252,7 +256,7 @@ impl<'a> Walk<'a> {
         let root = &self.scopes[0];
         let of_session = || root.field("sessions").is_ok_and(|rows| rows.item().field(key).is_ok());
         match suggest::closest(key, known.iter().copied()) {
-            _ if key == "length" => "there is no .length; write (len LIST)".into(),
+            _ if key == "length" => "only a list or a text has a .length".into(),
             _ if root.field(key).is_ok() => format!("'{key}' is not a field here; write @root.{key}"),
             None if of_session() => format!("'{key}' belongs to a session, as inside {{{{#each sessions}}}}"),
             _ => suggest::unknown("variable", key, known.iter().copied()),

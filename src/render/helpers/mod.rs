@@ -52,12 +52,16 @@ pub fn function(call: &Call) -> Result<&'static Helper<Function>, String> {
 }
 
 pub fn block(call: &Call) -> Result<&'static Helper<BlockFunction>, String> {
+    let names = || BLOCKS.iter().map(|helper| helper.name);
     match BLOCKS.iter().find(|helper| helper.name == call.name) {
         Some(helper) => helper.accept(call),
         None if FUNCTIONS.iter().any(|function| function.name == call.name) => {
             Err(format!("{0} is not a block: write {{{{#if ({0} …)}}}} or {{{{{0} …}}}}", call.name))
         }
-        None => Err(suggest::unknown("block", &call.name, BLOCKS.iter().map(|helper| helper.name))),
+        None if call.args.is_empty() && suggest::closest(&call.name, names()).is_none() => {
+            Err(format!("{0} is not a block: write {{{{#each {0}}}}} or {{{{#if {0}}}}}", call.name))
+        }
+        None => Err(suggest::unknown("block", &call.name, names())),
     }
 }
 

@@ -60,6 +60,8 @@ fn a_broken_template_never_blanks_its_output() {
         ("{{/if}}", "1:1: {{/if}} closes nothing"),
         ("{{cut \"a 3}}", "this tag cannot be read"),
         ("\n{{mony 3}}", "2:1: unknown helper 'mony'; did you mean 'money'?"),
+        ("{{#sessions}}x{{/sessions}}", "1:1: sessions is not a block: write {{#each sessions}}"),
+        ("{{^problems}}x{{/problems}}", "1:1: write {{#unless …}} in place of {{^…}}"),
         ("{{cut title}}", "cut takes TEXT CELLS"),
         ("{{> tmux/usag}}", "did you mean 'tmux/usage'?"),
         ("{{> tmux}}", "1:1: partials include each other without end"),
@@ -101,7 +103,7 @@ fn check_names_the_place_and_what_was_meant() {
             "1:21: 'counts' is not a field here; write @root.counts",
         ),
         ("{{branch}}", "1:3: 'branch' belongs to a session, as inside {{#each sessions}}"),
-        ("{{sessions.length}}", "1:12: there is no .length; write (len LIST)"),
+        ("{{counts.length}}", "1:10: only a list or a text has a .length"),
         (
             "{{len (where sessions \"state\" \"wroking\")}}",
             "1:32: unknown value 'wroking'; did you mean 'working'?",
@@ -144,6 +146,38 @@ fn any_file_can_be_rendered_and_checked_for_a_host() {
         output.stdout.starts_with(b"try.hbs:1:35: unknown variable 'totl'") && !output.status.success(),
         "{output:?}"
     );
+}
+
+#[test]
+fn a_file_that_cannot_be_used_says_why_on_standard_error() {
+    let sandbox = Sandbox::new();
+    sandbox.write("try.hbs", "{{counts.total}} open");
+    let output = sandbox.burgee(&["render", "widget", "--template", "try.hbs"]).output().unwrap();
+    assert!(output.status.success() && output.stdout.starts_with(b"{\"schema\":1"), "{output:?}");
+    assert!(output.stderr.starts_with(b"burgee: try.hbs:1:1: the output is not JSON"), "{output:?}");
+    assert!(sandbox.fail(&["render", "tmux", "--template", "."]).contains("not a regular file"));
+}
+
+#[test]
+fn lists_and_texts_have_a_length() {
+    let sandbox = Sandbox::new();
+    let source = "{{sessions.length}} {{#if problems.length}}!{{/if}}{{sessions.[0].project.length}}";
+    template(&sandbox, "tmux", source);
+    assert_eq!(typical(&sandbox, "tmux"), "7 3\n");
+    assert_eq!(sandbox.run(&["template", "check"]), "No faults.\n");
+}
+
+#[test]
+fn bare_carriage_returns_and_pasted_no_break_spaces_are_read_as_meant() {
+    let sandbox = Sandbox::new();
+    template(&sandbox, "tmux", "{{#if schema}}\r{{glyph \"done\"}}\r{{/if}}\rend\r");
+    sandbox.write(".config/burgee/themes/default.toml", "[glyphs]\ndone\u{a0}= \"D\"\n");
+    assert_eq!(typical(&sandbox, "tmux"), "D end\n");
+}
+
+#[test]
+fn burgee_alone_takes_the_flags_of_status() {
+    assert!(Sandbox::new().run(&["--json"]).starts_with("{\"schema\":1,"));
 }
 
 #[test]
