@@ -4,6 +4,7 @@
 #[path = "../../tests/cli/harness/mod.rs"]
 mod harness;
 mod peers;
+mod profile;
 mod race;
 mod renders;
 mod scene;
@@ -20,6 +21,9 @@ fn main() {
         ("rest", watcher::rest),
         ("memory", watcher::memory),
     ];
+    if chosen == ["profile"] {
+        return profile::run();
+    }
     for (name, part) in parts {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
             part();

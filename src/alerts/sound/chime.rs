@@ -46,7 +46,8 @@ impl Chime {
         let note = |&(struck, pitch): &(f64, f64)| {
             let age = (time - struck).max(0.0);
             let partial = |&(multiple, share, decay): &(f64, f64, f64)| {
-                share * (-decay * age).exp() * (TAU * pitch * multiple * age).sin()
+                // Not the system's maths library, which every hook would then have to load.
+                share * libm::exp(-decay * age) * libm::sin(TAU * pitch * multiple * age)
             };
             (age / ATTACK).min(1.0) * PARTIALS.iter().map(partial).sum::<f64>()
         };
