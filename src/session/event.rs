@@ -154,11 +154,14 @@ pub struct Call {
 }
 
 impl Call {
-    /// Permission requests carry no call id, so those are matched by what they do.
+    /// Permission requests carry no call id, so those are matched by what they do, where `other` says.
     pub fn is(&self, other: &Self) -> bool {
         match (&self.id, &other.id) {
             (Some(ours), Some(theirs)) => ours == theirs,
-            _ => (&self.actor, &self.tool, &self.detail) == (&other.actor, &other.tool, &other.detail),
+            _ => {
+                let alike = self.detail == other.detail || other.detail.is_none();
+                alike && (&self.actor, &self.tool) == (&other.actor, &other.tool)
+            }
         }
     }
 }

@@ -12,6 +12,7 @@ use serde_json::Value;
 use crate::fleet::Fleet;
 use crate::render::{Host, Renderer, StatusLine};
 use crate::session::text;
+use crate::sources::fields;
 use crate::store::Home;
 use crate::system::{git, json};
 use crate::view::{Row, View};
@@ -72,8 +73,9 @@ pub fn describe(view: &View, mut claude: Value) -> StatusLine {
             model: claude["model"]["display_name"].as_str().and_then(|name| text::shown(name, text::NAME)),
             context_percent: claude["context_window"]["used_percentage"]
                 .as_f64()
+                .filter(|percent| (0.0..=100.0).contains(percent))
                 .map(|percent| percent.round() as u64),
-            cost_usd: claude["cost"]["total_cost_usd"].as_f64(),
+            cost_usd: fields::amount(&claude["cost"]["total_cost_usd"]),
             ..Row::default()
         }
     });

@@ -127,6 +127,10 @@ fn work(name: &str, payload: &Value, actor: Option<String>) -> Option<Vec<Signal
             Signal::Answered { actor }
         }
         ("Notification", Some("permission_prompt")) => dialog(AskKind::Permission),
+        // Older versions give no type.
+        ("Notification", None) if payload["message"].as_str()?.contains("needs your permission") => {
+            dialog(AskKind::Permission)
+        }
         ("Notification", Some("elicitation_dialog")) => dialog(AskKind::Question),
         ("Notification", Some("idle_prompt")) => Signal::Quiet,
         _ => return None,

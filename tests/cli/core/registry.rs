@@ -94,3 +94,13 @@ fn the_newer_of_two_processes_with_one_id_speaks_for_it() {
     fs::remove_file(newer.registry_file()).unwrap();
     older.becomes("permission");
 }
+
+#[test]
+fn busy_at_first_sight_is_working_at_once_but_not_just_after_clear() {
+    let sandbox = Sandbox::new();
+    let mut agent = sandbox.claude("old", "shop");
+    assert_eq!(agent.register("busy", json!({})).row()["state"], "working");
+    agent.id = "new".into();
+    let cleared = json!({"sessionSince": now_millis(), "statusUpdatedAt": now_millis() - 50});
+    assert_eq!(agent.register("busy", cleared).row()["state"], "idle");
+}

@@ -183,3 +183,23 @@ fn those_that_need_you_come_first_and_two_in_one_folder_are_two_rows() {
     let counts = json!({"needs_you": 1, "permission": 1, "question": 0, "error": 0, "working": 1, "done": 1, "idle": 1, "total": 4});
     assert_eq!(view["counts"], counts);
 }
+
+#[test]
+fn sparse_events_from_older_versions_still_begin_and_end_a_wait() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("a", "shop");
+    let bash = |input| json!({"tool_name": "Bash", "tool_input": input});
+    agent.prompt("go").hook("PermissionRequest", bash(json!({"command": "ls"})));
+    assert_eq!(agent.hook("PostToolUse", bash(json!({"command": "pwd"}))).row()["state"], "permission");
+    assert_eq!(agent.hook("PostToolUse", bash(json!(null))).row()["state"], "working");
+    let notice = json!({"message": "Claude needs your permission to use Bash"});
+    assert_eq!(agent.hook("Notification", notice).row()["state"], "permission");
+}
+
+#[test]
+fn impossible_figures_are_not_drawn() {
+    let sandbox = Sandbox::new();
+    let figures = json!({"session_id": null, "context_window": {"used_percentage": 143}, "cost": {"total_cost_usd": -1}});
+    let line = sandbox.claude("a", "shop").statusline(figures);
+    assert!(line.contains("shop") && !line.contains(['%', '$']), "{line}");
+}

@@ -44,7 +44,7 @@ impl Entry {
         match times.opened {
             Some(opened) => vec![
                 event(opened, vec![facts, Signal::Opened { resumed: true }]),
-                event(times.status.max(opened), status.into_iter().collect()),
+                event(times.status.max(opened), self.running().into_iter().chain(status).collect()),
             ],
             None => vec![event(times.status, [facts].into_iter().chain(status).collect())],
         }
@@ -71,6 +71,12 @@ impl Entry {
             _ => {}
         }
         facts
+    }
+
+    /// Busy at first sight is a turn, unless the entry has just swapped ids and still has the old one's status.
+    fn running(&self) -> Option<Signal> {
+        let is_own = self.time("sessionSince").is_none_or(|since| self.time("statusUpdatedAt") > Some(since));
+        (self.fields["status"] == "busy" && is_own).then_some(Signal::Running)
     }
 
     fn status(&self) -> Option<Signal> {
