@@ -6,7 +6,10 @@ use std::process::Command;
 use crate::harness::{Sandbox, Tmux};
 use crate::race::Runner;
 
+/// The lines that cship's installer writes, less the usage limits, which would go to the network.
 const CSHIP_LINE: &str = "$cship.model $cship.cost $cship.context_bar";
+const CSHIP_GIT: &str = "$directory$git_branch$git_status";
+const CSHIP_LANGUAGES: &str = "$python$nodejs$rust";
 
 fn installed(relative: &str) -> Option<PathBuf> {
     Some(PathBuf::from(std::env::var_os("BURGEE_PEERS")?).join(relative)).filter(|path| path.exists())
@@ -30,7 +33,8 @@ pub fn status_lines(sandbox: &Sandbox) -> Vec<Runner> {
     let arch = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
     let peers = [
         ("cship, no git", cship("plain.toml", &format!("'{CSHIP_LINE}'"))),
-        ("cship", cship("git.toml", &format!("'$directory$git_branch$git_status', '{CSHIP_LINE}'"))),
+        ("cship, git only", cship("git.toml", &format!("'{CSHIP_GIT}', '{CSHIP_LINE}'"))),
+        ("cship, default", cship("all.toml", &format!("'{CSHIP_GIT}{CSHIP_LANGUAGES}', '{CSHIP_LINE}'"))),
         ("ccline", command(sandbox, &format!("node_modules/@cometix/ccline-linux-{arch}-musl/ccline"))),
         ("ccstatusline", command(sandbox, "node_modules/.bin/ccstatusline")),
     ];

@@ -7,9 +7,10 @@ use crate::scene;
 
 fn profiled(sandbox: &Sandbox, plain: &Command) -> Command {
     let name = plain.get_args().next().unwrap().display();
-    let file = format!("--callgrind-out-file={}/{name}", std::env::var("PROFILES").expect("set PROFILES"));
+    let path = format!("{}/{name}", std::env::var("PROFILES").expect("set PROFILES"));
+    let files = [format!("--callgrind-out-file={path}"), format!("--log-file={path}.log")];
     let mut valgrind = sandbox.program("valgrind");
-    valgrind.args(["-q", "--tool=callgrind", "--demangle=no", "--compress-strings=no", &file, BURGEE]);
+    valgrind.args(["--tool=callgrind", "--demangle=no", "--compress-strings=no"]).args(files).arg(BURGEE);
     valgrind.args(plain.get_args()).envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
     valgrind
 }
@@ -26,8 +27,8 @@ pub fn run() {
     ] {
         assert!(feed(&mut profiled(&sandbox, &agent.burgee(args)), input).status.success());
     }
-    // Long enough for its alerts.
-    std::thread::sleep(std::time::Duration::from_secs(4));
+    // Long enough for its alerts and a sweep.
+    std::thread::sleep(std::time::Duration::from_secs(35));
     sandbox.run(&["watch", "--stop"]);
     watcher.0.wait().unwrap();
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::harness::{Sandbox, feed};
 use crate::scene;
 
-const AT_REST: Duration = Duration::from_secs(120);
+const AT_REST: Duration = Duration::from_secs(300);
 const EVENTS: usize = 100_000;
 
 fn pid(sandbox: &Sandbox) -> Value {
@@ -81,4 +81,5 @@ pub fn memory() {
         let fields = json!({"hook_event_name": event, "prompt": turn, "tool_name": "Bash", "tool_input": {"command": turn}});
         feed(&mut agent.burgee(&["hook", "claude"]), agent.payload(fields).to_string());
     }
+    assert_eq!(sandbox.view()["counts"]["total"], 20, "the stand-in agents did not last");
 }

@@ -48,6 +48,8 @@ pub struct Renderer {
     pub columns: Option<usize>,
     /// Whether terminal output is coloured. Other hosts always are, short of `NO_COLOR`.
     pub on_screen: bool,
+    /// The process ends after this render, and freeing memory would only delay that.
+    pub is_last: bool,
     no_color: bool,
     home: Home,
     outputs: Vec<Output>,
@@ -74,6 +76,7 @@ impl Renderer {
             columns: stated.filter(|columns| *columns > 0).or_else(window).filter(|columns| *columns > 0),
             on_screen: std::io::stdout().is_terminal()
                 || variable("CLICOLOR_FORCE").is_some_and(|on| on != "0"),
+            is_last: false,
             no_color: variable("NO_COLOR").is_some(),
             home: home.clone(),
             outputs: config.outputs.clone(),
@@ -134,7 +137,11 @@ impl Renderer {
             let shipped = || self.library.shipped(name).or(self.library.shipped(host.stand_in()));
             let Some(file) = self.library.user(name).filter(usable).or_else(shipped) else { break };
             let data = context::Data::of(self, &view, status_line);
-            let failure = match Run::render(&stage, &set_aside, file, data.root()) {
+            let root = data.root();
+            if self.is_last {
+                std::mem::forget(root.clone());
+            }
+            let failure = match Run::render(&stage, &set_aside, file, root) {
                 Ok(text) => return Rendered { text, faults },
                 Err(failure) => failure,
             };

@@ -213,6 +213,8 @@ impl<'a> Visitor<'a> for Reader {
         while let Some((Value::Text(key), value)) = map.next_entry()? {
             entries.push((key, value));
         }
+        // Each page that is touched costs a render more than this does.
+        entries.shrink_to_fit();
         Ok(Value::Map(Rc::new(entries)))
     }
 }

@@ -94,7 +94,10 @@ impl Fault {
 
 fn read<D: Document>(home: &Home) -> Result<Result<D, Fault>> {
     let Some(bytes) = file::read(&D::path(home), LARGEST)? else { return Ok(Ok(D::default())) };
-    Ok(match serde_json::from_slice::<Versioned<D>>(&bytes) {
+    // Checking the whole once is quicker than checking each string.
+    let parsed: serde_json::Result<Versioned<D>> =
+        str::from_utf8(&bytes).map_err(serde::de::Error::custom).and_then(serde_json::from_str);
+    Ok(match parsed {
         Ok(Versioned { version, data }) if version <= D::VERSION => Ok(data),
         Ok(Versioned { version, .. }) => Err(Fault::Newer(version)),
         Err(error) => match serde_json::from_slice::<Versioned<Option<IgnoredAny>>>(&bytes) {

@@ -1,6 +1,7 @@
 //! The user's arrangement of the list: folders, pins, names, and what is hidden.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use clap::ValueEnum;
 use schemars::JsonSchema;
@@ -106,7 +107,7 @@ pub(super) fn arrange(view: &mut View, fleet: &Fleet, now: Millis) -> Choices {
     let settings = &fleet.config.sessions;
     let choices = load::<Choices>(view, fleet);
     recall_forgotten(view, fleet, &choices);
-    view.sessions.iter_mut().for_each(|row| mark(row, &choices));
+    mark_all(&mut view.sessions, &choices);
     // A pin lifts a row within its state, but nothing overtakes a longer wait.
     view.sessions.sort_by_key(|row| (rank(row).0, row.needs_you || !row.tidy.pinned, rank(row).1));
     view.tidy = Overall::of(&view.sessions, settings, &choices);
@@ -139,7 +140,7 @@ pub(super) fn gather(view: &mut View, choices: Choices) {
 
 /// For a made-up fleet, in which nothing is hidden.
 pub(super) fn arrange_sample(view: &mut View, settings: &Sessions, choices: Choices) {
-    view.sessions.iter_mut().for_each(|row| mark(row, &choices));
+    mark_all(&mut view.sessions, &choices);
     view.tidy = Overall::of(&view.sessions, settings, &choices);
     gather(view, choices);
 }
@@ -174,7 +175,16 @@ fn recall_forgotten(view: &mut View, fleet: &Fleet, choices: &Choices) {
     }
 }
 
-fn mark(row: &mut Row, choices: &Choices) {
+fn mark_all(rows: &mut [Row], choices: &Choices) {
+    let mut ids = BTreeMap::new();
+    for row in rows {
+        let id = |name: &String| ids.entry(name.clone()).or_insert_with(|| project_id(name)).clone();
+        let project_id = row.project.as_ref().map(id);
+        mark(row, project_id, choices);
+    }
+}
+
+fn mark(row: &mut Row, project_id: Option<String>, choices: &Choices) {
     let marks = marks(choices, row);
     let project = row.project.as_deref();
     let folder = choices.folder_of(marks, project);
@@ -182,7 +192,7 @@ fn mark(row: &mut Row, choices: &Choices) {
     row.tidy = PerSession {
         folder: folder.map(|folder| Label { name: folder.name.clone(), color: folder.color }),
         folder_id: folder.map(|folder| folder.id.clone()),
-        project_id: project.map(project_id),
+        project_id,
         pinned: project.and_then(|name| choices.projects.get(name)).is_some_and(|marks| marks.pinned),
         renamed: name.is_some(),
     };

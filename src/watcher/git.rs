@@ -47,7 +47,7 @@ impl Duty for Changes {
             let checked = self.folders.entry(folder.into()).or_insert_with(fresh);
             let signs = signs_of_change(checked.git_dir.as_deref(), &sessions);
             let age = (pass.now - checked.at).abs();
-            if signs == checked.signs && age < FIRST_RECHECK.max(checked.at - checked.signs_at) {
+            if signs == checked.signs && age < FIRST_RECHECK + (checked.at - checked.signs_at).max(0) {
                 continue;
             }
             if busy || age < LEAST_GAP {

@@ -51,9 +51,9 @@ fn draw(home: &Home, command: Option<&str>) -> String {
     let view = fleet.view();
     let mut line = describe(&view, input.value);
     line.wrapped = wrapped.and_then(wrap::Started::output);
-    let renderer = Renderer::new(home, &fleet.config);
+    let mut renderer = Renderer::new(home, &fleet.config);
+    renderer.is_last = true;
     let text = renderer.render_for(Host::StatusLine, "statusline", &view, Some(&line)).text;
-    // The process is about to end, and freeing all this would only delay that.
     std::mem::forget((renderer, view, fleet));
     text
 }

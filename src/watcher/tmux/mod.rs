@@ -1,12 +1,14 @@
 //! Keeps `@burgee`, `@burgee_window` and `@burgee_pane` current on every tmux server that we know.
 
 mod link;
+mod marks;
 mod servers;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use link::{Layout, Link, Options, Scope};
+use link::{Link, Scope};
+use marks::Marks;
 use servers::Servers;
 pub use servers::{register, registered};
 
@@ -18,7 +20,7 @@ use crate::store::Home;
 #[derive(Default)]
 pub struct Push {
     servers: Servers,
-    links: BTreeMap<PathBuf, Link>,
+    links: BTreeMap<PathBuf, (Link, Marks)>,
     laid_out_at: Millis,
 }
 
@@ -26,7 +28,7 @@ impl Duty for Push {
     fn run(&mut self, pass: &Pass) -> Option<Millis> {
         let home = &pass.fleet.home;
         let running = self.servers.running(home, &pass.fleet.board);
-        self.links.retain(|socket, link| running.get(socket) == Some(&link.server));
+        self.links.retain(|socket, (link, _)| running.get(socket) == Some(&link.server));
         // tmux does not tell us when a pane moves to another window.
         let recheck = (pass.now - self.laid_out_at).abs() >= SWEEP;
         if recheck {
@@ -34,10 +36,15 @@ impl Duty for Push {
         }
         let mut counts = None;
         for (socket, server) in running {
-            let link = self.links.entry(socket.clone()).or_insert_with(|| Link::open(home, &socket, server));
+            let open = || (Link::open(home, &socket, server), Marks::default());
+            let (link, marks) = self.links.entry(socket.clone()).or_insert_with(open);
+            // Only the user's own marks can show an age, which moves on without any event.
+            if pass.restyled || (recheck && pass.renderer.library().users().next().is_some()) {
+                *marks = Marks::default();
+            }
             if link.take_news() | pass.changed || recheck {
                 let counts = counts.get_or_insert_with(|| pass.renderer.render("tmux", pass.view));
-                let mut options = marks(pass, &socket, &link.layout);
+                let mut options = marks.draw(pass, &socket, &link.layout);
                 let has_panes = !options.is_empty();
                 options.insert(Scope::Global, counts.clone());
                 options.retain(|_, value| !value.is_empty());
@@ -51,7 +58,8 @@ impl Duty for Push {
     }
 
     fn stop(&mut self, _home: &Home) {
-        let closing: Vec<_> = std::mem::take(&mut self.links).into_values().map(Link::close).collect();
+        let closing: Vec<_> =
+            std::mem::take(&mut self.links).into_values().map(|(link, _)| link.close()).collect();
         closing.into_iter().for_each(|worker| _ = worker.join());
     }
 }
@@ -64,25 +72,4 @@ fn in_panes<'a>(pass: &'a Pass, socket: &'a Path) -> impl Iterator<Item = (u32, 
 fn pane_on<'a>(session: &'a Session, socket: &Path) -> Option<(u32, &'a str)> {
     let pane = session.facts.pane.as_ref().filter(|pane| pane.socket == socket)?;
     Some((pane.server_pid, &pane.id))
-}
-
-/// The value for each window and pane that holds a session.
-fn marks(pass: &Pass, socket: &Path, layout: &Layout) -> Options {
-    let mut held = BTreeMap::<Scope, BTreeSet<(&str, &str)>>::new();
-    for session in pass.fleet.board.live() {
-        let Some((_, pane)) = pane_on(session, socket).filter(|(server, _)| *server == layout.server_pid)
-        else {
-            continue;
-        };
-        let Some(window) = layout.windows.get(pane) else { continue };
-        for scope in [Scope::Pane(pane.into()), Scope::Window(window.clone())] {
-            held.entry(scope).or_default().insert((&session.key.agent, session.key.id.as_str()));
-        }
-    }
-    let mark = |(scope, keys): (Scope, BTreeSet<(&str, &str)>)| {
-        let view = pass.view.only(|row| keys.contains(&(row.agent.as_str(), row.id.as_str())));
-        let template = if matches!(scope, Scope::Pane(_)) { "tmux-pane" } else { "tmux-window" };
-        (!view.sessions.is_empty()).then(|| (scope, pass.renderer.render(template, &view)))
-    };
-    held.into_iter().filter_map(mark).collect()
 }

@@ -75,6 +75,22 @@ fn each_window_and_pane_shows_its_most_urgent_state_until_the_session_goes() {
 
 #[test]
 #[ignore = "needs tmux"]
+fn an_untouched_pane_follows_its_template_and_the_rest_of_the_view() {
+    let sandbox = plain_sandbox();
+    let tmux = sandbox.tmux("a");
+    let _watcher = sandbox.watch();
+    let agent = sandbox.claude("a", "shop").in_pane(&tmux, "%0");
+    agent.prompt("go");
+    shows(&tmux, "%0", "#{@burgee_pane}", "<working>");
+    sandbox.write(".config/burgee/templates/tmux-pane.hbs", "{{len projects}} projects");
+    shows(&tmux, "%0", "#{@burgee_pane}", "1 projects");
+    let elsewhere = sandbox.claude("b", "blog");
+    elsewhere.prompt("go");
+    shows(&tmux, "%0", "#{@burgee_pane}", "2 projects");
+}
+
+#[test]
+#[ignore = "needs tmux"]
 fn several_servers_are_served_and_a_restarted_one_gets_no_old_marks() {
     let sandbox = plain_sandbox();
     let (first, second) = (sandbox.tmux("a"), sandbox.tmux("b"));

@@ -1,0 +1,54 @@
+//! The value for each window and pane that holds a session.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::link::{Layout, Options, Scope};
+use super::pane_on;
+use crate::view::{Counts, Row, View};
+use crate::watcher::Pass;
+
+/// What each was last drawn from. An event changes one session, and drawing the rest again would delay it.
+#[derive(Default)]
+pub struct Marks {
+    /// The view less its sessions.
+    common: View,
+    drawn: BTreeMap<Scope, (Vec<Row>, String)>,
+}
+
+impl Marks {
+    pub fn draw(&mut self, pass: &Pass, socket: &Path, layout: &Layout) -> Options {
+        let common = pass.view.only(|_| false);
+        let mut before = std::mem::take(&mut self.drawn);
+        if common.differs_from(&self.common) {
+            before.clear();
+        }
+        for (scope, rows) in rows_by_scope(pass, socket, layout) {
+            let unchanged = before.remove(&scope).filter(|(old, _)| old.iter().eq(rows.iter().copied()));
+            let template = if matches!(scope, Scope::Pane(_)) { "tmux-pane" } else { "tmux-window" };
+            let draw = || {
+                let sessions: Vec<_> = rows.into_iter().cloned().collect();
+                let view = View { counts: Counts::of(&sessions), sessions, ..common.clone() };
+                let text = pass.renderer.render(template, &view);
+                (view.sessions, text)
+            };
+            self.drawn.insert(scope, unchanged.unwrap_or_else(draw));
+        }
+        self.common = common;
+        self.drawn.iter().map(|(scope, (_, text))| (scope.clone(), text.clone())).collect()
+    }
+}
+
+fn rows_by_scope<'a>(pass: &Pass<'a>, socket: &Path, layout: &Layout) -> BTreeMap<Scope, Vec<&'a Row>> {
+    let mut held = BTreeMap::<_, Vec<_>>::new();
+    for row in &pass.view.sessions {
+        let session = row.key().and_then(|key| pass.fleet.board.get(&key)).filter(|found| found.is_live());
+        let pane = session.and_then(|session| pane_on(session, socket));
+        let Some((_, pane)) = pane.filter(|(server, _)| *server == layout.server_pid) else { continue };
+        let Some(window) = layout.windows.get(pane) else { continue };
+        for scope in [Scope::Pane(pane.into()), Scope::Window(window.clone())] {
+            held.entry(scope).or_default().push(row);
+        }
+    }
+    held
+}
