@@ -76,6 +76,25 @@ fn fifty_sessions_fold_and_none_is_lost() {
 }
 
 #[test]
+fn a_fold_holds_at_least_two_rows() {
+    let sandbox = Sandbox::new();
+    let mut agents = Vec::new();
+    for (done, shown, fold) in [(3, 3, None), (4, 4, None), (5, 3, Some("2 more | sfimage=ellipsis"))] {
+        while agents.len() < done {
+            let agent = sandbox.claude(&format!("s{}", agents.len()), "shop");
+            agent.prompt("tidy up").stop();
+            agents.push(agent);
+        }
+        let menu = sandbox.run(&["render", "swiftbar"]);
+        let group =
+            menu.lines().skip_while(|line| !line.starts_with("Done |")).take_while(|line| *line != "---");
+        let top: Vec<_> = group.filter(|line| !line.starts_with("--")).collect();
+        assert_eq!(top.iter().filter(|line| line.contains("shop")).count(), shown, "{menu}");
+        assert_eq!(top.into_iter().find(|line| line.contains(" more |")), fold);
+    }
+}
+
+#[test]
 fn the_menus_own_settings_work_when_clicked() {
     let sandbox = Sandbox::new();
     let item = |title: &str| {
