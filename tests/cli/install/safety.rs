@@ -204,10 +204,15 @@ fn of_every_stored_format_only_the_users_choices_stay() {
     let fixtures = format!("{}/tests/fixtures/v1/.", env!("CARGO_MANIFEST_DIR"));
     fs::create_dir_all(setup.state("")).unwrap();
     succeeds(setup.program("cp").args(["-R", &fixtures]).arg(setup.state("")));
+    fs::create_dir_all(setup.path(".config/burgee")).unwrap();
+    for name in ["config.toml", "templates", "themes"] {
+        fs::rename(setup.state(name), setup.path(".config/burgee").join(name)).unwrap();
+    }
     setup.uninstall();
     let files = setup.files();
-    let kept: Vec<_> = files.keys().filter_map(|path| path.strip_prefix(".local/state/burgee/")).collect();
-    assert_eq!(kept, ["alerts.json", "kept.json", "tidy.json"]);
+    let kept = |folder| files.keys().filter_map(|path| path.strip_prefix(folder)).collect::<Vec<_>>();
+    assert_eq!(kept(".local/state/burgee/"), ["alerts.json", "kept.json", "tidy.json"]);
+    assert_eq!(kept(".config/burgee/"), ["config.toml", "templates/tmux.hbs", "themes/mine.toml"]);
 }
 
 #[test]
