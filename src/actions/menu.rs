@@ -78,7 +78,7 @@ fn page(
     room: usize,
 ) -> Vec<Entry> {
     let renderer = Renderer::new(caller.home(), &caller.fleet.config);
-    let mut alone = view.only(|_| false);
+    let mut alone = view.with_sessions(Vec::new());
     let mut entries = Vec::new();
     for (index, row) in rows.iter().enumerate().skip(skip) {
         let answers =

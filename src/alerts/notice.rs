@@ -93,8 +93,7 @@ impl Notice {
         choices: &Choices,
         config: &Alerts,
     ) -> Self {
-        let mut about = view.only(|_| false);
-        about.sessions.extend(session.cloned());
+        let mut about = view.with_sessions(session.into_iter().cloned().collect());
         about.counts = view.counts;
         about.alerts.alert = Some(alert.clone());
         let words = renderer.render("alert", &about);

@@ -34,6 +34,10 @@ pub fn amount(value: &Value) -> Option<f64> {
     value.as_f64().filter(|amount| (0.0..1e12).contains(amount))
 }
 
+pub fn percent(value: &Value) -> Option<f64> {
+    value.as_f64().filter(|percent| (0.0..=100.0).contains(percent))
+}
+
 /// A whole to-do list, each item having a `status` and its text under `name`.
 pub fn steps(list: &Value, name: &str) -> Option<PlanChange> {
     let kept = list.as_array()?.iter().filter(|item| item["status"] != "cancelled").take(MOST_STEPS);

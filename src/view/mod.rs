@@ -94,9 +94,8 @@ impl View {
         view
     }
 
-    /// The same view with only some sessions, counted again.
-    pub fn only(&self, wanted: impl Fn(&Row) -> bool) -> Self {
-        let sessions: Vec<_> = self.sessions.iter().filter(|row| wanted(row)).cloned().collect();
+    /// The same view with these sessions in place of its own, counted again.
+    pub fn with_sessions(&self, sessions: Vec<Row>) -> Self {
         Self {
             counts: Counts::of(&sessions),
             sessions,

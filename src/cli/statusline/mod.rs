@@ -70,10 +70,8 @@ pub fn describe(view: &View, mut claude: Value) -> StatusLine {
             agent: "claude".into(),
             project: checkout.project,
             branch: checkout.branch,
-            model: claude["model"]["display_name"].as_str().and_then(|name| text::shown(name, text::NAME)),
-            context_percent: claude["context_window"]["used_percentage"]
-                .as_f64()
-                .filter(|percent| (0.0..=100.0).contains(percent))
+            model: fields::shown(&claude["model"]["display_name"], text::NAME),
+            context_percent: fields::percent(&claude["context_window"]["used_percentage"])
                 .map(|percent| percent.round() as u64),
             cost_usd: fields::amount(&claude["cost"]["total_cost_usd"]),
             ..Row::default()

@@ -24,7 +24,7 @@ pub fn decode(input: &Value, sender: &Sender) -> Option<Event> {
         ..origin::of_sender(input, sender)
     };
     let tokens = transcript::context_tokens(&context["current_usage"]);
-    let percent = context["used_percentage"].as_f64().filter(|percent| (0.0..=100.0).contains(percent));
+    let percent = fields::percent(&context["used_percentage"]);
     let figures = [
         context["context_window_size"].as_u64().map(Signal::Window),
         tokens.map(|tokens| Signal::Tokens(Some(tokens))),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::link::{Layout, Options, Scope};
 use super::pane_on;
-use crate::view::{Counts, Row, View};
+use crate::view::{Row, View};
 use crate::watcher::Pass;
 
 /// What each was last drawn from. An event changes one session, and drawing the rest again would delay it.
@@ -18,7 +18,7 @@ pub struct Marks {
 
 impl Marks {
     pub fn draw(&mut self, pass: &Pass, socket: &Path, layout: &Layout) -> Options {
-        let common = pass.view.only(|_| false);
+        let common = pass.view.with_sessions(Vec::new());
         let mut before = std::mem::take(&mut self.drawn);
         if common.differs_from(&self.common) {
             before.clear();
@@ -27,8 +27,7 @@ impl Marks {
             let unchanged = before.remove(&scope).filter(|(old, _)| old.iter().eq(rows.iter().copied()));
             let template = if matches!(scope, Scope::Pane(_)) { "tmux-pane" } else { "tmux-window" };
             let draw = || {
-                let sessions: Vec<_> = rows.into_iter().cloned().collect();
-                let view = View { counts: Counts::of(&sessions), sessions, ..common.clone() };
+                let view = pass.view.with_sessions(rows.into_iter().cloned().collect());
                 let text = pass.renderer.render(template, &view);
                 (view.sessions, text)
             };
