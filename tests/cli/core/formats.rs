@@ -56,7 +56,8 @@ fn a_config_a_theme_and_a_template_still_mean_the_same() {
     let agent = sandbox.claude("a", "shop").with("CLAUDE_CONFIG_DIR", sandbox.path(".claude-acme").display());
     agent.ask_to_run("ls #1");
     assert_eq!(sandbox.view()["problems"], json!([]));
-    assert_eq!(sandbox.run(&["render", "tmux"]).trim(), "#[fg=colour99]P#[default] Acme shop $ ls ##1");
+    // The template's first line is indented, which tmux output keeps as one space.
+    assert_eq!(sandbox.run(&["render", "tmux"]).trim_end(), " #[fg=colour99]P#[default] Acme shop $ ls ##1");
 }
 
 #[test]
