@@ -1,6 +1,6 @@
 //! koryph's files: its registry of projects, and each project's latest run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
@@ -62,9 +62,17 @@ impl Project {
     }
 
     /// The `latest` link is briefly absent while it moves, and runs are named by their time.
-    pub fn latest_ledger(&self) -> Option<PathBuf> {
+    /// A run's folder comes before its ledger, so each ledger that is looked for is added to `watched`.
+    pub fn latest_ledger(&self, watched: &mut BTreeSet<PathBuf>) -> Option<PathBuf> {
         let runs = self.runs();
-        let ledger = |run: PathBuf| Some(run.join("ledger.json")).filter(|ledger| ledger.exists());
+        let mut ledger = |run: PathBuf| {
+            let ledger = run.join("ledger.json");
+            let exists = ledger.exists();
+            if exists || run.symlink_metadata().is_ok_and(|run| run.is_dir()) {
+                watched.insert(ledger.clone());
+            }
+            exists.then_some(ledger)
+        };
         let linked = runs.join("latest").read_link().ok().and_then(|run| ledger(runs.join(run.file_name()?)));
         linked.or_else(|| file::list(&runs).into_iter().rev().find_map(ledger))
     }

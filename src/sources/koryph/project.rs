@@ -60,8 +60,7 @@ impl Memory {
 pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
     let Some(project) = Project::read(entry)? else { return Ok(Memory::default()) };
     poll.interest.paths.insert(project.runs());
-    let Some(path) = project.latest_ledger() else { return Ok(Memory::default()) };
-    poll.interest.paths.insert(path.clone());
+    let Some(path) = project.latest_ledger(&mut poll.interest.paths) else { return Ok(Memory::default()) };
     let Ok(metadata) = path.metadata() else { return Ok(before) };
     let changed_at = file::modified(&metadata);
     // The lock first: an engine that finishes well writes its ledger and then lets go.

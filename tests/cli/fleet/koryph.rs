@@ -250,6 +250,23 @@ fn with_no_koryph_nothing_is_stored() {
 }
 
 #[test]
+fn the_watcher_sees_a_ledger_that_comes_after_its_folder() {
+    let sandbox = Sandbox::new();
+    let mut project = Project::new(&sandbox, "shop");
+    // A live engine would be checked on a timer, and the ledger found that way.
+    project.engine.kill();
+    let _watcher = sandbox.watch();
+    for (run, bead) in [(RUN, "linked"), ("20260302-080000", "unlinked")] {
+        fs::create_dir(project.path(run)).unwrap();
+        // Lets the watcher find the folder empty.
+        std::thread::sleep(Duration::from_millis(500));
+        project.write(&format!("{run}/ledger.json"), ledger("done", json!({bead: {"status": "merged"}})));
+        wait_until(bead, || sandbox.read(".local/state/burgee/state.json").contains(bead));
+        _ = fs::remove_file(project.path("latest"));
+    }
+}
+
+#[test]
 fn the_watcher_follows_the_ledger_and_notices_the_engine_die() {
     let sandbox = Sandbox::new();
     let mut project = Project::new(&sandbox, "shop");
