@@ -6,5 +6,6 @@ mod core;
 mod fleet;
 mod harness;
 mod install;
+mod release;
 mod render;
 mod usage;

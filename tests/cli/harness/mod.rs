@@ -45,6 +45,10 @@ impl Sandbox {
         self.path(".local/state/burgee").join(relative)
     }
 
+    pub fn config_dir(&self) -> PathBuf {
+        self.path(".config/burgee")
+    }
+
     /// Writes a file in the home, creating its folders.
     pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(relative);
