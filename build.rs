@@ -1,4 +1,4 @@
-//! Does ahead of time what would slow every start.
+//! Parses the shipped templates, because Handlebars' parser costs more than a whole status line may.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -11,28 +11,6 @@ mod parse;
 mod syntax;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    link_for_a_quick_start()?;
-    parse_templates()
-}
-
-/// A hook's cost is mostly page faults. These spare it the relocations, a shared library and scattered code.
-/// Other linkers may refuse them, so any choice of the user's about linking turns them off.
-fn link_for_a_quick_start() -> Result<(), env::VarError> {
-    println!("cargo::rerun-if-changed=hot-code.ld");
-    let is_plain = ["CARGO_ENCODED_RUSTFLAGS", "RUSTC_LINKER"]
-        .iter()
-        .all(|name| env::var(name).unwrap_or_default().is_empty());
-    if is_plain && env::var("PROFILE")? == "release" && env::var("TARGET")? == "x86_64-unknown-linux-gnu" {
-        let order = format!("-T{}/hot-code.ld", env::var("CARGO_MANIFEST_DIR")?);
-        for argument in ["-no-pie", "-Wl,--push-state,--whole-archive,-lgcc_eh,--pop-state", &order] {
-            println!("cargo::rustc-link-arg-bins={argument}");
-        }
-    }
-    Ok(())
-}
-
-/// Handlebars' parser costs more than a whole status line may.
-fn parse_templates() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=templates");
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("templates");
     let mut files = Vec::new();

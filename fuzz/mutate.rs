@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::system::digest;
 
 /// The new size; `None` to leave this change to the fuzzer.
-pub fn json(data: &mut [u8], size: usize, most: usize, seed: u32) -> Option<usize> {
+pub fn json(data: &mut [u8], size: usize, max: usize, seed: u32) -> Option<usize> {
     let mut draws = 0_u32;
     let mut below = |limit: usize| {
         draws += 1;
@@ -51,7 +51,7 @@ pub fn json(data: &mut [u8], size: usize, most: usize, seed: u32) -> Option<usiz
         _ => *somewhere_in(&mut lines[line], &mut below) = awkward[below(awkward.as_array()?.len())].clone(),
     }
     let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
-    data.get_mut(..most)?.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+    data.get_mut(..max)?.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
     Some(text.len())
 }
 

@@ -9,13 +9,15 @@ use std::sync::LazyLock;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use serde_json::{Value, json};
 
+use crate::agents::codex::server::threads::{Step, Threads};
+use crate::agents::tail::Cursor;
+use crate::agents::{self, claude};
 use crate::config::Config;
-use crate::fleet::{Fleet, Stored};
+use crate::config::outputs::Host;
 use crate::install::json::Dialect;
-use crate::render::{Host, Renderer};
+use crate::render::Renderer;
 use crate::session::{Board, Event, Facts, Key, Signal, Via, text};
-use crate::sources::codex::server::threads::{Step, Threads};
-use crate::sources::{self, claude, tail::Cursor};
+use crate::snapshot::{Snapshot, Stored};
 use crate::store::{Document, Home};
 use crate::system::{clock, json};
 use crate::view::sample::Sample;
@@ -39,8 +41,8 @@ fuzz_target!(|input: &[u8]| {
     }
 });
 
-fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
-    mutate::json(data, size, most, seed).unwrap_or_else(|| libfuzzer_sys::fuzzer_mutate(data, size, most))
+fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| {
+    mutate::json(data, size, max, seed).unwrap_or_else(|| libfuzzer_sys::fuzzer_mutate(data, size, max))
 });
 
 fn write(path: &Path, contents: impl AsRef<[u8]>) {
@@ -50,8 +52,8 @@ fn write(path: &Path, contents: impl AsRef<[u8]>) {
 /// Whatever came in, the board can be stored and read back, and the view's text has no controls.
 fn check(board: Board) {
     serde_json::from_slice::<Board>(&serde_json::to_vec(&board).unwrap()).unwrap();
-    let fleet = Fleet { home: HOME.clone(), config: Config::default(), board, problems: Vec::new() };
-    assert_clean(&serde_json::to_value(fleet.view()).unwrap());
+    let snapshot = Snapshot { home: HOME.clone(), config: Config::default(), board, problems: Vec::new() };
+    assert_clean(&serde_json::to_value(View::of(&snapshot, clock::now())).unwrap());
 }
 
 fn assert_clean(value: &Value) {
@@ -71,7 +73,7 @@ fn recording(agent: &str, input: &[u8]) {
         }
         Ok(())
     };
-    crate::cli::replay::play(sources::named(agent).unwrap(), input, "input".as_ref(), &mut observe).unwrap();
+    crate::cli::replay::play(agents::named(agent).unwrap(), input, "input".as_ref(), &mut observe).unwrap();
     check(busiest);
 }
 
@@ -108,9 +110,9 @@ fn bytes(input: &[u8]) {
     assert_eq!(in_two, lines(&mut Cursor::default()).collect::<Vec<_>>());
 
     let raw = String::from_utf8_lossy(input);
-    assert_clean(&text::shown(&raw, 40).into());
+    assert_clean(&text::sanitize(&raw, 40).into());
     assert!(
-        !text::shown(&format!("{raw}z ghp_Zq9Zq9Zq9Zq9Zq9Zq9"), 9000)
+        !text::sanitize(&format!("{raw}z ghp_Zq9Zq9Zq9Zq9Zq9Zq9"), 9000)
             .unwrap_or_default()
             .contains("Zq9Zq9Zq9Zq9Zq9Zq9")
             || raw.contains("Zq9")
@@ -129,7 +131,7 @@ fn ledger(input: &[u8]) {
     write(&HOME.user.join(".koryph/registry.d/shop.json"), project.to_string());
     write(&root.join(".plan-logs/koryph/20270101-000000/ledger.json"), input);
     _ = std::fs::remove_file(Stored::path(&HOME));
-    check(Fleet::fresh(&HOME).board);
+    check(Snapshot::refresh(&HOME).board);
 }
 
 fn usage(input: &[u8]) {

@@ -1,4 +1,4 @@
-//! Runs the commands that matter under callgrind, for `benches/order` and `callgrind_annotate`.
+//! Runs the commands that matter under callgrind, for `callgrind_annotate`.
 
 use std::process::Command;
 

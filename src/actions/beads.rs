@@ -17,7 +17,7 @@ fn koryph(caller: &Caller, session: &Session, verb: &str, more: &[&str]) -> Resu
     let args = [&[verb, "--project", &bead.project_id, phase], more].concat();
     let mut launch = Launch::new(home, "koryph", &args, &home.user)?;
     let configured =
-        caller.fleet.config.koryph.home.as_ref().map(|dir| home.expand(dir).display().to_string());
+        caller.snapshot.config.koryph.home.as_ref().map(|dir| home.expand(dir).display().to_string());
     if let Some(dir) = configured.or_else(|| std::env::var("KORYPH_HOME").ok()) {
         launch.variables.insert("KORYPH_HOME".into(), Some(dir));
     }
@@ -26,7 +26,7 @@ fn koryph(caller: &Caller, session: &Session, verb: &str, more: &[&str]) -> Resu
 
 fn run(launch: &Launch) -> Result<Outcome> {
     let reply = steps::output(&mut launch.command()?, "koryph")?;
-    Ok(text::shown(&reply, text::DETAIL).map_or(Outcome::Done, Outcome::Say))
+    Ok(text::sanitize(&reply, text::DETAIL).map_or(Outcome::Done, Outcome::Say))
 }
 
 /// `note` is asked for only once there is a bead to send it to.

@@ -28,7 +28,7 @@ pub fn close(caller: &Caller, session: &Session) -> Result<Outcome> {
         other.key != *key && other.facts.process.is_some_and(|theirs| theirs.pid == held.pid)
     };
     ensure!(
-        facts.shared_process != Some(true) && !caller.fleet.board.live().any(holds_another),
+        facts.shared_process != Some(true) && !caller.snapshot.board.live().any(holds_another),
         "{id} runs in a server that other sessions share; end it where it runs"
     );
     let is_same = held.started.is_some() && process::identify(held.pid) == held;

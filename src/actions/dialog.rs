@@ -11,7 +11,7 @@ use super::routes::{Step, scripts};
 use super::steps;
 use crate::session::text;
 use crate::store::Home;
-use crate::system::program;
+use crate::tools::program;
 
 const TYPING_TAKES: Duration = Duration::from_secs(1800);
 
@@ -56,7 +56,7 @@ pub fn given_or_asked(
 /// Shows a message as a notification, if SwiftBar ran this command.
 pub fn tell_menu_user(home: &Home, message: &str) {
     if std::env::var_os("SWIFTBAR").is_some() && !io::stderr().is_terminal() {
-        let message = text::shown(message, text::DETAIL).unwrap_or_default();
+        let message = text::sanitize(message, text::DETAIL).unwrap_or_default();
         _ = steps::first_that_works(home, &[Step::applescript(scripts::NOTIFY, [message])]);
     }
 }

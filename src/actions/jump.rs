@@ -8,17 +8,20 @@ use serde::{Deserialize, Serialize};
 
 use super::launch::{self, Launch};
 use super::routes::{self, Focus, Os, Step};
-use super::{Caller, Outcome, beads, looking, own_socket, pane, start, steps};
+use super::{Caller, Outcome, beads, own_socket, pane, start, steps};
 use crate::session::{Facts, Key, Millis, Pane, Session, State};
 use crate::store::Document;
-use crate::system::{clock, process, terminal, tmux};
+use crate::system::{clock, process};
+use crate::tools::terminal;
+use crate::tools::tmux::{self, focus};
+use crate::view::View;
 
 /// Jumps closer together than this go on down the queue; a later one starts again at the longest wait.
 const ROUND_LASTS: Millis = 60_000;
 /// An editor's window needs a moment to come forward before a link will reach it.
 const WINDOW_SETTLES: Duration = Duration::from_millis(800);
 /// How many tmux servers, one inside another, a jump passes through.
-const MOST_NESTED: usize = 3;
+const MAX_NESTED: usize = 3;
 
 /// The waits that this round of jumps has been to.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -35,12 +38,12 @@ impl Document for Round {
 
 /// Goes to whoever has waited longest and has not had a turn yet. With nobody waiting, to an unseen result.
 pub fn next(caller: &Caller) -> Result<Outcome> {
-    let view = caller.fleet.view();
+    let view = View::of(&caller.snapshot, clock::now());
     let wanted =
         |state: State| if view.counts.needs_you > 0 { state.needs_you() } else { state == State::Done };
     let rows = view.sessions.iter().filter(|row| wanted(row.state));
     let mut queue: Vec<_> =
-        rows.filter_map(|row| Some((row.alerts.snoozed, caller.fleet.board.get(&row.key()?)?))).collect();
+        rows.filter_map(|row| Some((row.snoozed, caller.snapshot.board.get(&row.key()?)?))).collect();
     queue.sort_by_key(|(snoozed, session)| (*snoozed, session.since));
     let mut untried: Vec<_> = queue.into_iter().map(|(_, session)| session).collect();
     let mut first_error = None;
@@ -73,8 +76,8 @@ pub fn to(caller: &Caller, session: &Session) -> Result<Outcome> {
     let id = &session.key.id;
     ensure!(session.is_live(), "{id} has ended; `burgee resume {id}` reopens it");
     let outcome = reach(caller, session).with_context(|| format!("cannot go to {id}"))?;
-    if looking::is_unseen(session) {
-        looking::see(caller.home(), &session.key)?;
+    if focus::is_unseen(session) {
+        focus::see(caller.home(), &session.key)?;
     }
     Ok(outcome)
 }
@@ -95,9 +98,9 @@ fn reach(caller: &Caller, session: &Session) -> Result<Outcome> {
     if facts.pane.is_some() || facts.terminal.is_some() {
         return place(caller, facts, session.home_dir());
     }
-    match launch::running(caller.home(), &start::resume_ticket(&session.key)) {
+    match launch::running(caller.home(), &start::resume_launch_id(&session.key)) {
         Some(resumed) => place(caller, &resumed, session.home_dir()),
-        None if facts.shared_process == Some(true) && crate::sources::named(&session.key.agent).is_some() => {
+        None if facts.shared_process == Some(true) && crate::agents::named(&session.key.agent).is_some() => {
             bail!(
                 "it runs in a shared server, which names no terminal; `burgee resume` opens it in a new one"
             )
@@ -118,7 +121,7 @@ pub(super) fn follow(caller: &Caller, stages: &[Vec<Step>]) -> Result<Outcome> {
 
 /// Goes to the pane, tab or window that `facts` describe.
 pub(super) fn place(caller: &Caller, facts: &Facts, dir: Option<&Path>) -> Result<Outcome> {
-    go(caller, facts, dir, MOST_NESTED)
+    go(caller, facts, dir, MAX_NESTED)
 }
 
 fn go(caller: &Caller, facts: &Facts, dir: Option<&Path>, depth: usize) -> Result<Outcome> {
@@ -126,7 +129,7 @@ fn go(caller: &Caller, facts: &Facts, dir: Option<&Path>, depth: usize) -> Resul
     if let Some(pane) = facts.pane.as_ref().filter(|_| depth > 0) {
         let server = tmux::Server::at(caller.home(), &pane.socket)?;
         let found = pane::find(&server, pane);
-        if !only_inherited_pane(facts, tty.as_deref(), found.as_ref(), depth < MOST_NESTED) {
+        if !only_inherited_pane(facts, tty.as_deref(), found.as_ref(), depth < MAX_NESTED) {
             let found = found.with_context(|| format!("its tmux pane {} is gone", pane.id))?;
             return enter(caller, &server, pane, &found, facts, depth);
         }

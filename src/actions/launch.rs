@@ -1,6 +1,6 @@
 //! Starting a program in a new terminal, once.
 //!
-//! The terminal only ever runs `burgee launch TICKET`. That looks the command up, notes its own process and
+//! The terminal only ever runs `burgee launch ID`. That looks the command up, notes its own process and
 //! terminal, and becomes the program. So no directory or account passes through a shell, and a second click
 //! can tell whether the first is still there, and where.
 
@@ -16,13 +16,14 @@ use super::routes::{self, Os, Step};
 use super::{Caller, Outcome, jump, own_command, own_pane, own_socket, pane, steps};
 use crate::session::{Facts, Millis, Pane};
 use crate::store::{Document, Home};
-use crate::system::{clock, file, process, program, terminal, tmux};
-use crate::watcher;
+use crate::system::{clock, file, process};
+use crate::tools::tmux::{self, servers};
+use crate::tools::{program, terminal};
 
-/// A terminal that has not run its ticket by now is not going to, and a click may try again.
+/// A terminal that has not run its launch id by now is not going to, and a click may try again.
 const OPENS_WITHIN: Millis = 20_000;
-/// A ticket outlasts that, since its terminal may be waiting for the user's consent.
-const TICKET_LASTS: Millis = 600_000;
+/// A launch outlasts that, since its terminal may be waiting for the user's consent.
+const LAUNCH_LASTS: Millis = 600_000;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
@@ -32,7 +33,7 @@ pub struct Launch {
     /// `None` removes the variable.
     pub variables: BTreeMap<String, Option<String>>,
     at: Millis,
-    /// The process that took the ticket, and its terminal.
+    /// The process that took the launch, and its terminal.
     runner: Option<Facts>,
 }
 
@@ -91,15 +92,15 @@ impl Launch {
     }
 }
 
-/// Where a ticket's program is, while it runs.
-pub fn running(home: &Home, ticket: &str) -> Option<Facts> {
-    Launches::load(home).ok()?.0.remove(ticket).filter(Launch::is_running)?.runner
+/// Where a launch id's program is, while it runs.
+pub fn running(home: &Home, launch_id: &str) -> Option<Facts> {
+    Launches::load(home).ok()?.0.remove(launch_id).filter(Launch::is_running)?.runner
 }
 
-/// Claims a ticket for this process, which is to become the command.
-pub fn take(home: &Home, ticket: &str) -> Result<Outcome> {
+/// Claims a launch id for this process, which is to become the command.
+pub fn take(home: &Home, launch_id: &str) -> Result<Outcome> {
     Launches::update(home, |Launches(launches)| {
-        let launch = launches.get_mut(ticket).filter(|launch| launch.is_waiting(TICKET_LASTS));
+        let launch = launches.get_mut(launch_id).filter(|launch| launch.is_waiting(LAUNCH_LASTS));
         let launch =
             launch.context("this launch has been used already; run `burgee resume` or `new` again")?;
         let process = Some(process::identify(std::process::id()));
@@ -108,11 +109,11 @@ pub fn take(home: &Home, ticket: &str) -> Result<Outcome> {
     })
 }
 
-/// Runs `launch` in a terminal like `origin`'s. If the same ticket was issued after `since` and is still
+/// Runs `launch` in a terminal like `origin`'s. If the same launch id was issued after `since` and is still
 /// opening or running, goes there instead.
 pub fn open(
     caller: &Caller,
-    ticket: &str,
+    launch_id: &str,
     launch: Launch,
     origin: Option<&Facts>,
     since: Millis,
@@ -120,12 +121,12 @@ pub fn open(
     let home = caller.home();
     let keep_path = program::on_path(file::name(&launch.program)).is_some();
     let earlier = Launches::update(home, |Launches(launches)| {
-        launches.retain(|_, known| known.is_running() || known.is_waiting(TICKET_LASTS));
+        launches.retain(|_, known| known.is_running() || known.is_waiting(LAUNCH_LASTS));
         let holds =
             |known: &&Launch| known.at >= since && (known.is_running() || known.is_waiting(OPENS_WITHIN));
-        let earlier = launches.get(ticket).filter(holds).cloned();
+        let earlier = launches.get(launch_id).filter(holds).cloned();
         if earlier.is_none() {
-            launches.insert(ticket.into(), launch);
+            launches.insert(launch_id.into(), launch);
         }
         Ok(earlier)
     })?;
@@ -133,8 +134,8 @@ pub fn open(
         let gone_there = runner.and_then(|runner| jump::place(caller, &runner, Some(&dir)).ok());
         return Ok(gone_there.unwrap_or(Outcome::Say("It is open already.".into())));
     }
-    in_some_terminal(caller, ticket, origin, keep_path).inspect_err(|_| {
-        _ = Launches::update(home, |Launches(launches)| Ok(launches.remove(ticket).is_some()));
+    in_some_terminal(caller, launch_id, origin, keep_path).inspect_err(|_| {
+        _ = Launches::update(home, |Launches(launches)| Ok(launches.remove(launch_id).is_some()));
     })
 }
 
@@ -146,15 +147,15 @@ pub fn at_a_terminal() -> bool {
 /// the system's terminal.
 fn in_some_terminal(
     caller: &Caller,
-    ticket: &str,
+    launch_id: &str,
     origin: Option<&Facts>,
     keep_path: bool,
 ) -> Result<Outcome> {
     let home = caller.home();
     if caller.here {
-        return take(home, ticket);
+        return take(home, launch_id);
     }
-    let command = own_command(home, &["launch", ticket])?;
+    let command = own_command(home, &["launch", launch_id])?;
     let in_tmux = |socket: &Path, beside: Option<&Pane>| {
         let pane =
             pane::new_window(&tmux::Server::at(home, socket).ok()?, socket, beside, keep_path, &command)
@@ -187,7 +188,7 @@ fn in_some_terminal(
     if !was_in_tmux && let Some(outcome) = like_origin() {
         return Ok(outcome);
     }
-    if let [program, args @ ..] = &caller.fleet.config.sessions.terminal[..] {
+    if let [program, args @ ..] = &caller.snapshot.config.sessions.terminal[..] {
         let opened = steps::first_that_works(home, &[Step::new(program, args).args(&command).lasting()]);
         return opened.map(|()| Outcome::Done).context("cannot open `[sessions] terminal`");
     }
@@ -195,7 +196,7 @@ fn in_some_terminal(
         return Ok(outcome);
     }
     if at_a_terminal() {
-        return take(home, ticket);
+        return take(home, launch_id);
     }
     if was_in_tmux && let Some(outcome) = like_origin() {
         return Ok(outcome);
@@ -204,7 +205,7 @@ fn in_some_terminal(
         let clients = tmux::Server::at(home, socket).and_then(|server| server.run(["list-clients"]));
         clients.is_ok_and(|clients| !clients.is_empty())
     };
-    let attached = watcher::tmux::registered(home).into_iter().find(is_attached);
+    let attached = servers::registered(home).into_iter().find(is_attached);
     if let Some(outcome) = attached.and_then(|socket| in_tmux(&socket, None)) {
         return Ok(outcome);
     }

@@ -7,18 +7,20 @@ use anyhow::{Context, Result, ensure};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::pane::{self, Client, quoted, run_shell, unexpanded};
+use super::pane::{self, Client};
 use super::{Caller, Outcome, own_command, own_socket};
 use crate::render::Renderer;
 use crate::session::{Request, State};
-use crate::system::tmux;
-use crate::view::{Row, View, tidy::stored_key};
+use crate::system::clock;
+use crate::tools::tmux;
+use crate::tools::tmux::escape::{self, quoted, run_shell, unexpanded};
+use crate::view::{Row, View};
 
 /// The border, and the entry that leads to the next page.
 const SPARE_LINES: usize = 3;
 /// The border, the indent and the column of keys.
 const SPARE_CELLS: usize = 16;
-const NARROWEST_INPUT: usize = 20;
+const MIN_INPUT_WIDTH: usize = 20;
 /// tmux's own menu keys are left out.
 const KEYS: &str = "123456789bcefimoprstuvwxz";
 
@@ -46,9 +48,9 @@ pub fn show(caller: &Caller, skip: usize) -> Result<Outcome> {
     let server = tmux::Server::at(caller.home(), &socket)?;
     let client =
         pane::choose_client(caller, &server, &socket, "")?.context("no client is attached to tmux")?;
-    let view = caller.fleet.view();
+    let view = View::of(&caller.snapshot, clock::now());
     let open = view.sessions.iter().filter(|row| row.state != State::Ended);
-    let rows: Vec<_> = open.chain(&view.tidy.recently_closed).collect();
+    let rows: Vec<_> = open.chain(&view.recently_closed).collect();
     if rows.is_empty() {
         return Ok(Outcome::Say("No sessions.".into()));
     }
@@ -77,7 +79,7 @@ fn page(
     client: &Client,
     room: usize,
 ) -> Vec<Entry> {
-    let renderer = Renderer::new(caller.home(), &caller.fleet.config);
+    let renderer = Renderer::new(caller.home(), &caller.snapshot.config);
     let mut alone = view.with_sessions(Vec::new());
     let mut entries = Vec::new();
     for (index, row) in rows.iter().enumerate().skip(skip) {
@@ -94,7 +96,7 @@ fn page(
         let verb = if row.state == State::Ended { "resume" } else { "jump" };
         let entry = Entry::new(
             cut(label.trim(), client.width.saturating_sub(SPARE_CELLS)),
-            &[verb, &stored_key(row), "--client", &client.name],
+            &[verb, &row.r#ref, "--client", &client.name],
         );
         entries.push(Entry { is_session: true, ..entry });
         entries.extend(answers);
@@ -123,11 +125,11 @@ fn cut(label: &str, mut cells: usize) -> String {
 fn answers(request: &Request, client_width: usize, room: usize) -> Vec<Entry> {
     let width = client_width.saturating_sub(SPARE_CELLS);
     let mut entries = Vec::new();
-    if request.can_allow && width >= NARROWEST_INPUT {
+    if request.can_allow && width >= MIN_INPUT_WIDTH {
         for line in &request.input {
             for (index, part) in wrapped(line, width).iter().enumerate() {
                 let margin = if index == 0 { '│' } else { '┆' };
-                entries.push(Entry::new(format!("  {margin} {}", part.replace('#', "##")), &[]));
+                entries.push(Entry::new(format!("  {margin} {}", escape::drawn(part)), &[]));
             }
         }
         entries.push(Entry::new("  Allow", &["allow", &request.id]));

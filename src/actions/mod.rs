@@ -5,29 +5,27 @@ pub mod close;
 pub mod dialog;
 pub mod jump;
 pub mod launch;
-pub mod looking;
 pub mod menu;
 mod pane;
+pub mod projects;
 mod routes;
 pub mod start;
 mod steps;
-pub mod tidy;
 
 use std::process::Command;
 
 use anyhow::{Context, Result};
 pub use dialog::tell_failure;
-pub use looking::{is_in_view, tmux_hooks};
-pub use tidy::Choices;
 
-use crate::fleet::Fleet;
+use crate::saved::arrangement;
 use crate::session::Pane;
+use crate::snapshot::Snapshot;
 use crate::store::{Document, Home};
-use crate::system::{program, terminal, tmux};
+use crate::tools::{program, terminal, tmux};
 
 /// The state to act on, and where the user is.
 pub struct Caller {
-    pub fleet: Fleet,
+    pub snapshot: Snapshot,
     /// The tmux client whose key or menu ran the command.
     pub client: Option<String>,
     /// Start programs in this very terminal.
@@ -36,14 +34,14 @@ pub struct Caller {
 
 impl Caller {
     pub fn new(home: &Home) -> Self {
-        let mut fleet = Fleet::fresh(home);
-        let tidy::Kept(copies) = tidy::Kept::load(home).unwrap_or_default();
-        copies.into_iter().for_each(|copy| fleet.board.recall(copy));
-        Self { fleet, client: None, here: false }
+        let mut snapshot = Snapshot::refresh(home);
+        let arrangement::Kept(copies) = arrangement::Kept::load(home).unwrap_or_default();
+        copies.into_iter().for_each(|copy| snapshot.board.recall(copy));
+        Self { snapshot, client: None, here: false }
     }
 
     fn home(&self) -> &Home {
-        &self.fleet.home
+        &self.snapshot.home
     }
 }
 

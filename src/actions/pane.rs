@@ -1,4 +1,4 @@
-//! tmux's panes and clients, and text that must pass through its parsers unchanged.
+//! tmux's panes and clients.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{Caller, own_pane, own_socket};
 use crate::session::Pane;
-use crate::system::tmux::{self, Server};
+use crate::tools::tmux::{Server, escape};
 
 pub struct Client {
     pub name: String,
@@ -85,7 +85,7 @@ pub fn new_window(
     if !keep_path {
         tmux.env_remove("PATH");
     }
-    let made = super::steps::output(tmux.args(command.iter().map(|word| tmux::argument(word))), "tmux")?;
+    let made = super::steps::output(tmux.args(command.iter().map(|word| escape::argument(word))), "tmux")?;
     let (pid, id) = made.trim().split_once(' ').context("tmux did not name the new pane")?;
     Ok(Pane { socket: socket.into(), server_pid: pid.parse()?, id: id.into() })
 }
@@ -93,32 +93,6 @@ pub fn new_window(
 /// Shows a line in a client's status bar.
 pub fn tell(home: &crate::store::Home, client: &str, message: &str) -> Result<()> {
     let server = Server::at(home, &own_socket().context("this is not inside tmux")?)?;
-    let text = unexpanded(&message.replace('#', "##")).replace('%', "%%");
-    server.run(["display-message", "-d", "4000", "-c", client, "--", &tmux::argument(&text)]).map(drop)
-}
 
-/// One word of a tmux command.
-pub fn quoted(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
-}
-
-/// A tmux command that runs a shell line in the background, with nothing in it read as a format.
-pub fn run_shell(line: &str) -> String {
-    format!("run-shell -b {}", quoted(&unexpanded(line)))
-}
-
-/// Text that comes out of tmux's format expansion as it went in. That halves each run of `#` but one before `[`.
-pub fn unexpanded(text: &str) -> String {
-    let mut doubled = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some(start) = rest.find('#') {
-        let after = rest[start..].trim_start_matches('#');
-        let end = rest.len() - after.len();
-        doubled.push_str(&rest[..end]);
-        if !after.starts_with('[') {
-            doubled.push_str(&rest[start..end]);
-        }
-        rest = after;
-    }
-    doubled + rest
+    server.run(["display-message", "-d", "4000", "-c", client, "--", &escape::message(message)]).map(drop)
 }

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
+use super::arrangement::{Expected, Filing};
 use super::launch::{self, Launch};
+use super::projects::Project;
 use super::routes::{self, Os};
-use super::tidy::{Expected, Filing, Project};
-use super::{Caller, Choices, Outcome, jump};
+use super::{Caller, Outcome, jump};
+use crate::agents::{self, Program, accounts};
+use crate::saved::arrangement::Arrangement;
 use crate::session::{Facts, Key, Millis, Session, SessionId, text};
-use crate::sources::{self, Program, accounts};
 use crate::store::Home;
 use crate::system::clock;
 
@@ -20,9 +22,9 @@ const REJOIN_TAKES: Millis = 15_000;
 const TRANSCRIPTS_LAST: Millis = 86_400_000;
 
 fn program(agent: &str) -> Result<&'static Program> {
-    sources::named(agent).and_then(|source| source.program()).with_context(|| {
+    agents::named(agent).and_then(|agent| agent.program()).with_context(|| {
         let known: Vec<_> =
-            sources::ALL.iter().filter_map(|source| source.program().and(Some(source.name()))).collect();
+            agents::ALL.iter().filter_map(|agent| agent.program().and(Some(agent.name()))).collect();
         format!("burgee cannot start '{}'; it knows {}", text::flatten(agent), known.join(", "))
     })
 }
@@ -51,7 +53,7 @@ pub(super) fn own_agent(home: &Home, session: &Session, args: &[&str], dir: &Pat
     agent_launch(home, program, args, dir, account_of(home, program, &session.facts))
 }
 
-pub(super) fn resume_ticket(key: &Key) -> String {
+pub(super) fn resume_launch_id(key: &Key) -> String {
     format!("resume-{}-{}", key.agent, key.id)
 }
 
@@ -80,7 +82,7 @@ pub fn resume(caller: &Caller, session: &Session) -> Result<Outcome> {
         let launch = own_agent(caller.home(), session, &args, dir)?;
         // A process started before the conversation last ended has since moved on to another.
         let since = if session.is_live() { 0 } else { session.since - if shared { REJOIN_TAKES } else { 0 } };
-        launch::open(caller, &resume_ticket(key), launch, Some(facts), since)
+        launch::open(caller, &resume_launch_id(key), launch, Some(facts), since)
     };
     reopen().with_context(|| format!("cannot resume {}", key.id))
 }
@@ -95,7 +97,7 @@ pub(super) fn attach(caller: &Caller, session: &Session, job: &str) -> Result<Ou
 
 /// What the user asks of a new session. The rest follows the project's latest one.
 #[derive(clap::Args)]
-pub struct Wishes {
+pub struct NewArgs {
     /// File it in this folder, which is made if need be
     #[arg(long)]
     folder: Option<String>,
@@ -107,40 +109,40 @@ pub struct Wishes {
     account: Option<String>,
 }
 
-pub fn new(caller: &Caller, project: &Project, wishes: &Wishes) -> Result<Outcome> {
+pub fn new(caller: &Caller, project: &Project, wanted: &NewArgs) -> Result<Outcome> {
     let home = caller.home();
     let dir = project
         .dir
         .as_ref()
         .with_context(|| format!("{} has no known directory; give its path", project.name))?;
     let example = project.example.as_ref().filter(|session| program(&session.key.agent).is_ok());
-    let wished_agent = wishes.agent.as_ref().map(|agent| agent.trim().to_lowercase());
-    let agent = wished_agent
+    let wanted_agent = wanted.agent.as_ref().map(|agent| agent.trim().to_lowercase());
+    let agent = wanted_agent
         .as_deref()
         .or(example.map(|session| session.key.agent.as_str()))
         .unwrap_or(DEFAULT_AGENT);
     let program = program(agent)?;
-    let account = match (&wishes.account, example.filter(|session| session.key.agent == agent)) {
+    let account = match (&wanted.account, example.filter(|session| session.key.agent == agent)) {
         (Some(label), _) => labelled_account(caller, agent, label)?,
         (None, Some(example)) => account_of(home, program, &example.facts),
         (None, None) => program.folder_variable.and_then(|name| std::env::var(name).ok()),
     };
     let id = random_uuid()?;
     // Claude Code accepts an id, so there is no doubt which session to file.
-    let key = Key::parse(agent, &id).filter(|_| agent == "claude" && wishes.folder.is_some());
+    let key = Key::parse(agent, &id).filter(|_| agent == "claude" && wanted.folder.is_some());
     let args = if key.is_some() { vec!["--session-id", &id] } else { Vec::new() };
     let launch = agent_launch(home, program, &args, dir, account)?;
     let at = clock::now();
-    if let Some(folder) = &wishes.folder {
-        Choices::change(home, |choices| {
-            let folder = choices.folder_or_new(folder)?.id.clone();
-            let sessions = caller.fleet.board.sessions().iter();
+    if let Some(folder) = &wanted.folder {
+        Arrangement::change(home, |arrangement| {
+            let folder = arrangement.folder_or_new(folder)?.id.clone();
+            let sessions = caller.snapshot.board.sessions().iter();
             let others = sessions
                 .filter(|session| session.home_dir() == Some(dir))
                 .map(|session| session.key.to_string());
             match &key {
-                Some(key) => choices.file(key, Filing::In(folder)),
-                None => choices.expected.push(Expected {
+                Some(key) => arrangement.file(key, Filing::In(folder)),
+                None => arrangement.expected.push(Expected {
                     agent: agent.into(),
                     dir: dir.clone(),
                     folder,
@@ -154,16 +156,16 @@ pub fn new(caller: &Caller, project: &Project, wishes: &Wishes) -> Result<Outcom
     // Someone at a terminal wants it there; a click in a menu has only the project's habits to go by.
     let origin = example.map(|session| &session.facts).filter(|_| !launch::at_a_terminal());
     launch::open(caller, &format!("new-{id}"), launch, origin, 0).inspect_err(|_| {
-        _ = Choices::change(home, |choices| {
-            choices.expected.retain(|expected| expected.at != at);
-            key.iter().for_each(|key| choices.file(key, Filing::ByRule));
+        _ = Arrangement::change(home, |arrangement| {
+            arrangement.expected.retain(|expected| expected.at != at);
+            key.iter().for_each(|key| arrangement.file(key, Filing::ByRule));
             Ok(())
         });
     })
 }
 
 fn labelled_account(caller: &Caller, agent: &str, label: &str) -> Result<Option<String>> {
-    let mut known = accounts::all(caller.home(), &caller.fleet.config, &caller.fleet.board);
+    let mut known = accounts::all(caller.home(), &caller.snapshot.config, &caller.snapshot.board);
     known.retain(|account| account.agent == agent);
     match known.iter().find(|account| account.label.to_lowercase() == label.trim().to_lowercase()) {
         Some(account) => Ok(account.variable.clone()),

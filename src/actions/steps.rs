@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::routes::Step;
 use crate::session::text;
 use crate::store::Home;
-use crate::system::program;
+use crate::tools::program;
 
 /// Long enough for the user to answer macOS's first request for Automation consent.
 const DEADLINE: Duration = Duration::from_secs(60);
@@ -71,8 +71,8 @@ pub fn output(command: &mut Command, name: &str) -> Result<String> {
     let output = program::run_with_stderr(command.stderr(errors.try_clone()?), &[], DEADLINE)?;
     let mut complaint = Vec::new();
     errors.rewind()?;
-    errors.take(text::LONGEST_INPUT as u64).read_to_end(&mut complaint)?;
-    let complaint = text::shown(&String::from_utf8_lossy(&complaint), text::DETAIL);
+    errors.take(text::MAX_INPUT_BYTES as u64).read_to_end(&mut complaint)?;
+    let complaint = text::sanitize(&String::from_utf8_lossy(&complaint), text::DETAIL);
     ensure!(output.status.success(), "{name} failed: {}", complaint.unwrap_or(output.status.to_string()));
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

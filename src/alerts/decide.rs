@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::limits::Marks;
-use super::{Alert, Kind};
 use crate::config::alerts::Alerts;
 use crate::session::{Board, Millis, State, seconds};
 use crate::store::Document;
+use crate::view::alert::{Alert, AlertKind};
 use crate::view::{Row, View};
 
 /// A state that lasts less than this is never announced.
@@ -16,16 +16,16 @@ const SETTLES: Millis = 2000;
 /// Sources that must connect first report the sessions that they find within this of start-up.
 const DISCOVERY: Millis = 2000;
 
-/// What has been told, kept so that a restart tells nothing twice.
+/// The alerts already sent, kept so that a restart sends nothing twice.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Told {
+pub struct SentAlerts {
     /// By `agent/id`.
     waits: BTreeMap<String, Wait>,
     limits: Marks,
 }
 
-impl Document for Told {
+impl Document for SentAlerts {
     const FILE: &str = "told.json";
     const VERSION: u32 = 1;
 }
@@ -65,15 +65,15 @@ impl Decision<'_> {
 }
 
 pub struct Decider {
-    pub told: Told,
+    pub sent: SentAlerts,
     started_at: Option<Millis>,
     /// The sessions met so far, while discovery lasts.
     met: BTreeSet<String>,
 }
 
 impl Decider {
-    pub fn new(told: Told) -> Self {
-        Self { told, started_at: None, met: BTreeSet::new() }
+    pub fn new(sent: SentAlerts) -> Self {
+        Self { sent, started_at: None, met: BTreeSet::new() }
     }
 
     pub fn decide<'a>(
@@ -86,10 +86,10 @@ impl Decider {
         let first = self.started_at.is_none();
         let started_at = self.started_at.map_or(now, |at| at.min(now));
         self.started_at = Some(started_at);
-        let everything = &view.alerts.alerts;
+        let everything = &view.alerts;
         let audible = config.enabled && !everything.muted && everything.snoozed_until.is_none();
         let mut decision = Decision::default();
-        let mut before = std::mem::take(&mut self.told.waits);
+        let mut before = std::mem::take(&mut self.sent.waits);
         for (row, key) in view.sessions.iter().filter_map(|row| Some((row, row.key()?))) {
             let discovered = now < started_at + DISCOVERY
                 && self.met.insert(key.to_string())
@@ -99,12 +99,12 @@ impl Decider {
             if row.state == State::Compacting
                 && before.get(&key).is_some_and(|wait| wait.state == State::Done)
             {
-                self.told
+                self.sent
                     .waits
                     .insert(key, Wait { state: State::Done, since: i64::MAX, stage: Stage::Ignored });
                 continue;
             }
-            let Some(kind) = Kind::of(row.state) else { continue };
+            let Some(kind) = AlertKind::of(row.state) else { continue };
             // Setting the clock back makes `since` earlier, which is still the same wait.
             let same = before.remove(&key).filter(|wait| wait.state == row.state && row.since <= wait.since);
             let stage = match same {
@@ -113,21 +113,21 @@ impl Decider {
                 None if row.needs_you => Stage::Known(now),
                 None => Stage::Ignored,
             };
-            let audible = audible && !row.alerts.muted && !row.alerts.snoozed;
+            let audible = audible && !row.muted && !row.snoozed;
             let (stage, reminder) = stage.advance(row, config, audible, now, &mut decision);
             if let Some(reminder) = reminder {
                 decision.alerts.push((Alert { kind, reminder, limit: None }, Some(row)));
             }
-            self.told.waits.insert(key, Wait { state: row.state, since: row.since, stage });
+            self.sent.waits.insert(key, Wait { state: row.state, since: row.since, stage });
         }
 
         let wanted = config.usage && audible;
-        let about_limits = self.told.limits.update(&view.usage, seconds(now));
+        let about_limits = self.sent.limits.update(&view.usage, seconds(now));
         if wanted && !first {
             decision.alerts.extend(about_limits.into_iter().map(|alert| (alert, None)));
         }
-        let timed = [self.told.limits.next_reset().filter(|_| wanted), everything.snoozed_until];
-        let snoozes = view.sessions.iter().map(|row| row.alerts.snoozed_until);
+        let timed = [self.sent.limits.next_reset().filter(|_| wanted), everything.snoozed_until];
+        let snoozes = view.sessions.iter().map(|row| row.snoozed_until);
         timed.into_iter().chain(snoozes).flatten().for_each(|at| decision.look_again_at(after_second(at)));
         decision.alerts.sort_by_key(|(alert, _)| alert.kind.cue());
         decision

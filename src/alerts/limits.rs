@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::notice::AlertLimit;
-use super::{Alert, Kind};
+use crate::view::alert::{Alert, AlertKind, AlertLimit};
 use crate::view::usage::{Usage, UsageLevel, Window};
 
 /// Seconds by which one window's reset time may move between readings.
@@ -141,13 +140,13 @@ fn update_account(
             |new: &Mark| marks.get(&window.name).is_none_or(|old| new.reached > old.reached && !old.over);
         if let Some(mark) = Mark::of(window).filter(is_news) {
             marks.insert(window.name.clone(), mark);
-            alerts.push(alert(Kind::Limit, &window.name, Some(mark)));
+            alerts.push(alert(AlertKind::Limit, &window.name, Some(mark)));
         }
     }
     let spent = |name: &str| marks.get(name).is_some_and(Mark::blocks_work);
     if !marks.values().any(|mark| mark.blocks_work() && !mark.per_model) {
         let first = freed.into_iter().filter(|(_, name)| !spent(name)).min();
-        alerts.extend(first.map(|(_, name)| alert(Kind::Available, &name, None)));
+        alerts.extend(first.map(|(_, name)| alert(AlertKind::Available, &name, None)));
     }
     alerts
 }

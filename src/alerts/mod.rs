@@ -1,17 +1,14 @@
 //! Telling the user, once, when a session needs them or finishes. Deciding is pure, with time as an
 //! argument; only [`deliver`] touches the machine.
 
-mod burst;
-mod choices;
+mod debounce;
 mod decide;
 pub mod deliver;
 mod limits;
 mod notice;
-mod rehearsal;
-pub mod sound;
+mod replay;
 
-use burst::Ringer;
-pub use choices::{Choices, Quiet};
-pub use decide::{Decider, Told};
-pub use notice::{Alert, Kind, Notice};
-pub use rehearsal::Rehearsal;
+use debounce::Debounce;
+pub use decide::{Decider, SentAlerts};
+pub use notice::Notice;
+pub use replay::AlertReplay;

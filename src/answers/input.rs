@@ -5,8 +5,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::session::text;
 
-const MOST_LINES: usize = 20;
-const MOST_CELLS: usize = 160;
+const MAX_LINES: usize = 20;
+const MAX_CELLS: usize = 160;
 /// Starts each line of a longer value, so that none can pass for another field or lose its indent.
 const GUTTER: &str = "> ";
 
@@ -26,9 +26,9 @@ pub fn lines(tool: &str, input: &Value) -> Option<Vec<String>> {
             lines.push(format!("{field}: {value}"));
         }
     }
-    let fits = |line: &String| line.width() <= MOST_CELLS && line.chars().all(is_visible);
+    let fits = |line: &String| line.width() <= MAX_CELLS && line.chars().all(is_visible);
     let whole =
-        lines.len() <= MOST_LINES && lines.iter().all(|line| fits(line) && text::redact(line) == *line);
+        lines.len() <= MAX_LINES && lines.iter().all(|line| fits(line) && text::redact(line) == *line);
     whole.then(|| lines.iter().map(|line| line.trim_end().into()).collect())
 }
 
@@ -72,9 +72,9 @@ mod tests {
     #[test]
     fn shows_nothing_of_what_would_be_cut_or_redacted() {
         let bash = |command: String| lines("Bash", &json!({"command": command}));
-        assert!(bash("x".repeat(MOST_CELLS - 9)).is_some() && bash("x".repeat(MOST_CELLS - 8)).is_none());
-        assert!(bash("x\n".repeat(MOST_LINES - 3)).is_some() && bash("x\n".repeat(MOST_LINES - 2)).is_none());
-        assert_eq!(bash("日".repeat(MOST_CELLS / 2)), None);
+        assert!(bash("x".repeat(MAX_CELLS - 9)).is_some() && bash("x".repeat(MAX_CELLS - 8)).is_none());
+        assert!(bash("x\n".repeat(MAX_LINES - 3)).is_some() && bash("x\n".repeat(MAX_LINES - 2)).is_none());
+        assert_eq!(bash("日".repeat(MAX_CELLS / 2)), None);
         assert_eq!(bash("login --token\nhunter2".into()), None);
         assert_eq!(lines("Login", &json!({"password": "hunter2"})), None);
         assert_eq!(lines("Login", &json!({"user": {"api_key": "hunter2"}})), None);

@@ -7,15 +7,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::ticket::{Ticket, Verdict};
 use super::{input, objection, requests};
 use crate::config::Config;
-use crate::fleet::Stored;
+use crate::saved::requests::{PendingRequest, Verdict};
 use crate::session::{Event, Key, Request, Signal};
+use crate::snapshot::Stored;
 use crate::store::lock::Lock;
-use crate::store::{Document, Home, log, spool};
+use crate::store::{Document, Home, log, spool, watcher_lock};
 use crate::system::json::Payload;
-use crate::watcher;
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// These ask for more than a yes or no.
@@ -23,7 +22,7 @@ const NEVER_HELD: [&str; 3] = ["AskUserQuestion", "ExitPlanMode", "EnterPlanMode
 
 pub struct Offer {
     key: Key,
-    ticket: Ticket,
+    pending: PendingRequest,
     _held: Lock,
 }
 
@@ -36,7 +35,7 @@ pub fn offer(home: &Home, payload: &Payload, event: &mut Event) -> Option<Offer>
     let tool = call["tool_name"].as_str()?;
     if !shows_dialog_meanwhile(call, tool)
         || !Config::load(home).0.answers.enabled
-        || !watcher::is_running(home)
+        || !watcher_lock::is_held(home)
     {
         return None;
     }
@@ -44,14 +43,14 @@ pub fn offer(home: &Home, payload: &Payload, event: &mut Event) -> Option<Offer>
         Signal::Asked(ask) => Some(ask),
         _ => None,
     })?;
-    let (ticket, held) = Ticket::issue(home).map_err(|error| log::note(home, error)).ok()?;
+    let (pending, held) = PendingRequest::issue(home).map_err(|error| log::note(home, error)).ok()?;
     let lines = input::lines(tool, &call["tool_input"]).filter(|_| payload.whole);
     ask.request = Some(Request {
-        id: ticket.id().into(),
+        id: pending.id().into(),
         can_allow: lines.is_some(),
         input: lines.unwrap_or_default(),
     });
-    Some(Offer { key: event.key.clone(), ticket, _held: held })
+    Some(Offer { key: event.key.clone(), pending, _held: held })
 }
 
 /// A subagent's dialog stays hidden until the hook exits. Editors and SDKs draw their own, and may do the same.
@@ -69,11 +68,11 @@ impl Offer {
         let parent = parent_id();
         let mut unread = spool::pending(home);
         let mut checked = None;
-        while watcher::is_running(home) && parent_id() == parent {
+        while watcher_lock::is_held(home) && parent_id() == parent {
             // Until the watcher has taken in our own event, the board knows nothing of the prompt.
             unread.retain(|record| record.exists());
-            if let Some(verdict) = self.ticket.verdict() {
-                if self.can_take(home, verdict) && self.ticket.take(verdict) {
+            if let Some(verdict) = self.pending.verdict() {
+                if self.can_take(home, verdict) && self.pending.take(verdict) {
                     _ = io::stdout().write_all(decision(verdict).as_bytes());
                 }
                 return;
@@ -94,7 +93,7 @@ impl Offer {
     fn can_take(&self, home: &Home, verdict: Verdict) -> bool {
         let Ok(Stored { board, .. }) = Stored::load(home) else { return false };
         board.get(&self.key).is_some_and(|session| {
-            let ours = requests(session).find(|(_, request)| request.id == self.ticket.id());
+            let ours = requests(session).find(|(_, request)| request.id == self.pending.id());
             ours.is_some_and(|(_, request)| verdict == Verdict::Deny || objection(session, request).is_none())
         })
     }
@@ -102,7 +101,7 @@ impl Offer {
 
 impl Drop for Offer {
     fn drop(&mut self) {
-        self.ticket.withdraw();
+        self.pending.withdraw();
     }
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, BufReader, IsTerminal};
 
 use anyhow::Result;
 
-use crate::sources::{self, Sender};
+use crate::agents::{self, Sender};
 use crate::store::{Home, log, spool};
 use crate::system::{clock, json};
 use crate::{answers, watcher};
@@ -21,14 +21,14 @@ pub fn run(args: &[OsString]) {
 
 fn record(home: &Home, args: &[OsString]) -> Result<()> {
     let at = clock::now();
-    let source = args.first().and_then(|agent| sources::named(agent.to_str()?));
-    let Some(source) = source.filter(|_| !io::stdin().is_terminal()) else { return Ok(()) };
+    let agent = args.first().and_then(|agent| agents::named(agent.to_str()?));
+    let Some(agent) = agent.filter(|_| !io::stdin().is_terminal()) else { return Ok(()) };
     let Some(payload) = json::read_object(BufReader::with_capacity(64 << 10, io::stdin())) else {
         return Ok(());
     };
     let variables = &|name: &str| std::env::var(name).ok();
-    let sender = Sender { at, caller: source.caller(variables), variables, user_home: &home.user };
-    let Some(mut event) = source.hook(&payload.value, &sender) else { return Ok(()) };
+    let sender = Sender { at, caller: agent.caller(variables), variables, user_home: &home.user };
+    let Some(mut event) = agent.hook(&payload.value, &sender) else { return Ok(()) };
     let offer = answers::offer(home, &payload, &mut event);
     spool::push(home, &[event])?;
     watcher::ensure_running(home);

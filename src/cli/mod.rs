@@ -1,15 +1,15 @@
 //! The command line: one file for each command.
 
-mod act;
+mod alerts;
 mod demo;
 pub mod hook;
 mod outputs;
 pub mod replay;
 mod report;
+mod sessions;
 mod setup;
 mod status;
 pub mod statusline;
-mod tell;
 mod tmux;
 mod usage;
 mod watch;
@@ -38,9 +38,9 @@ enum Command {
     /// Show plan limits
     Usage(usage::Args),
     #[command(flatten)]
-    Act(act::Command),
+    Sessions(sessions::Command),
     #[command(flatten)]
-    Tell(tell::Command),
+    Alerts(alerts::Command),
     #[command(flatten)]
     Outputs(outputs::Command),
     #[command(flatten)]
@@ -63,7 +63,27 @@ enum Command {
     },
 }
 
-pub fn run() -> Result<ExitCode> {
+pub fn main() -> ExitCode {
+    // These two run on every event of every agent and must exit 0, so they bypass the argument parser.
+    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    match args.first().and_then(|command| command.to_str()) {
+        Some("hook") => hook::run(&args[1..]),
+        Some("statusline") => statusline::run(&args[1..]),
+        _ => return run().unwrap_or_else(|error| print_failure(&error)),
+    }
+    ExitCode::SUCCESS
+}
+
+fn print_failure(error: &anyhow::Error) -> ExitCode {
+    let closed_pipe = |error: &std::io::Error| error.kind() == std::io::ErrorKind::BrokenPipe;
+    if error.downcast_ref().is_some_and(closed_pipe) {
+        return ExitCode::SUCCESS;
+    }
+    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("burgee: {error:#}\n").as_bytes());
+    ExitCode::FAILURE
+}
+
+fn run() -> Result<ExitCode> {
     let Cli { command, status } = Cli::parse();
     let home = &Home::from_env()?;
     match command {
@@ -76,8 +96,8 @@ pub fn run() -> Result<ExitCode> {
         Some(Command::Replay(args)) => replay::run(args)?,
         Some(Command::Hook { agent }) => hook::run(&[agent.into()]),
         Some(Command::Usage(args)) => usage::run(home, args)?,
-        Some(Command::Act(command)) => act::run(home, command)?,
-        Some(Command::Tell(command)) => tell::run(home, command)?,
+        Some(Command::Sessions(command)) => sessions::run(home, command)?,
+        Some(Command::Alerts(command)) => alerts::run(home, command)?,
         Some(Command::Outputs(command)) => return outputs::run(home, command),
         Some(Command::Setup(command)) => return setup::run(home, command),
     }

@@ -8,20 +8,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::alerts::Rehearsal;
+use crate::agents::{self, Agent, Replayer, Sender};
+use crate::alerts::AlertReplay;
 use crate::session::{Board, Event, Key, Millis, Signal, State, Via};
-use crate::sources::{self, Replayer, Sender, Source};
 use crate::system::json;
 
 /// Where the virtual clock starts: before any time that a payload mentions.
 const EPOCH: Millis = 1_000_000_000_000;
 const RUNS_ON_FOR: Millis = 10_000;
-const LONGEST_LINE: u64 = 64 << 20;
+const MAX_LINE: u64 = 64 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Whose recording it is
-    #[arg(long, value_parser = clap::builder::PossibleValuesParser::new(sources::agents()))]
+    #[arg(long, value_parser = clap::builder::PossibleValuesParser::new(agents::agents()))]
     agent: String,
     /// Print one JSON object for each change
     #[arg(long)]
@@ -34,11 +34,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let source = sources::named(&args.agent).context("unknown agent")?;
+    let agent = agents::named(&args.agent).context("unknown agent")?;
     let file = File::open(&args.file).with_context(|| format!("cannot read {}", args.file.display()))?;
     let recording = BufReader::new(file);
     if args.alerts {
-        return print_alerts(source, recording, &args);
+        return print_alerts(agent, recording, &args);
     }
     let mut shown = BTreeMap::new();
     let mut print_changes = |board: &Board, at: Millis| {
@@ -50,13 +50,13 @@ pub fn run(args: Args) -> Result<()> {
             })
         })
     };
-    play(source, recording, &args.file, &mut print_changes)
+    play(agent, recording, &args.file, &mut print_changes)
 }
 
-fn print_alerts(source: &dyn Source, recording: impl BufRead, args: &Args) -> Result<()> {
-    let mut rehearsal = Rehearsal::new(EPOCH - RUNS_ON_FOR);
-    play(source, recording, &args.file, &mut |board, now| {
-        rehearsal.observe(board, now).into_iter().try_for_each(|(at, notice)| {
+fn print_alerts(agent: &dyn Agent, recording: impl BufRead, args: &Args) -> Result<()> {
+    let mut replay = AlertReplay::new(EPOCH - RUNS_ON_FOR);
+    play(agent, recording, &args.file, &mut |board, now| {
+        replay.observe(board, now).into_iter().try_for_each(|(at, notice)| {
             let (t, id) = (at - EPOCH, notice.session.as_ref().map(|row| &row.id));
             let (kind, reminder, text) = (notice.alert.kind, notice.alert.reminder, notice.one_line());
             let line = json!({"t": t, "id": id, "kind": kind, "reminder": reminder, "sound": notice.sound, "text": text});
@@ -70,25 +70,19 @@ fn print_alerts(source: &dyn Source, recording: impl BufRead, args: &Args) -> Re
 
 /// Calls `observe` after each line and each timed follow-up, and at the end.
 pub fn play(
-    source: &dyn Source,
+    agent: &dyn Agent,
     mut recording: impl BufRead,
     path: &Path,
     observe: &mut dyn FnMut(&Board, Millis) -> Result<()>,
 ) -> Result<()> {
     let failed = || format!("cannot read {}", path.display());
-    let (mut board, mut replayer) = (Board::default(), source.replayer());
+    let (mut board, mut replayer) = (Board::default(), agent.replayer());
     let (mut now, mut text) = (EPOCH, Vec::new());
     for number in 1.. {
         text.clear();
-        let length =
-            recording.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut text).with_context(failed)?;
+        let length = recording.by_ref().take(MAX_LINE).read_until(b'\n', &mut text).with_context(failed)?;
         let place = || format!("{}:{number}", path.display());
-        ensure!(
-            (length as u64) < LONGEST_LINE,
-            "{} is over the limit of {} MiB",
-            place(),
-            LONGEST_LINE >> 20
-        );
+        ensure!((length as u64) < MAX_LINE, "{} is over the limit of {} MiB", place(), MAX_LINE >> 20);
         if length == 0 {
             break;
         }
@@ -102,7 +96,7 @@ pub fn play(
         };
         now = now.max(EPOCH + t as Millis);
         run_until(&mut board, now, observe)?;
-        decode(source, &mut replayer, &line, &board, now).into_iter().for_each(|event| board.apply(event));
+        decode(agent, &mut replayer, &line, &board, now).into_iter().for_each(|event| board.apply(event));
         observe(&board, now)?;
     }
     run_until(&mut board, now + RUNS_ON_FOR, observe)?;
@@ -122,14 +116,14 @@ fn run_until(
 }
 
 fn decode(
-    source: &dyn Source,
+    agent: &dyn Agent,
     replayer: &mut Option<Box<dyn Replayer>>,
     line: &Value,
     board: &Board,
     at: Millis,
 ) -> Vec<Event> {
     let pid = line["pid"].as_u64().and_then(|pid| pid.try_into().ok());
-    let folder_variable = source.program().and_then(|program| program.folder_variable);
+    let folder_variable = agent.program().and_then(|program| program.folder_variable);
     let variables = &|name: &str| {
         let field = if name == "TMUX_PANE" {
             Some("tmux_pane")
@@ -138,13 +132,13 @@ fn decode(
         };
         line[field?].as_str().map(Into::into)
     };
-    let sender = Sender { at, caller: source.recorded_caller(pid), variables, user_home: Path::new("/") };
+    let sender = Sender { at, caller: agent.recorded_caller(pid), variables, user_home: Path::new("/") };
     match (line["src"].as_str(), pid) {
-        (Some("hook"), _) => source.hook(&line["payload"], &sender).into_iter().collect(),
+        (Some("hook"), _) => agent.hook(&line["payload"], &sender).into_iter().collect(),
         (Some("process"), Some(pid)) if line["alive"] == false => {
             let held =
                 board.live().filter(|session| session.facts.process.is_some_and(|held| held.pid == pid));
-            held.map(|session| Event::new(session.key.clone(), at, Via::Aside, vec![Signal::Left { pid }]))
+            held.map(|session| Event::new(session.key.clone(), at, Via::Other, vec![Signal::Left { pid }]))
                 .collect()
         }
         (Some("user" | "expect"), _) => Vec::new(),

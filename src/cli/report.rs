@@ -7,8 +7,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::session::{Event, Facts, Failure, Key, SessionId, Signal, State, Via, text};
 use crate::store::{Home, spool};
-use crate::system::{clock, process, terminal};
-use crate::{sources, watcher};
+use crate::system::{clock, process};
+use crate::tools::terminal;
+use crate::{agents, watcher};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  burgee report deploy working --title 'Deploy the site' --pid $$")]
@@ -51,14 +52,14 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
             process.pid
         );
     }
-    let message = shown("--message", args.message.as_deref(), text::DETAIL)?;
+    let message = sanitized("--message", args.message.as_deref(), text::DETAIL)?;
     let cwd = std::path::absolute(home.expand(args.cwd.as_deref().unwrap_or(".".as_ref()))).ok();
     let facts = Facts {
-        title: shown("--title", args.title.as_deref(), text::NAME)?,
-        generated_title: text::shown(key.id.as_str(), text::NAME),
+        title: sanitized("--title", args.title.as_deref(), text::NAME)?,
+        generated_title: text::sanitize(key.id.as_str(), text::NAME),
         // Empty rather than absent, so that the last message does not outlive its state.
         activity: Some(
-            message.as_deref().and_then(|message| text::shown(message, text::LINE)).unwrap_or_default(),
+            message.as_deref().and_then(|message| text::sanitize(message, text::LINE)).unwrap_or_default(),
         ),
         cwd: cwd.filter(|cwd| cwd.to_str().is_some()),
         process,
@@ -80,21 +81,21 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
 fn key(args: &Args) -> Result<Key> {
     let name = |what: &str, raw: &str| {
         let refusal = || {
-            format!("'{}' cannot be {what}; {}", text::shown(raw, 40).unwrap_or_default(), SessionId::RULE)
+            format!("'{}' cannot be {what}; {}", text::sanitize(raw, 40).unwrap_or_default(), SessionId::RULE)
         };
         SessionId::parse(raw.trim()).with_context(refusal)
     };
     let agent = name("an agent's name", &args.agent.to_lowercase())?.to_string();
-    ensure!(sources::named(&agent).is_none(), "burgee follows {agent} by itself; give --agent another name");
+    ensure!(agents::named(&agent).is_none(), "burgee follows {agent} by itself; give --agent another name");
     Ok(Key { agent, id: name("an id", &args.id)? })
 }
 
-fn shown(flag: &str, raw: Option<&str>, most: usize) -> Result<Option<String>> {
-    let limit = text::LONGEST_INPUT;
+fn sanitized(flag: &str, raw: Option<&str>, max: usize) -> Result<Option<String>> {
+    let limit = text::MAX_INPUT_BYTES;
     ensure!(
         raw.is_none_or(|raw| raw.len() <= limit),
         "{flag} is over the limit of {} KiB; shorten it",
         limit >> 10
     );
-    Ok(raw.and_then(|raw| text::shown(raw, most)))
+    Ok(raw.and_then(|raw| text::sanitize(raw, max)))
 }

@@ -4,9 +4,10 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 
-use crate::fleet::Fleet;
 use crate::render::Renderer;
+use crate::snapshot::Snapshot;
 use crate::store::Home;
+use crate::system::clock;
 use crate::view::View;
 use crate::watcher;
 
@@ -24,8 +25,8 @@ pub struct Args {
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let on_screen = std::io::stdout().is_terminal();
-    let print = |fleet: &Fleet, view: &View| {
-        let renderer = Renderer::new(home, &fleet.config);
+    let print = |snapshot: &Snapshot, view: &View| {
+        let renderer = Renderer::new(home, &snapshot.config);
         let view = renderer.with_problems(view.clone());
         let text = match args.json {
             true if on_screen && !args.follow => serde_json::to_string_pretty(&view)?,
@@ -38,6 +39,6 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     if args.follow {
         return watcher::follow(home, print);
     }
-    let fleet = Fleet::fresh(home);
-    print(&fleet, &fleet.view())
+    let snapshot = Snapshot::refresh(home);
+    print(&snapshot, &View::of(&snapshot, clock::now()))
 }

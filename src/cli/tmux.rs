@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::store::Home;
-use crate::system::program;
-use crate::system::tmux::{self, Server};
+use crate::tools::program;
+use crate::tools::tmux::{self, Server, escape, focus, servers};
 use crate::watcher;
 
 const COUNTS: &str = "#{@burgee}";
@@ -32,8 +32,8 @@ pub fn run(home: &Home, Command::Setup: Command) -> Result<()> {
     add_window_marks(&server)?;
     bind_keys(&server, &binary)?;
     // An older tmux cannot report focus; everything else still works there.
-    crate::actions::tmux_hooks(&server, &binary).unwrap_or_else(|error| crate::store::log::note(home, error));
-    watcher::tmux::register(home, &socket)?;
+    focus::install_hooks(&server, &binary).unwrap_or_else(|error| crate::store::log::note(home, error));
+    servers::register(home, &socket)?;
     watcher::ensure_running(home);
     Ok(())
 }
@@ -43,7 +43,7 @@ fn option(server: &Server, name: &str) -> Result<String> {
 }
 
 fn set(server: &Server, name: &str, value: &str) -> Result<()> {
-    server.run(["set-option", "-g", name, &tmux::argument(value)]).map(drop)
+    server.run(["set-option", "-g", name, &escape::argument(value)]).map(drop)
 }
 
 fn is_off(value: &str) -> bool {
@@ -90,7 +90,8 @@ fn add_window_marks(server: &Server) -> Result<()> {
 }
 
 fn bind_keys(server: &Server, binary: &Path) -> Result<()> {
-    let binary = shlex::try_quote(binary.to_str().context("burgee's path is not UTF-8")?)?.replace('#', "##");
+    let binary =
+        escape::unexpanded(&shlex::try_quote(binary.to_str().context("burgee's path is not UTF-8")?)?);
     for (name, default, command) in KEYS {
         let chosen = option(server, name)?;
         let arguments = format!("{command} --client #{{q:client_name}}");
@@ -101,7 +102,7 @@ fn bind_keys(server: &Server, binary: &Path) -> Result<()> {
         if is_off(&chosen) || (chosen.is_empty() && taken()) {
             continue;
         }
-        let key = tmux::argument(if chosen.is_empty() { default } else { chosen.trim() });
+        let key = escape::argument(if chosen.is_empty() { default } else { chosen.trim() });
         let note = format!("burgee {command}");
         server
             .run(["bind-key", "-N", &note, "--", &key, "run-shell", "-b", &format!("{binary} {arguments}")])

@@ -4,11 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::fleet::Fleet;
 use crate::render::Renderer;
+use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::clock;
-use crate::usage::{self, Occasion};
+use crate::usage::{self, Trigger};
+use crate::view::View;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,17 +27,17 @@ pub struct Args {
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let asked_at = clock::now();
     if args.due {
-        return usage::fetch(&Fleet::glance(home), Occasion::Timer);
+        return usage::fetch(&Snapshot::load_cached(home), Trigger::Timer);
     }
-    let mut fleet = Fleet::fresh(home);
+    let mut snapshot = Snapshot::refresh(home);
     if args.refresh {
-        usage::fetch(&fleet, Occasion::Asked(asked_at))?;
-        fleet = Fleet::fresh(home);
-        for note in usage::not_asked(&fleet, asked_at) {
+        usage::fetch(&snapshot, Trigger::Asked(asked_at))?;
+        snapshot = Snapshot::refresh(home);
+        for note in usage::not_asked(&snapshot, asked_at) {
             _ = writeln!(std::io::stderr(), "burgee: {note}");
         }
     }
-    let view = fleet.view();
+    let view = View::of(&snapshot, clock::now());
     if args.json {
         // The list has no place for a broken config, which could be why it is empty.
         for problem in &view.problems {
@@ -44,5 +45,8 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         }
         return super::print(serde_json::to_string(&view.usage)? + "\n");
     }
-    super::print(format_args!("{}\n", Renderer::new(home, &fleet.config).render("usage", &view).trim_end()))
+    super::print(format_args!(
+        "{}\n",
+        Renderer::new(home, &snapshot.config).render("usage", &view).trim_end()
+    ))
 }

@@ -108,7 +108,7 @@ pub struct Interval(u32);
 
 impl Interval {
     pub const OFF: Self = Self(0);
-    const LONGEST_SECONDS: f64 = 30.0 * 86_400.0;
+    const MAX_SECONDS: f64 = 30.0 * 86_400.0;
 
     pub const fn minutes(minutes: u32) -> Self {
         Self(minutes * 60)
@@ -132,11 +132,11 @@ impl FromStr for Interval {
             "off" | "never" | "none" | "false" => Some(0.0),
             _ => word.parse().ok().map(|minutes: f64| minutes * 60.0).or_else(spelled),
         };
-        match seconds.filter(|seconds| (0.0..=Self::LONGEST_SECONDS).contains(seconds)) {
+        match seconds.filter(|seconds| (0.0..=Self::MAX_SECONDS).contains(seconds)) {
             Some(seconds) => Ok(Self(seconds.ceil() as u32)),
             None => Err(format!(
                 "'{}' is not a length of time up to 30 days; write 90s, 5m, 1h, a number of minutes, or off",
-                text::shown(typed, text::NAME).unwrap_or_default()
+                text::sanitize(typed, text::NAME).unwrap_or_default()
             )),
         }
     }

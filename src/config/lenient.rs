@@ -5,7 +5,7 @@ use toml::{Table, Value};
 use super::schema::{self, Shape, same_name};
 use super::{Config, position, suggest};
 
-const MOST_BAD_LINES: usize = 20;
+const MAX_BAD_LINES: usize = 20;
 
 pub fn read(source: &str) -> (Config, Vec<String>) {
     if let Ok(config) = toml::from_str(source) {
@@ -24,7 +24,7 @@ pub fn read(source: &str) -> (Config, Vec<String>) {
 /// Mends no-break spaces and bare words, and blanks the lines that still do not parse.
 fn parse(source: &str, mistakes: &mut Vec<(usize, String)>) -> (String, Table) {
     let mut lines: Vec<_> = source.lines().map(String::from).collect();
-    for _ in 0..MOST_BAD_LINES {
+    for _ in 0..MAX_BAD_LINES {
         let source = lines.join("\n");
         let error = match source.parse() {
             Ok(table) => return (source, table),
@@ -38,7 +38,7 @@ fn parse(source: &str, mistakes: &mut Vec<(usize, String)>) -> (String, Table) {
         }
         // An unclosed list is noticed on a later line: the cause is where the file last made sense.
         let parses = |count: &usize| lines[..*count].join("\n").parse::<Table>().is_ok();
-        let index = (index.saturating_sub(MOST_BAD_LINES)..=index).rev().find(parses).unwrap_or(index);
+        let index = (index.saturating_sub(MAX_BAD_LINES)..=index).rev().find(parses).unwrap_or(index);
         let hint =
             if lines[index].contains(['“', '”', '‘', '’']) { "; use straight quotes" } else { "" };
         mistakes.push((index + 1, format!("{}{hint}", error.message())));
@@ -154,7 +154,7 @@ impl Reader<'_> {
     }
 
     fn note(&mut self, message: impl FnOnce() -> String) {
-        if self.mistakes.len() < MOST_BAD_LINES {
+        if self.mistakes.len() < MAX_BAD_LINES {
             self.mistakes.push((line_of(self.source, &self.path), message()));
         }
     }

@@ -18,8 +18,8 @@ use crate::session::Problem;
 use crate::store::Home;
 use crate::system::file;
 
-const LARGEST: u64 = 256 << 10;
-const MOST_PROBLEMS: usize = 10;
+const MAX_BYTES: u64 = 256 << 10;
+const MAX_PROBLEMS: usize = 10;
 
 /// burgee's settings. Every key is optional.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -55,12 +55,12 @@ impl Config {
             Ok(source) => lenient::read(&source),
             Err(error) => (Self::default(), vec![format!("{error:#}")]),
         };
-        (config, mistakes.iter().take(MOST_PROBLEMS).map(|mistake| Problem::new("config", mistake)).collect())
+        (config, mistakes.iter().take(MAX_PROBLEMS).map(|mistake| Problem::new("config", mistake)).collect())
     }
 }
 
 fn source(home: &Home) -> anyhow::Result<String> {
-    Ok(file::read_text(&home.config_file(), LARGEST)?.unwrap_or_default())
+    Ok(file::read_text(&home.config_file(), MAX_BYTES)?.unwrap_or_default())
 }
 
 /// Whether config.toml gives a dotted key a value, rather than leaving it to its default.

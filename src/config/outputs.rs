@@ -3,8 +3,6 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::render::Host;
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Widget {
@@ -31,5 +29,41 @@ pub struct Output {
 impl Output {
     pub fn template(&self) -> &str {
         self.template.trim().trim_end_matches(".hbs")
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[value(rename_all = "lower")]
+pub enum Host {
+    /// Text as it is, with no colour.
+    #[default]
+    Plain,
+    /// Text with ANSI colours.
+    Terminal,
+    /// Claude Code's status line.
+    StatusLine,
+    /// A tmux user option.
+    Tmux,
+    /// A SwiftBar menu.
+    SwiftBar,
+    /// A JSON document.
+    Json,
+    /// One line of JSON that holds Pango markup.
+    Waybar,
+}
+
+impl Host {
+    /// Going by a template's name: `tmux-window` and `swiftbar/row` follow `tmux` and `swiftbar`.
+    pub fn of(name: &str) -> Self {
+        match name.split(['-', '/']).next().unwrap_or(name) {
+            "status" | "usage" => Self::Terminal,
+            "statusline" => Self::StatusLine,
+            "tmux" => Self::Tmux,
+            "swiftbar" => Self::SwiftBar,
+            "widget" => Self::Json,
+            "waybar" => Self::Waybar,
+            _ => Self::Plain,
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! What a mistyped name was probably meant to be.
 
-const LONGEST: usize = 64;
-const MOST_LISTED: usize = 8;
+const MAX_LENGTH: usize = 64;
+const MAX_LISTED: usize = 8;
 
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = Some(typed.to_lowercase()).filter(|typed| typed.len() <= LONGEST)?;
+    let typed = Some(typed.to_lowercase()).filter(|typed| typed.len() <= MAX_LENGTH)?;
     let distance = |name: &str| {
         let shares_a_word =
             typed.len().min(name.len()) > 3 && (name.contains(&typed) || typed.contains(name));
@@ -19,7 +19,7 @@ pub fn unknown<'a>(kind: &str, typed: &str, known: impl IntoIterator<Item = &'a 
     let known: Vec<_> = known.into_iter().collect();
     match closest(typed, known.iter().copied()) {
         Some(meant) => format!("unknown {kind} '{typed}'; did you mean '{meant}'?"),
-        None if (1..=MOST_LISTED).contains(&known.len()) => {
+        None if (1..=MAX_LISTED).contains(&known.len()) => {
             format!("unknown {kind} '{typed}'; use {}", known.join(", "))
         }
         None => format!("unknown {kind} '{typed}'"),

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::store::{Home, atomic};
-use crate::system::{file, program};
+use crate::system::file;
+use crate::tools::program;
 
 const NAME: &str = "burgee";
 const LINK_FOLDERS: [&str; 5] =

@@ -13,9 +13,9 @@ use super::{Machine, Target};
 use crate::store::{Document, Home, atomic};
 use crate::system::file;
 
-const LARGEST: u64 = 4 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 const BOM: &str = "\u{feff}";
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// `None` stands for no file.
 pub struct Change<'a> {
@@ -153,7 +153,7 @@ impl<'a> Change<'a> {
 
 /// The text with its byte order mark, if it has one.
 pub(super) fn read(path: &Path) -> Result<Option<String>> {
-    file::read(path, LARGEST)?.map(String::from_utf8).transpose().context("it is not UTF-8")
+    file::read(path, MAX_BYTES)?.map(String::from_utf8).transpose().context("it is not UTF-8")
 }
 
 pub(super) fn split_bom(text: &str) -> (&str, &str) {
@@ -164,7 +164,7 @@ pub(super) fn split_bom(text: &str) -> (&str, &str) {
 pub(super) fn resolve(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let last =
-        std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default();
+        std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
     let folder = last.parent().and_then(|folder| folder.canonicalize().ok());
     folder.zip(last.file_name()).map_or_else(|| last.clone(), |(folder, name)| folder.join(name))
 }

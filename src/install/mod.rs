@@ -21,11 +21,11 @@ pub use change::Change;
 use doctor::Report;
 use receipt::Receipt;
 
+use crate::agents::accounts;
 use crate::config::Config;
-use crate::fleet::Stored;
-use crate::sources::accounts;
+use crate::snapshot::Stored;
 use crate::store::{Document, Home, spool};
-use crate::system::program;
+use crate::tools::program;
 
 /// One kind of file that burgee adds itself to. A new one is a file in `parts/` and a line in `parts::ALL`.
 trait Part: Sync {
@@ -116,7 +116,7 @@ impl Machine {
     fn agent_files(&self, agent: &str, name: &str) -> Vec<PathBuf> {
         let known = self.accounts.iter().filter(|account| account.agent == agent);
         let mut dirs: Vec<_> = known.map(|account| account.dir.clone()).collect();
-        if let Some(program) = crate::sources::named(agent).and_then(|source| source.program()) {
+        if let Some(program) = crate::agents::named(agent).and_then(|source| source.program()) {
             let chosen = program.folder_variable.and_then(std::env::var_os).filter(|dir| !dir.is_empty());
             dirs.extend(chosen.and_then(|dir| std::path::absolute(self.home.expand(dir.as_ref())).ok()));
             if dirs.is_empty() && program::on_path(program.command).is_some() {

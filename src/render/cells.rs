@@ -28,14 +28,14 @@ pub fn without_escapes(line: &str) -> String {
     stretches(line).map(|(text, _)| text).collect()
 }
 
-/// At most `most` cells, the ellipsis included. Characters stay whole, and every escape sequence is kept, so
+/// At most `max` cells, the ellipsis included. Characters stay whole, and every escape sequence is kept, so
 /// that colours and links still end.
-pub fn cut(line: &str, most: usize, ellipsis: &str) -> String {
-    if width(line) <= most {
+pub fn cut(line: &str, max: usize, ellipsis: &str) -> String {
+    if width(line) <= max {
         return line.into();
     }
-    let ellipsis = if ellipsis.width() < most { ellipsis } else { "" };
-    let (mut kept, mut room) = (String::new(), Some(most - ellipsis.width()));
+    let ellipsis = if ellipsis.width() < max { ellipsis } else { "" };
+    let (mut kept, mut room) = (String::new(), Some(max - ellipsis.width()));
     for (text, sequence) in stretches(line) {
         for character in text.graphemes(true) {
             let Some(before) = room else { break };
@@ -51,13 +51,13 @@ pub fn cut(line: &str, most: usize, ellipsis: &str) -> String {
 }
 
 /// Breaks at spaces, and within a word that is wider than a line.
-pub fn wrap(text: &str, most: usize) -> Vec<String> {
+pub fn wrap(text: &str, max: usize) -> Vec<String> {
     let mut lines = Vec::<String>::new();
     let mut used = 0;
     for word in text.split(' ').filter(|word| !word.is_empty()) {
-        let mut fits = lines.last().is_some() && used + 1 + word.width() <= most;
+        let mut fits = lines.last().is_some() && used + 1 + word.width() <= max;
         for character in fits.then_some(" ").into_iter().chain(word.graphemes(true)) {
-            match lines.last_mut().filter(|_| fits && used + character.width() <= most) {
+            match lines.last_mut().filter(|_| fits && used + character.width() <= max) {
                 Some(line) => line.push_str(character),
                 None => {
                     lines.push(character.into());

@@ -116,8 +116,8 @@ impl Data {
 /// The view without what anyone typed or asked: a widget is on show to whoever passes the screen.
 pub fn censored(view: &View) -> Cow<'static, View> {
     let mut view = view.clone();
-    let filed = view.tidy.folders.iter_mut().flat_map(|folder| &mut folder.sessions);
-    for row in view.sessions.iter_mut().chain(&mut view.tidy.recently_closed).chain(filed) {
+    let filed = view.folders.iter_mut().flat_map(|folder| &mut folder.sessions);
+    for row in view.sessions.iter_mut().chain(&mut view.recently_closed).chain(filed) {
         (row.title, row.activity, row.waiting_for, row.detail, row.request) = Default::default();
         row.subagent_names.clear();
         if let Some(plan) = &mut row.plan {

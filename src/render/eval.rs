@@ -13,9 +13,9 @@ use super::value::Value;
 use super::{Stage, layout};
 use crate::config::suggest;
 
-const DEEPEST: usize = 120;
-const MOST_STEPS: usize = 2_000_000;
-pub const LARGEST_OUTPUT: usize = 4 << 20;
+const MAX_DEPTH: usize = 120;
+const MAX_STEPS: usize = 2_000_000;
+pub const MAX_OUTPUT_BYTES: usize = 4 << 20;
 
 /// A fault, and the user's template that is to be set aside for it.
 pub struct Failure {
@@ -102,7 +102,7 @@ impl<'a> Run<'a> {
 
     pub fn nodes(&mut self, nodes: &'a [Node]) -> Outcome {
         self.depth += 1;
-        if self.depth > DEEPEST {
+        if self.depth > MAX_DEPTH {
             return Err(self.fail("partials include each other without end"));
         }
         self.spend(1)?;
@@ -131,10 +131,10 @@ impl<'a> Run<'a> {
 
     pub fn spend(&mut self, steps: usize) -> Outcome {
         self.steps += steps;
-        if self.out.len() > LARGEST_OUTPUT {
-            return Err(self.fail(format!("the output is over the limit of {} MiB", LARGEST_OUTPUT >> 20)));
+        if self.out.len() > MAX_OUTPUT_BYTES {
+            return Err(self.fail(format!("the output is over the limit of {} MiB", MAX_OUTPUT_BYTES >> 20)));
         }
-        if self.steps > MOST_STEPS {
+        if self.steps > MAX_STEPS {
             return Err(self.fail("this takes too many steps; look for loops within loops"));
         }
         Ok(())

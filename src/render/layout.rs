@@ -93,7 +93,7 @@ fn draw(stage: &Stage, segments: &[Segment], separator: &str) -> String {
 pub const CELL: char = '\x1f';
 const GAP: usize = 2;
 const READABLE: usize = 15;
-const NARROWEST: usize = 12;
+const MIN_WIDTH: usize = 12;
 
 /// Lines up the rows in `text`. Empty columns take no room. The widest give way until the table fits, but
 /// `spare` columns go before the others become unreadable.
@@ -105,7 +105,7 @@ pub fn table(stage: &Stage, text: &str, spare: impl Iterator<Item = usize>) -> S
         widths
             .iter_mut()
             .zip(row)
-            .for_each(|(width, cell)| *width = cells::width(cell).clamp(*width, MOST_CELLS));
+            .for_each(|(width, cell)| *width = cells::width(cell).clamp(*width, MAX_CELLS));
     }
     let total =
         |widths: &[usize]| widths.iter().filter(|width| **width > 0).map(|width| width + GAP).sum::<usize>();
@@ -117,7 +117,7 @@ pub fn table(stage: &Stage, text: &str, spare: impl Iterator<Item = usize>) -> S
         }
     }
     while too_wide(&widths) {
-        let Some(widest) = widths.iter_mut().max().filter(|width| **width > NARROWEST) else { break };
+        let Some(widest) = widths.iter_mut().max().filter(|width| **width > MIN_WIDTH) else { break };
         *widest -= 1;
     }
     let draw = |row: &Vec<&str>| {
@@ -133,4 +133,4 @@ pub fn table(stage: &Stage, text: &str, spare: impl Iterator<Item = usize>) -> S
 }
 
 /// The widest that a column, a bar or padding can be.
-pub const MOST_CELLS: usize = 1000;
+pub const MAX_CELLS: usize = 1000;

@@ -10,7 +10,7 @@ use super::syntax::{At, Node};
 use crate::session::Problem;
 use crate::system::file;
 
-pub const LARGEST: u64 = 64 << 10;
+pub const MAX_BYTES: u64 = 64 << 10;
 
 pub struct Shipped {
     pub name: &'static str,
@@ -75,7 +75,7 @@ impl Template {
     pub fn source(&self) -> anyhow::Result<String> {
         match &self.origin {
             Origin::Shipped(shipped) => Ok(shipped.source.into()),
-            Origin::User(path, _) => Ok(file::read_text(path, LARGEST)?.unwrap_or_default()),
+            Origin::User(path, _) => Ok(file::read_text(path, MAX_BYTES)?.unwrap_or_default()),
         }
     }
 

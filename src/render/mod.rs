@@ -12,6 +12,7 @@ pub mod library;
 mod parse;
 pub mod preview;
 pub mod reference;
+mod stage;
 mod style;
 mod swiftbar;
 mod syntax;
@@ -27,14 +28,13 @@ use std::sync::OnceLock;
 
 pub use context::StatusLine;
 use eval::Run;
-pub use host::Host;
-use host::Stage;
 pub use library::Fault;
 use library::{Library, Template};
+use stage::Stage;
 use theme::Theme;
 
 use crate::config::Config;
-use crate::config::outputs::Output;
+use crate::config::outputs::{Host, Output};
 use crate::session::Problem;
 use crate::store::Home;
 use crate::view::View;
@@ -211,7 +211,7 @@ impl Renderer {
     /// The path that a click runs: the one that `burgee install` chose, since it survives upgrades.
     fn program(&self) -> &str {
         self.program.get_or_init(|| {
-            let path = crate::system::program::burgee(&self.home).unwrap_or_default();
+            let path = crate::tools::program::burgee(&self.home).unwrap_or_default();
             host::without_controls(path.to_str().unwrap_or_default()).into()
         })
     }

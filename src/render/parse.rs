@@ -7,8 +7,8 @@ use handlebars::{Path, PathSeg, Template, TemplateErrorReason};
 
 use super::syntax::{At, Base, Block, Call, Expr, Include, Node};
 
-const DEEPEST: usize = 32;
-const MOST_BRANCHES: usize = 64;
+const MAX_DEPTH: usize = 32;
+const MAX_BRANCHES: usize = 64;
 
 type Parsed<T> = Result<T, (At, String)>;
 
@@ -75,11 +75,13 @@ fn survey(source: &str) -> Parsed<Survey> {
             _ => {}
         }
         let branches: usize = open.iter().map(|block| block.2).sum();
-        if open.len() > DEEPEST || branches > MOST_BRANCHES || tag.matches(['(', '[', '{']).count() > DEEPEST
+        if open.len() > MAX_DEPTH
+            || branches > MAX_BRANCHES
+            || tag.matches(['(', '[', '{']).count() > MAX_DEPTH
         {
             return Err((
                 at(start),
-                format!("nested more than {DEEPEST} deep; move part of it to a partial"),
+                format!("nested more than {MAX_DEPTH} deep; move part of it to a partial"),
             ));
         }
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::library::{Fault, LARGEST};
+use super::library::{Fault, MAX_BYTES};
 use super::syntax::At;
 use crate::config::{self, suggest};
 use crate::store::Home;
@@ -134,7 +134,7 @@ impl Theme {
             theme.overlay(source, false, &mut errors);
         }
         let mut label = format!("themes/{name}.toml");
-        match users.get(name).map(|path| file::read_text(path, LARGEST)) {
+        match users.get(name).map(|path| file::read_text(path, MAX_BYTES)) {
             Some(Ok(source)) => theme.overlay(&source.unwrap_or_default(), true, &mut errors),
             Some(Err(error)) => errors.push((At(1, 1), format!("{error:#}"))),
             None => {

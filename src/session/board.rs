@@ -12,14 +12,14 @@ use super::model::Ending;
 use super::reduce::reduce;
 use super::{Event, Facts, Key, Millis, Session, Signal, State, Via, text};
 
-const MOST_ENDED: usize = 50;
-const MOST_FORGOTTEN: usize = 100;
+const MAX_ENDED: usize = 50;
+const MAX_FORGOTTEN: usize = 100;
 /// Reported rows that are over and that nothing will ever close.
-const MOST_OUTCOMES: usize = 200;
-const MOST_ACCOUNTS: usize = 32;
-pub const MOST_LIVE: usize = 1000;
+const MAX_OUTCOMES: usize = 200;
+const MAX_ACCOUNTS: usize = 32;
+pub const MAX_LIVE: usize = 1000;
 /// A closing agent can still rewrite its registry entry for a moment.
-const ROSTER_LAG: Millis = 1000;
+const REGISTRY_LAG: Millis = 1000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -46,7 +46,10 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(source: &str, message: impl std::fmt::Display) -> Self {
-        Self { source: source.into(), message: text::shown(&format!("{message:#}"), 300).unwrap_or_default() }
+        Self {
+            source: source.into(),
+            message: text::sanitize(&format!("{message:#}"), 300).unwrap_or_default(),
+        }
     }
 }
 
@@ -71,7 +74,7 @@ impl Board {
     }
 
     pub fn is_full(&self) -> bool {
-        self.sessions.len() >= MOST_LIVE && self.live().count() >= MOST_LIVE
+        self.sessions.len() >= MAX_LIVE && self.live().count() >= MAX_LIVE
     }
 
     pub fn next_follow_up(&self) -> Option<Millis> {
@@ -83,7 +86,7 @@ impl Board {
         while let Some(index) = self.follow_ups.iter().position(|(at, _)| *at <= now) {
             let (at, key) = self.follow_ups.swap_remove(index);
             if let Ok(index) = self.position(&key) {
-                self.step(index, Vec::new(), Via::Aside, at);
+                self.step(index, Vec::new(), Via::Other, at);
             }
         }
     }
@@ -125,7 +128,7 @@ impl Board {
 
     pub fn add_account(&mut self, agent: &str, dir: PathBuf, spelled: Option<String>) {
         let known = self.accounts.entry(agent.into()).or_default();
-        if known.len() < MOST_ACCOUNTS || known.contains_key(&dir) {
+        if known.len() < MAX_ACCOUNTS || known.contains_key(&dir) {
             let spelling = known.entry(dir).or_default();
             *spelling = spelled.or(spelling.take());
         }
@@ -201,7 +204,7 @@ impl Board {
             if session.key.agent == agent && sole_process(session).is_some_and(|held| held.pid == process.pid)
             {
                 session.end(Ending::Replaced);
-                self.step(other, Vec::new(), Via::Aside, at);
+                self.step(other, Vec::new(), Via::Other, at);
             }
         }
         self.prune();
@@ -211,9 +214,9 @@ impl Board {
     fn withdraw_oldest_outcomes(&mut self) {
         let mut outcomes: Vec<_> = self.sessions.iter_mut().filter(|session| is_outcome(session)).collect();
         outcomes.sort_by_key(|session| Reverse(session.active_at));
-        for session in outcomes.into_iter().skip(MOST_OUTCOMES) {
+        for session in outcomes.into_iter().skip(MAX_OUTCOMES) {
             session.end(Ending::Withdrawn);
-            reduce(session, Vec::new(), Via::Aside, session.active_at);
+            reduce(session, Vec::new(), Via::Other, session.active_at);
         }
     }
 
@@ -225,13 +228,13 @@ impl Board {
         let ended = self.sessions.iter().filter(|session| !session.is_live() && worth_keeping(session));
         let mut ended: Vec<_> = ended.map(|session| (session.since, session.key.clone())).collect();
         ended.sort_unstable_by(|a, b| b.cmp(a));
-        let too_old = ended.get(MOST_ENDED..).unwrap_or_default();
+        let too_old = ended.get(MAX_ENDED..).unwrap_or_default();
         let dropped = self.sessions.extract_if(.., |session| {
             !session.is_live()
                 && (!worth_keeping(session) || too_old.iter().any(|(_, key)| *key == session.key))
         });
         self.forgotten.extend(dropped.map(|session| (session.key, session.since)));
-        self.forgotten.drain(..self.forgotten.len().saturating_sub(MOST_FORGOTTEN));
+        self.forgotten.drain(..self.forgotten.len().saturating_sub(MAX_FORGOTTEN));
     }
 }
 
@@ -251,8 +254,8 @@ fn closes_another_copy(event: &Event, session: &Session) -> bool {
 fn creates(event: &Event) -> bool {
     let ends = |signal: &Signal| matches!(signal, Signal::Closed | Signal::Withdrawn | Signal::Left { .. });
     match event.via {
-        Via::Hook | Via::Roster => !event.signals.iter().any(ends),
-        Via::Aside => event.facts().any(|facts| facts.process.is_some()),
+        Via::Hook | Via::Registry => !event.signals.iter().any(ends),
+        Via::Other => event.facts().any(|facts| facts.process.is_some()),
         Via::Log => false,
     }
 }
@@ -268,7 +271,7 @@ fn revives(event: &Event, ending: Ending, ended_at: Millis) -> bool {
             // A process can have its last word and exit within one refresh.
             Via::Hook if ending == Ending::Lost && event.signals.contains(&Signal::Released) => true,
             Via::Hook => after >= 0 && (begins || ending == Ending::Lost),
-            Via::Roster => after > ROSTER_LAG || (after >= 0 && begins),
-            Via::Log | Via::Aside => false,
+            Via::Registry => after > REGISTRY_LAG || (after >= 0 && begins),
+            Via::Log | Via::Other => false,
         }
 }

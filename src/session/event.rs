@@ -34,11 +34,13 @@ pub enum Via {
     /// The agent told us as it happened.
     Hook,
     /// A live list of sessions: a registry, a server, a ledger.
-    Roster,
+    #[serde(rename = "roster")]
+    Registry,
     /// A transcript, which trails the other sources and holds old history too.
     Log,
     /// Anything that is not the agent's own activity: the status line, a probe, the user.
-    Aside,
+    #[serde(rename = "aside")]
+    Other,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

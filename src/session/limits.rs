@@ -1,27 +1,27 @@
 //! Plan limits as the agents report them, kept for each account. Many sessions report on one account, and
 //! an idle one repeats itself for hours, so this decides which figure stands.
 
+mod current;
 mod pace;
-mod standing;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use current::CurrentFigure;
+use current::Trust;
 pub use pace::Pace;
 use serde::{Deserialize, Serialize};
-pub use standing::Standing;
-use standing::Trust;
 
 use super::{Key, Millis, SessionId, is_default, seconds};
 
 pub const FIVE_HOURS: u32 = 5 * 60;
 pub const SEVEN_DAYS: u32 = 7 * 24 * 60;
 
-const MOST_ACCOUNTS: usize = 32;
-const MOST_WINDOWS: usize = 16;
-const MOST_REPEATERS: usize = 64;
+const MAX_ACCOUNTS: usize = 32;
+const MAX_WINDOWS: usize = 16;
+const MAX_REPORTS: usize = 64;
 /// In seconds this is the year 5138, so a larger time is in some other unit.
 const LATEST_RESET: i64 = 100_000_000_000;
 
@@ -94,7 +94,7 @@ pub enum Origin {
 
 impl Reading {
     pub fn new(figures: impl IntoIterator<Item = Figure>, origin: Origin) -> Option<Self> {
-        let figures: Vec<_> = figures.into_iter().take(MOST_WINDOWS).collect();
+        let figures: Vec<_> = figures.into_iter().take(MAX_WINDOWS).collect();
         (!figures.is_empty()).then_some(Self { figures, origin })
     }
 }
@@ -109,9 +109,10 @@ pub struct Limits {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Account {
-    windows: Vec<Standing>,
+    windows: Vec<CurrentFigure>,
     /// What each session last said, oldest first.
-    repeaters: Vec<Repeater>,
+    #[serde(rename = "repeaters")]
+    last_reports: Vec<LastReport>,
     pub login: Login,
 }
 
@@ -128,7 +129,7 @@ pub struct Login {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Repeater {
+struct LastReport {
     id: SessionId,
     served: u64,
     said: Vec<(f64, Option<i64>)>,
@@ -143,13 +144,13 @@ impl Limits {
         };
         let Some(trust) = trust.filter(|_| at >= account.login.since) else { return };
         let at = seconds(at);
-        account.windows.retain(|standing| standing.holds_at(at));
+        account.windows.retain(|current| current.holds_at(at));
         for figure in reading.figures.iter().filter(|figure| figure.resets_at.is_none_or(|reset| reset > at))
         {
-            let has_room = account.windows.len() < MOST_WINDOWS;
-            match account.windows.iter_mut().find(|standing| standing.figure.name == figure.name) {
-                Some(standing) => standing.weigh(figure, at, trust),
-                None if has_room => account.windows.push(Standing::new(figure, at)),
+            let has_room = account.windows.len() < MAX_WINDOWS;
+            match account.windows.iter_mut().find(|current| current.figure.name == figure.name) {
+                Some(current) => current.weigh(figure, at, trust),
+                None if has_room => account.windows.push(CurrentFigure::new(figure, at)),
                 None => {}
             }
         }
@@ -178,7 +179,7 @@ impl Limits {
             if account.login.since > now {
                 account.login.since = to;
             }
-            account.windows.iter_mut().for_each(|standing| standing.rewind(seconds(now), seconds(to)));
+            account.windows.iter_mut().for_each(|current| current.rewind(seconds(now), seconds(to)));
         }
     }
 
@@ -193,7 +194,7 @@ impl Limits {
 
     fn account_mut(&mut self, agent: &str, config_dir: &Path) -> &mut Account {
         let known = self.accounts.entry(agent.into()).or_default();
-        if known.len() >= MOST_ACCOUNTS && !known.contains_key(config_dir) {
+        if known.len() >= MAX_ACCOUNTS && !known.contains_key(config_dir) {
             let last_read = |account: &Account| account.windows.iter().map(|window| window.read_at).max();
             let quietest = known.iter().min_by_key(|(_, account)| last_read(account));
             quietest.map(|(dir, _)| dir.clone()).and_then(|dir| known.remove(&dir));
@@ -204,23 +205,23 @@ impl Limits {
 
 impl Account {
     /// The figures whose windows have not reset by `now`, in Unix seconds.
-    pub fn windows_at(&self, now: i64) -> impl Iterator<Item = &Standing> {
-        self.windows.iter().filter(move |standing| standing.holds_at(now))
+    pub fn windows_at(&self, now: i64) -> impl Iterator<Item = &CurrentFigure> {
+        self.windows.iter().filter(move |current| current.holds_at(now))
     }
 
     /// How far to trust what a session says; `None` if it has said so before.
     fn hear(&mut self, id: &SessionId, served: u64, figures: &[Figure]) -> Option<Trust> {
         let said: Vec<_> = figures.iter().map(|figure| (figure.percent, figure.resets_at)).collect();
-        let trust = match self.repeaters.iter().find(|repeater| repeater.id == *id) {
+        let trust = match self.last_reports.iter().find(|report| report.id == *id) {
             None => Trust::Undated,
             Some(before) if served > before.served => Trust::Fresh,
             // An idle session drops a window at its reset, which says nothing new of the others.
             Some(before) if said.iter().all(|figure| before.said.contains(figure)) => return None,
             Some(_) => Trust::Fresh,
         };
-        self.repeaters.retain(|repeater| repeater.id != *id);
-        self.repeaters.push(Repeater { id: id.clone(), served, said });
-        self.repeaters.drain(..self.repeaters.len().saturating_sub(MOST_REPEATERS));
+        self.last_reports.retain(|report| report.id != *id);
+        self.last_reports.push(LastReport { id: id.clone(), served, said });
+        self.last_reports.drain(..self.last_reports.len().saturating_sub(MAX_REPORTS));
         Some(trust)
     }
 }

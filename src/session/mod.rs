@@ -14,7 +14,7 @@ mod settle;
 mod state;
 pub mod text;
 
-pub use board::{Board, MOST_LIVE, Problem};
+pub use board::{Board, MAX_LIVE, Problem};
 pub use event::{Ask, AskKind, Call, Event, Failure, Level, Request, Signal, Subagent, Via};
 pub use facts::{Bead, Facts, Git, Pane, Process, Terminal};
 pub use identity::{Key, SessionId};

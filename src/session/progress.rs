@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Millis;
 
-const MOST_STEPS: usize = 200;
+const MAX_STEPS: usize = 200;
 const SMALL_WINDOW: u64 = 200_000;
 const LARGE_WINDOW: u64 = 1_000_000;
 /// A status line that has missed a reply for this long is no longer running.
@@ -96,7 +96,7 @@ impl PlanChange {
                 None => plan.extend(text.map(|text| Step { id, text, status: status.unwrap_or_default() })),
             },
         }
-        plan.drain(..plan.len().saturating_sub(MOST_STEPS));
+        plan.drain(..plan.len().saturating_sub(MAX_STEPS));
     }
 }
 

@@ -14,8 +14,8 @@ const NEXT_TURN_DELAY: Millis = 1000;
 /// A start event this close behind a prompt belongs to that prompt.
 const LATE_START: Millis = 2000;
 /// Bounds on what a session remembers when the matching end events never come.
-const MOST_CALLS: usize = 64;
-const MOST_SUBAGENTS: usize = 256;
+const MAX_CALLS: usize = 64;
+const MAX_SUBAGENTS: usize = 256;
 
 /// Applies `signals` (none, for a timed follow-up) and returns when to look again.
 pub(super) fn reduce(session: &mut Session, signals: Vec<Signal>, via: Via, at: Millis) -> Option<Millis> {
@@ -54,7 +54,7 @@ impl Session {
             Signal::Closed => self.end(Ending::Closed),
             Signal::Withdrawn => self.end(Ending::Withdrawn),
             Signal::Left { pid } if self.facts.process.is_some_and(|process| process.pid != pid) => {}
-            Signal::Left { .. } => self.end(if via == Via::Aside { Ending::Lost } else { Ending::Closed }),
+            Signal::Left { .. } => self.end(if via == Via::Other { Ending::Lost } else { Ending::Closed }),
             Signal::Status { level, stamp } => self.take_status(level, stamp, at),
             // A reminder that nothing is happening is not activity, and must not bring back a hidden row.
             Signal::Quiet => self.record_activity(Signal::Quiet, via, at),
@@ -167,7 +167,7 @@ impl Session {
             self.run(at);
         }
         self.calls.retain(|known| known.id.is_none() || known.id != call.id);
-        push_bounded(&mut self.calls, call, MOST_CALLS);
+        push_bounded(&mut self.calls, call, MAX_CALLS);
     }
 
     fn end_call(&mut self, call: &Call, via: Via, at: Millis) {
@@ -196,7 +196,7 @@ impl Session {
         if ask.call.actor.is_none() && !ask.after_turn {
             self.run(at);
         }
-        push_bounded(&mut self.asks, Ask { at, ..ask }, MOST_CALLS);
+        push_bounded(&mut self.asks, Ask { at, ..ask }, MAX_CALLS);
     }
 
     fn finish(&mut self, background: Option<Vec<Subagent>>, at: Millis) {
@@ -263,7 +263,7 @@ impl Session {
                 *known = Subagent { name: subagent.name.or(known.name.take()), ..subagent };
             }
             Some(_) => {}
-            None => push_bounded(&mut self.subagents, subagent, MOST_SUBAGENTS),
+            None => push_bounded(&mut self.subagents, subagent, MAX_SUBAGENTS),
         }
     }
 
@@ -315,9 +315,9 @@ impl Session {
     }
 }
 
-fn push_bounded<T>(list: &mut Vec<T>, item: T, most: usize) {
+fn push_bounded<T>(list: &mut Vec<T>, item: T, max: usize) {
     list.push(item);
-    list.drain(..list.len().saturating_sub(most));
+    list.drain(..list.len().saturating_sub(max));
 }
 
 fn remove_first<T>(list: &mut Vec<T>, matches: impl FnMut(&T) -> bool) -> Option<T> {

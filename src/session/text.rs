@@ -5,19 +5,19 @@ use unicode_segmentation::UnicodeSegmentation;
 pub use super::redact::redact;
 
 /// Longer text is dropped whole: cutting it first could leave half a secret unrecognised.
-pub const LONGEST_INPUT: usize = 32 * 1024;
+pub const MAX_INPUT_BYTES: usize = 32 * 1024;
 
 /// Lengths, in characters as a person counts them.
 pub const NAME: usize = 80;
 pub const LINE: usize = 120;
 pub const DETAIL: usize = 400;
 
-/// One line with no secrets, at most `most` characters long; `None` if nothing is left.
-pub fn shown(raw: &str, most: usize) -> Option<String> {
-    if raw.len() > LONGEST_INPUT {
+/// One line with no secrets, at most `max` characters long; `None` if nothing is left.
+pub fn sanitize(raw: &str, max: usize) -> Option<String> {
+    if raw.len() > MAX_INPUT_BYTES {
         return None;
     }
-    Some(cut(redact(&flatten(raw)), most)).filter(|text| !text.is_empty())
+    Some(cut(redact(&flatten(raw)), max)).filter(|text| !text.is_empty())
 }
 
 /// Drops colour sequences and direction overrides, and turns each run of controls or spaces into one space.
@@ -43,15 +43,15 @@ pub fn flatten(raw: &str) -> String {
     line
 }
 
-fn cut(mut text: String, most: usize) -> String {
-    if text.len() <= most {
+fn cut(mut text: String, max: usize) -> String {
+    if text.len() <= max {
         return text;
     }
     // One character can carry any number of combining marks, so bytes are limited too.
-    let most_bytes = most * 16;
+    let max_bytes = max * 16;
     let mut ends = text.grapheme_indices(true).map(|(start, grapheme)| start + grapheme.len());
-    let kept = ends.by_ref().take(most.saturating_sub(1)).take_while(|end| *end <= most_bytes).last();
-    if text.len() > most_bytes || ends.nth(1).is_some() {
+    let kept = ends.by_ref().take(max.saturating_sub(1)).take_while(|end| *end <= max_bytes).last();
+    if text.len() > max_bytes || ends.nth(1).is_some() {
         text.truncate(text[..kept.unwrap_or(0)].trim_end().len());
         text.push('…');
     }
@@ -69,16 +69,16 @@ mod tests {
 
     #[test]
     fn cuts_whole_characters_and_counts_the_ellipsis() {
-        assert_eq!(shown("日本語です", 5).unwrap(), "日本語です");
-        assert_eq!(shown("日本語ですね", 5).unwrap(), "日本語で…");
-        assert_eq!(shown("ab👨‍👩‍👧cd", 4).unwrap(), "ab👨‍👩‍👧…");
-        assert!(shown(&format!("a{}", "\u{301}".repeat(5000)), 10).unwrap().len() < 200);
+        assert_eq!(sanitize("日本語です", 5).unwrap(), "日本語です");
+        assert_eq!(sanitize("日本語ですね", 5).unwrap(), "日本語で…");
+        assert_eq!(sanitize("ab👨‍👩‍👧cd", 4).unwrap(), "ab👨‍👩‍👧…");
+        assert!(sanitize(&format!("a{}", "\u{301}".repeat(5000)), 10).unwrap().len() < 200);
     }
 
     #[test]
     fn redacts_before_cutting_and_drops_what_is_too_long() {
-        assert_eq!(shown("use ghp_abcdefghijklmnopqrstuvwxyz now", 15).unwrap(), "use [redacted]…");
-        assert_eq!(shown(&"a ".repeat(LONGEST_INPUT), 15), None);
-        assert_eq!(shown(" \n ", 15), None);
+        assert_eq!(sanitize("use ghp_abcdefghijklmnopqrstuvwxyz now", 15).unwrap(), "use [redacted]…");
+        assert_eq!(sanitize(&"a ".repeat(MAX_INPUT_BYTES), 15), None);
+        assert_eq!(sanitize(" \n ", 15), None);
     }
 }

@@ -12,7 +12,7 @@ use super::{Home, atomic, create_private_dir};
 use crate::session::Problem;
 use crate::system::{clock, file};
 
-const LARGEST: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 const SET_ASIDE: &str = "set-aside";
 
 pub trait Document: Serialize + DeserializeOwned + Default + Clone + PartialEq {
@@ -93,7 +93,7 @@ impl Fault {
 }
 
 fn read<D: Document>(home: &Home) -> Result<Result<D, Fault>> {
-    let Some(bytes) = file::read(&D::path(home), LARGEST)? else { return Ok(Ok(D::default())) };
+    let Some(bytes) = file::read(&D::path(home), MAX_BYTES)? else { return Ok(Ok(D::default())) };
     // Checking the whole once is quicker than checking each string.
     let parsed: serde_json::Result<Versioned<D>> =
         str::from_utf8(&bytes).map_err(serde::de::Error::custom).and_then(serde_json::from_str);

@@ -6,6 +6,7 @@ mod home;
 pub mod lock;
 pub mod log;
 pub mod spool;
+pub mod watcher_lock;
 
 pub use document::Document;
 pub use home::{Home, create_private_dir};

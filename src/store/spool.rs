@@ -15,10 +15,10 @@ use crate::session::Event;
 use crate::system::{clock, file};
 
 const VERSION: u32 = 1;
-const LARGEST_RECORD: u64 = 128 << 10;
+const MAX_RECORD_BYTES: u64 = 128 << 10;
 /// With nothing draining it, the spool keeps only its newest records.
-const MOST_RECORDS: usize = 1000;
-const MOST_BYTES: u64 = 4 << 20;
+const MAX_RECORDS: usize = 1000;
+const MAX_BYTES: u64 = 4 << 20;
 /// One writer in this many checks those limits, so the others need not list the folder.
 const CHECK_EVERY: u64 = 32;
 const ABANDONED_AFTER_MICROS: i64 = 60_000_000;
@@ -30,7 +30,7 @@ pub fn dir(home: &Home) -> PathBuf {
 pub fn push(home: &Home, events: &[Event]) -> Result<()> {
     static SENT: AtomicU32 = AtomicU32::new(0);
     let record = serde_json::to_vec(&Versioned { version: VERSION, data: events })?;
-    ensure!(record.len() as u64 <= LARGEST_RECORD, "an event is over {LARGEST_RECORD} bytes");
+    ensure!(record.len() as u64 <= MAX_RECORD_BYTES, "an event is over {MAX_RECORD_BYTES} bytes");
     let name =
         format!("{:016}-{}-{}", clock::micros(), std::process::id(), SENT.fetch_add(1, Ordering::Relaxed));
     let dir = dir(home);
@@ -66,7 +66,7 @@ pub fn pending(home: &Home) -> Vec<PathBuf> {
 
 /// A record that is damaged, or from a newer burgee, holds no events.
 pub fn read(path: &Path) -> Vec<Event> {
-    let bytes = file::read(path, LARGEST_RECORD).ok().flatten().unwrap_or_default();
+    let bytes = file::read(path, MAX_RECORD_BYTES).ok().flatten().unwrap_or_default();
     let record = serde_json::from_slice::<Versioned<Vec<Event>>>(&bytes).ok();
     record.filter(|record| record.version <= VERSION).map(|record| record.data).unwrap_or_default()
 }
@@ -76,7 +76,7 @@ fn trim(dir: &Path) {
     let mut bytes = 0;
     for (newer, path) in file::list(dir).iter().rev().enumerate() {
         bytes += fs::metadata(path).map_or(0, |metadata| metadata.len());
-        if newer >= MOST_RECORDS || bytes > MOST_BYTES || (!is_record(path) && *path < abandoned_before) {
+        if newer >= MAX_RECORDS || bytes > MAX_BYTES || (!is_record(path) && *path < abandoned_before) {
             _ = fs::remove_file(path);
         }
     }

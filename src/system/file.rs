@@ -15,8 +15,8 @@ pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
     if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
-/// A whole file of at most `largest` bytes; `None` if there is none.
-pub fn read(path: &Path, largest: u64) -> Result<Option<Vec<u8>>> {
+/// A whole file of at most `max_bytes` bytes; `None` if there is none.
+pub fn read(path: &Path, max_bytes: u64) -> Result<Option<Vec<u8>>> {
     let failed = || format!("cannot read {}", path.display());
     let (file, metadata) = match open_regular(path) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
@@ -24,15 +24,15 @@ pub fn read(path: &Path, largest: u64) -> Result<Option<Vec<u8>>> {
         }
         opened => opened.with_context(failed)?,
     };
-    ensure!(metadata.len() <= largest, "{} is over the limit of {} KiB", path.display(), largest >> 10);
+    ensure!(metadata.len() <= max_bytes, "{} is over the limit of {} KiB", path.display(), max_bytes >> 10);
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    file.take(largest).read_to_end(&mut bytes).with_context(failed)?;
+    file.take(max_bytes).read_to_end(&mut bytes).with_context(failed)?;
     Ok(Some(bytes))
 }
 
 /// As [`read`], for UTF-8 text that a person may have saved: a byte order mark is dropped.
-pub fn read_text(path: &Path, largest: u64) -> Result<Option<String>> {
-    let Some(bytes) = read(path, largest)? else { return Ok(None) };
+pub fn read_text(path: &Path, max_bytes: u64) -> Result<Option<String>> {
+    let Some(bytes) = read(path, max_bytes)? else { return Ok(None) };
     let text = str::from_utf8(&bytes)
         .with_context(|| format!("{} is not UTF-8; save it as UTF-8", path.display()))?;
     Ok(Some(text.trim_start_matches('\u{feff}').to_owned()))

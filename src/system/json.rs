@@ -4,14 +4,14 @@ use std::io::{self, BufRead};
 
 use serde_json::Value;
 
-use crate::session::text::LONGEST_INPUT;
+use crate::session::text::MAX_INPUT_BYTES;
 
-/// A string longer than [`LONGEST_INPUT`], or a value past one of these limits, becomes `null`.
-const LARGEST_MEMBER: usize = 256 << 10;
-const DEEPEST: usize = 64;
+/// A string longer than [`MAX_INPUT_BYTES`], or a value past one of these limits, becomes `null`.
+const MAX_MEMBER_BYTES: usize = 256 << 10;
+const MAX_DEPTH: usize = 64;
 /// Past these, the whole object is refused.
-const LARGEST_KEPT: usize = 2 << 20;
-const LARGEST_READ: u64 = 256 << 20;
+const MAX_KEPT_BYTES: usize = 2 << 20;
+const MAX_READ_BYTES: u64 = 256 << 20;
 
 pub struct Payload {
     pub value: Value,
@@ -21,7 +21,7 @@ pub struct Payload {
 
 /// `None` for anything but an object. Reads no further than its closing brace.
 pub fn read_object(input: impl BufRead) -> Option<Payload> {
-    let mut input = input.take(LARGEST_READ);
+    let mut input = input.take(MAX_READ_BYTES);
     let mut filter = Filter::default();
     loop {
         let chunk = match input.fill_buf() {
@@ -73,7 +73,7 @@ impl Filter {
                     return Some(true);
                 }
             }
-            if self.kept.len() > LARGEST_KEPT {
+            if self.kept.len() > MAX_KEPT_BYTES {
                 return None;
             }
         }
@@ -99,7 +99,7 @@ impl Filter {
         self.kept.push(byte);
         let member = self.open.get(1).copied().filter(|_| self.string.is_none());
         if let Some(start) =
-            member.filter(|start| self.kept.len() - start > LARGEST_MEMBER || self.open.len() > DEEPEST)
+            member.filter(|start| self.kept.len() - start > MAX_MEMBER_BYTES || self.open.len() > MAX_DEPTH)
         {
             self.skipped_levels = self.open.len() - 1;
             self.open.truncate(1);
@@ -119,7 +119,7 @@ impl Filter {
         let (taken, rest) = chunk.split_at(closing.map_or(chunk.len(), |at| at + 1));
         string.after_backslash = closing.is_none() && escapes_next(chunk.len());
         if let Some(start) = string.start {
-            if self.kept.len() - start + taken.len() > LONGEST_INPUT {
+            if self.kept.len() - start + taken.len() > MAX_INPUT_BYTES {
                 string.start = None;
                 self.drop_from(start);
             } else {
@@ -191,12 +191,12 @@ mod tests {
 
     #[test]
     fn drops_only_what_is_oversized() {
-        let long = json!({"in": {"text": "\"x".repeat(LONGEST_INPUT), "path": "a"}, "id": 1});
+        let long = json!({"in": {"text": "\"x".repeat(MAX_INPUT_BYTES), "path": "a"}, "id": 1});
         assert_eq!(
             read(&long.to_string()),
             Some((json!({"in": {"text": null, "path": "a"}, "id": 1}), false))
         );
-        let wide = json!({"out": {"lines": vec!["a]}"; LARGEST_MEMBER / 4]}, "id": 1});
+        let wide = json!({"out": {"lines": vec!["a]}"; MAX_MEMBER_BYTES / 4]}, "id": 1});
         let deep = format!(r#"{{"out":{}{},"id":1}}"#, "[".repeat(5000), "]".repeat(5000));
         for text in [wide.to_string(), deep] {
             assert_eq!(read(&text), Some((json!({"out": null, "id": 1}), false)));

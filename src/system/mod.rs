@@ -1,14 +1,9 @@
-//! The machine: its clock, files, processes and helper programs.
+//! The machine: its clock, files and processes.
 
 pub mod clock;
 pub mod file;
-pub mod git;
 pub mod json;
 pub mod process;
-pub mod program;
-pub mod swiftbar;
-pub mod terminal;
-pub mod tmux;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 

@@ -2,20 +2,22 @@
 
 use super::endpoint;
 use super::request::Address;
-use super::stored::Fetched;
-use crate::fleet::Fleet;
+use crate::saved::usage::Fetched;
+use crate::snapshot::Snapshot;
 use crate::store::Document;
+use crate::system::clock;
+use crate::view::View;
 
 pub struct Finding {
     pub ok: bool,
     pub message: String,
 }
 
-pub fn diagnose(fleet: &Fleet) -> Vec<Finding> {
+pub fn diagnose(snapshot: &Snapshot) -> Vec<Finding> {
     let fine = |message: String| Finding { ok: true, message };
     let wrong = |message: String| Finding { ok: false, message };
-    let config = &fleet.config.usage;
-    let known = fleet.view().usage.into_iter().filter(|usage| !usage.windows.is_empty());
+    let config = &snapshot.config.usage;
+    let known = View::of(&snapshot, clock::now()).usage.into_iter().filter(|usage| !usage.windows.is_empty());
     let known: Vec<_> = known.map(|usage| format!("{} ({})", usage.agent, usage.account)).collect();
     let mut findings = vec![fine(match &known[..] {
         [] => "no plan limits yet; they come with a subscription's next reply".into(),
@@ -28,8 +30,8 @@ pub fn diagnose(fleet: &Fleet) -> Vec<Finding> {
     if config.api {
         findings.extend(Address::from_env().err().map(|reason| wrong(reason.into())));
     }
-    let fetched = Fetched::load(&fleet.home).unwrap_or_default();
-    for account in endpoint::accounts(fleet) {
+    let fetched = Fetched::load(&snapshot.home).unwrap_or_default();
+    for account in endpoint::accounts(snapshot) {
         let label = &account.label;
         findings.push(match fetched.endpoint.get(&account.dir).map(|known| &known.attempts.error) {
             None => fine(format!(

@@ -4,11 +4,9 @@
 mod diagnose;
 pub mod endpoint;
 mod fetch;
-pub mod login;
 pub mod quota;
 mod request;
-pub mod stored;
 mod token;
 
 pub use diagnose::diagnose;
-pub use fetch::{Occasion, fetch, next_due, not_asked};
+pub use fetch::{Trigger, fetch, next_due, not_asked};

@@ -7,43 +7,46 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::stored::{Fetched, Money, Quota};
-use crate::fleet::{Fleet, Stored};
+use crate::saved::usage::{Fetched, Money, Quota};
 use crate::session::limits::{FIVE_HOURS, SEVEN_DAYS};
 use crate::session::{Millis, text};
+use crate::snapshot::{Snapshot, Stored};
 use crate::store::Document;
-use crate::system::{clock, program};
+use crate::system::clock;
+use crate::tools::program;
 
 const AGENT: &str = "koryph";
 /// It can take 40 seconds to add up its logs.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
-const MOST_ACCOUNTS: usize = 32;
+const MAX_ACCOUNTS: usize = 32;
 
 /// The source remembers `KORYPH_HOME` for processes that lack the shell's variables.
-fn folder(fleet: &Fleet) -> PathBuf {
-    let remembered = || Some(Stored::load(&fleet.home).ok()?.notes_of(AGENT)["home"].as_str()?.into());
-    fleet.home.expand(&fleet.config.koryph.home.clone().or_else(remembered).unwrap_or("~/.koryph".into()))
+fn folder(snapshot: &Snapshot) -> PathBuf {
+    let remembered = || Some(Stored::load(&snapshot.home).ok()?.notes_of(AGENT)["home"].as_str()?.into());
+    snapshot
+        .home
+        .expand(&snapshot.config.koryph.home.clone().or_else(remembered).unwrap_or("~/.koryph".into()))
 }
 
-pub(super) fn is_in_use(fleet: &Fleet) -> bool {
-    is_running(fleet) || (fleet.config.usage.koryph && folder(fleet).is_dir())
+pub(super) fn is_in_use(snapshot: &Snapshot) -> bool {
+    is_running(snapshot) || (snapshot.config.usage.koryph && folder(snapshot).is_dir())
 }
 
-pub fn is_running(fleet: &Fleet) -> bool {
-    fleet.config.usage.koryph && fleet.board.live().any(|session| session.key.agent == AGENT)
+pub fn is_running(snapshot: &Snapshot) -> bool {
+    snapshot.config.usage.koryph && snapshot.board.live().any(|session| session.key.agent == AGENT)
 }
 
-pub(super) fn due(fleet: &Fleet, fetched: &Fetched, now: Millis) -> Option<Millis> {
-    is_running(fleet).then(|| fetched.koryph.attempts.rest.end(now))
+pub(super) fn due(snapshot: &Snapshot, fetched: &Fetched, now: Millis) -> Option<Millis> {
+    is_running(snapshot).then(|| fetched.koryph.attempts.rest.end(now))
 }
 
-pub(super) fn fetch(fleet: &Fleet) -> Result<()> {
-    Fetched::update(&fleet.home, |fetched| {
-        fetched.koryph.attempts.rest(fleet);
+pub(super) fn fetch(snapshot: &Snapshot) -> Result<()> {
+    Fetched::update(&snapshot.home, |fetched| {
+        fetched.koryph.attempts.rest(snapshot);
         Ok(())
     })?;
-    let outcome = ask(fleet);
-    Fetched::update(&fleet.home, |Fetched { koryph, .. }| {
+    let outcome = ask(snapshot);
+    Fetched::update(&snapshot.home, |Fetched { koryph, .. }| {
         match outcome {
             Ok(accounts) => {
                 koryph.accounts = accounts;
@@ -51,19 +54,19 @@ pub(super) fn fetch(fleet: &Fleet) -> Result<()> {
             }
             Err(error) => koryph.attempts.fail(&format!("{error}; try `koryph quota show`")),
         }
-        koryph.attempts.rest(fleet);
+        koryph.attempts.rest(snapshot);
         Ok(())
     })
 }
 
-fn ask(fleet: &Fleet) -> Result<Vec<Quota>> {
-    let mut koryph = Command::new(program::find(&fleet.home, "koryph").context("koryph is not on PATH")?);
-    koryph.args(["quota", "show", "--json"]).env("KORYPH_HOME", folder(fleet));
+fn ask(snapshot: &Snapshot) -> Result<Vec<Quota>> {
+    let mut koryph = Command::new(program::find(&snapshot.home, "koryph").context("koryph is not on PATH")?);
+    koryph.args(["quota", "show", "--json"]).env("KORYPH_HOME", folder(snapshot));
     // Go writes an empty list as null.
     let accounts: Option<Vec<Value>> = serde_json::from_str(&program::output(&mut koryph, TIME_LIMIT)?)
         .context("koryph's quota is not a list in JSON")?;
     let now = clock::now();
-    Ok(accounts.iter().flatten().filter_map(|entry| quota(entry, now)).take(MOST_ACCOUNTS).collect())
+    Ok(accounts.iter().flatten().filter_map(|entry| quota(entry, now)).take(MAX_ACCOUNTS).collect())
 }
 
 fn quota(entry: &Value, read_at: Millis) -> Option<Quota> {
@@ -87,8 +90,8 @@ fn quota(entry: &Value, read_at: Millis) -> Option<Quota> {
     let is_founded =
         entry["calibrated"] != false && !is_guess && spend.iter().any(|(_, it)| it.limit.is_some());
     Some(Quota {
-        account: text::shown(entry["account"].as_str()?, 24)?,
-        level: entry["level"].as_str().filter(|_| is_founded).and_then(|level| text::shown(level, 16)),
+        account: text::sanitize(entry["account"].as_str()?, 24)?,
+        level: entry["level"].as_str().filter(|_| is_founded).and_then(|level| text::sanitize(level, 16)),
         spend,
     })
 }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::token::{CANNOT_READ_USAGE, Token};
 
 const ENDPOINT: &str = "https://api.anthropic.com/api/oauth/usage";
-const LARGEST_BODY: usize = 256 << 10;
+const MAX_BODY_BYTES: usize = 256 << 10;
 
 /// A place where the token may be sent.
 pub(super) struct Address(Url);
@@ -113,9 +113,9 @@ fn body(response: Response) -> Result<Vec<u8>, Failure> {
     let timed_out = |error: &io::Error| {
         error.get_ref().and_then(|inner| inner.downcast_ref()).is_some_and(reqwest::Error::is_timeout)
     };
-    match response.take(LARGEST_BODY as u64 + 1).read_to_end(&mut body) {
-        Ok(0..=LARGEST_BODY) => Ok(body),
-        Ok(_) => Err(Failure::passing(format_args!("sent more than {} KiB", LARGEST_BODY >> 10))),
+    match response.take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut body) {
+        Ok(0..=MAX_BODY_BYTES) => Ok(body),
+        Ok(_) => Err(Failure::passing(format_args!("sent more than {} KiB", MAX_BODY_BYTES >> 10))),
         Err(error) if timed_out(&error) => Err(Failure::passing("did not answer in time")),
         Err(_) => Err(Failure::passing("broke off its answer")),
     }

@@ -4,28 +4,20 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sound::Sound;
 
 use super::View;
-use crate::alerts::sound::{self, Cue};
-use crate::alerts::{Alert, Choices};
-use crate::answers;
 use crate::config::alerts::{self as config, Interval, Remind};
-use crate::fleet::Fleet;
+use crate::saved::requests;
+use crate::saved::silences::Silences;
 use crate::session::{Millis, Problem, State, seconds};
+use crate::snapshot::Snapshot;
 use crate::store::Document;
+use crate::tools::sound::{self, Cue};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Overall {
-    /// How you are told, and what else can be chosen.
-    pub alerts: Settings,
-    /// What is being announced. Null in every template but `alert`, whose `sessions` holds the one concerned.
-    pub alert: Option<Alert>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Settings {
+pub struct AlertSettings {
     /// Whether `[alerts] enabled` is on.
     pub enabled: bool,
     /// Whether everything is muted, until `burgee unmute`.
@@ -64,29 +56,7 @@ pub struct CueSound {
     pub sound: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Sound {
-    /// What to pass to `burgee sound`. Safe to use in an action.
-    pub id: String,
-    /// Its name.
-    pub name: String,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct PerSession {
-    /// Whether its alerts are muted, until `burgee unmute`.
-    pub muted: bool,
-    /// Whether its alerts are snoozed.
-    pub snoozed: bool,
-    /// When that snooze ends, in Unix seconds; null if it lasts until the state changes.
-    pub snoozed_until: Option<i64>,
-    /// The id of its own sound, `none`, or `file` for a path; null if it has not been given one.
-    pub sound: Option<String>,
-}
-
-impl Settings {
+impl AlertSettings {
     /// What follows from the config alone.
     pub fn of(config: &config::Alerts, sounds: Vec<Sound>) -> Self {
         let reminder = |state| Reminder { state, every: config.remind.of(state).to_string() };
@@ -106,11 +76,11 @@ impl Settings {
     }
 }
 
-pub(super) fn describe(view: &mut View, fleet: &Fleet, now: Millis) {
-    let Fleet { home, config, board, .. } = fleet;
-    let choices = Choices::load(home).unwrap_or_else(|error| {
+pub(super) fn describe(view: &mut View, snapshot: &Snapshot, now: Millis) {
+    let Snapshot { home, config, board, .. } = snapshot;
+    let silences = Silences::load(home).unwrap_or_else(|error| {
         view.problems.push(Problem::new("state", error));
-        Choices::default()
+        Silences::default()
     });
     let sounds = if config.alerts.sound { sound::offered(home) } else { Vec::new() };
     for cue in Cue::ALL.into_iter().filter(|_| config.alerts.sound) {
@@ -120,27 +90,25 @@ pub(super) fn describe(view: &mut View, fleet: &Fleet, now: Millis) {
             view.problems.push(Problem::new("config", format!("alerts.sounds.{}: {error}", cue.name())));
         }
     }
-    let folder_sounds = choices
+    let folder_sounds = silences
         .folder_sounds
         .iter()
         .filter_map(|(folder_id, sounds)| Some((folder_id.clone(), sound::id(sounds.values().next()?))));
-    view.alerts.alerts = Settings {
+    view.alerts = AlertSettings {
         folder_sounds: folder_sounds.collect(),
-        muted: choices.everything.muted,
-        snoozed_until: choices.everything.snooze_end(now).map(seconds),
-        ..Settings::of(&config.alerts, sounds)
+        muted: silences.everything.muted,
+        snoozed_until: silences.everything.snooze_end(now).map(seconds),
+        ..AlertSettings::of(&config.alerts, sounds)
     };
     for row in &mut view.sessions {
-        if let Some(own) = choices.of(row) {
-            row.alerts = PerSession {
-                muted: own.quiet.muted,
-                snoozed: own.quiet.snooze_end(now).is_some() || own.snoozes_wait_of(row),
-                snoozed_until: own.quiet.snooze_end(now).map(seconds),
-                sound: own.sounds.values().next().map(|choice| sound::id(choice)),
-            };
+        if let Some(own) = silences.of(&row.r#ref) {
+            row.muted = own.quiet.muted;
+            row.snoozed = own.quiet.snooze_end(now).is_some() || own.snoozes_wait_of(row.state, row.since);
+            row.snoozed_until = own.quiet.snooze_end(now).map(seconds);
+            row.sound = own.sounds.values().next().map(|choice| sound::id(choice));
         }
         if row.state == State::Permission && config.answers.enabled {
-            row.request = row.key().and_then(|key| answers::request_of(home, board.get(&key)?));
+            row.request = row.key().and_then(|key| requests::request_of(home, board.get(&key)?));
         }
     }
 }

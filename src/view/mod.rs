@@ -1,20 +1,26 @@
 //! The view: what `status --json` prints and all that a template sees. Fields are only ever added.
 //! The comments on its fields are the template reference.
 
+pub mod alert;
 pub mod alerts;
+pub mod arrangement;
 mod row;
 pub mod sample;
-pub mod tidy;
 pub mod usage;
 
 use std::cmp::Reverse;
 
+use alert::Alert;
+use alerts::AlertSettings;
+use arrangement::{Folder, Project};
 pub use row::Row;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::fleet::Fleet;
+use crate::config::sessions::Grouping;
+use crate::saved::arrangement::Color;
 use crate::session::{Millis, Problem, State, seconds};
+use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -33,10 +39,24 @@ pub struct View {
     pub problems: Vec<Problem>,
     /// Whether an agent has more than one account, so that labels are worth showing.
     pub several_accounts: bool,
-    #[serde(flatten)]
-    pub tidy: tidy::Overall,
-    #[serde(flatten)]
-    pub alerts: alerts::Overall,
+    /// How the menu groups sessions: `state` or `folder`.
+    pub group_by: Grouping,
+    /// Your folders, in your order.
+    pub folders: Vec<Folder>,
+    /// The colours that a folder can have.
+    pub folder_colors: Vec<Color>,
+    /// The last ten conversations to end, latest first.
+    pub recently_closed: Vec<Row>,
+    /// Pinned projects, those with a filing rule, and the most recently active.
+    pub projects: Vec<Project>,
+    /// How many sessions `burgee unhide` would bring back.
+    pub hidden: usize,
+    /// The SwiftBar shortcut for `burgee jump`.
+    pub jump_hotkey: Option<String>,
+    /// How you are told, and what else can be chosen.
+    pub alerts: AlertSettings,
+    /// What is being announced. Null in every template but `alert`, whose `sessions` holds the one concerned.
+    pub alert: Option<Alert>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -77,19 +97,19 @@ impl Counts {
 }
 
 impl View {
-    pub fn of(fleet: &Fleet, now: Millis) -> Self {
+    pub fn of(snapshot: &Snapshot, now: Millis) -> Self {
         let mut view = Self {
             schema: 1,
             generated_at: seconds(now),
-            sessions: row::all(fleet),
-            problems: [&fleet.problems[..], &fleet.board.problems[..]].concat(),
-            several_accounts: fleet.board.accounts.values().any(|folders| folders.len() > 1),
+            sessions: row::all(snapshot),
+            problems: [&snapshot.problems[..], &snapshot.board.problems[..]].concat(),
+            several_accounts: snapshot.board.accounts.values().any(|folders| folders.len() > 1),
             ..Self::default()
         };
-        let choices = tidy::arrange(&mut view, fleet, now);
-        alerts::describe(&mut view, fleet, now);
-        usage::describe(&mut view, fleet, now);
-        tidy::gather(&mut view, choices);
+        let arrangement = arrangement::arrange(&mut view, snapshot, now);
+        alerts::describe(&mut view, snapshot, now);
+        usage::describe(&mut view, snapshot, now);
+        arrangement::gather(&mut view, arrangement);
         view.counts = Counts::of(&view.sessions);
         view
     }
@@ -101,34 +121,21 @@ impl View {
             sessions,
             usage: self.usage.clone(),
             problems: self.problems.clone(),
-            tidy: self.tidy.clone(),
+            folders: self.folders.clone(),
+            folder_colors: self.folder_colors.clone(),
+            recently_closed: self.recently_closed.clone(),
+            projects: self.projects.clone(),
+            jump_hotkey: self.jump_hotkey.clone(),
             alerts: self.alerts.clone(),
+            alert: self.alert.clone(),
             ..*self
         }
     }
 
     /// Whether anything but the time of making differs.
     pub fn differs_from(&self, other: &Self) -> bool {
-        let Self {
-            schema: _,
-            generated_at: _,
-            counts: _,
-            sessions,
-            usage,
-            problems,
-            several_accounts,
-            tidy,
-            alerts,
-        } = self;
-        (sessions, usage, problems, several_accounts, tidy, alerts)
-            != (
-                &other.sessions,
-                &other.usage,
-                &other.problems,
-                &other.several_accounts,
-                &other.tidy,
-                &other.alerts,
-            )
+        let rest = |view: &Self| Self { generated_at: 0, ..view.with_sessions(Vec::new()) };
+        self.sessions != other.sessions || rest(self) != rest(other)
     }
 }
 

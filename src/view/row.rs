@@ -5,16 +5,18 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{alerts, tidy};
-use crate::fleet::Fleet;
+use super::arrangement::FolderLabel;
+use crate::agents::accounts;
 use crate::session::{Bead, Git, Key, Request, Session, State, StepStatus, seconds, text};
-use crate::sources::accounts;
+use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Row {
-    /// The session's id, which commands take. Safe to use in an action.
+    /// The agent's own id for the session.
     pub id: String,
+    /// What commands take for this row. Opaque, and safe to use in an action.
+    pub r#ref: String,
     /// `claude`, `codex`, `gemini`, `koryph`, or the name given to `burgee report`.
     pub agent: String,
     /// The label of the account that it runs under.
@@ -75,10 +77,24 @@ pub struct Row {
     pub request: Option<Request>,
     /// Set on work that koryph dispatched.
     pub bead: Option<Bead>,
-    #[serde(flatten)]
-    pub tidy: tidy::PerSession,
-    #[serde(flatten)]
-    pub alerts: alerts::PerSession,
+    /// The folder that it is filed in.
+    pub folder: Option<FolderLabel>,
+    /// What commands take for its folder. Safe to use in an action.
+    pub folder_id: Option<String>,
+    /// What commands take for its project. Safe to use in an action.
+    pub project_id: Option<String>,
+    /// Whether its project is pinned.
+    pub pinned: bool,
+    /// Whether `title` is a name that you gave it with `burgee rename`.
+    pub renamed: bool,
+    /// Whether its alerts are muted, until `burgee unmute`.
+    pub muted: bool,
+    /// Whether its alerts are snoozed.
+    pub snoozed: bool,
+    /// When that snooze ends, in Unix seconds; null if it lasts until the state changes.
+    pub snoozed_until: Option<i64>,
+    /// The id of its own sound, `none`, or `file` for a path; null if it has not been given one.
+    pub sound: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -114,8 +130,8 @@ pub struct Loop {
     pub next_at: Option<i64>,
 }
 
-pub(super) fn all(fleet: &Fleet) -> Vec<Row> {
-    let board = &fleet.board;
+pub(super) fn all(snapshot: &Snapshot) -> Vec<Row> {
+    let board = &snapshot.board;
     let spoken_for: BTreeSet<_> =
         board.live().filter_map(|session| session.facts.stands_for.as_ref()).collect();
     let listed =
@@ -127,9 +143,9 @@ pub(super) fn all(fleet: &Fleet) -> Vec<Row> {
             .as_ref()
             .and_then(|key| board.get(key))
             .filter(|worker| worker.is_live());
-        let row = Row::of(session, fleet);
+        let row = Row::of(session, snapshot);
         match worker {
-            Some(worker) => row.joined_with(Row::of(worker, fleet)),
+            Some(worker) => row.joined_with(Row::of(worker, snapshot)),
             None => row,
         }
     };
@@ -141,7 +157,7 @@ impl Row {
         Key::parse(&self.agent, &self.id)
     }
 
-    pub(super) fn of(session: &Session, fleet: &Fleet) -> Self {
+    pub(super) fn of(session: &Session, snapshot: &Snapshot) -> Self {
         let Session { key, state, facts, .. } = session;
         let call = session.awaited_call().or(session.calls.last().filter(|_| *state == State::Working));
         let failure = session.failure.as_ref().filter(|_| *state == State::Error);
@@ -153,11 +169,12 @@ impl Row {
         let branch = facts.branch.clone().filter(|branch| !branch.is_empty());
         Self {
             id: key.id.to_string(),
+            r#ref: key.to_string(),
             agent: key.agent.clone(),
             account: accounts::label(
-                &fleet.home,
-                &fleet.config,
-                &fleet.board,
+                &snapshot.home,
+                &snapshot.config,
+                &snapshot.board,
                 &key.agent,
                 facts.config_dir.as_deref(),
             ),
@@ -169,7 +186,7 @@ impl Row {
             project: facts.project.clone(),
             git: facts.git.filter(|_| session.is_live() && branch.is_some()),
             branch,
-            cwd: facts.cwd.as_ref().and_then(|cwd| text::shown(&cwd.to_string_lossy(), text::DETAIL)),
+            cwd: facts.cwd.as_ref().and_then(|cwd| text::sanitize(&cwd.to_string_lossy(), text::DETAIL)),
             waiting_for: match state {
                 State::Permission | State::Question => busy_with.clone().or(Some(state.name().into())),
                 State::Error => {
@@ -217,6 +234,7 @@ impl Row {
             host: self.host,
             bead: self.bead,
             id: self.id,
+            r#ref: self.r#ref,
             agent: self.agent,
             branch: self.branch.or(worker.branch.clone()),
             model: worker.model.clone().or(self.model),

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Counts, Row, View, alerts, rank};
 use crate::config::Config;
 use crate::session::{Problem, State};
+use crate::tools::sound::Sound;
 
 /// Samples stand still, so that pictures and snapshots do too.
 const NOW: i64 = 1_800_000_000;
@@ -48,16 +49,16 @@ impl Sample {
         };
         view.sessions.sort_by_key(rank);
         view.counts = Counts::of(&view.sessions);
-        let choices = match self {
+        let arrangement = match self {
             Self::Crowded => filing("Work", "shop"),
             Self::Awkward => filing(AWKWARD[0], AWKWARD[1]),
             _ => json!({}),
         };
-        let choices = serde_json::from_value(choices).expect("the sample's choices fit");
-        super::tidy::arrange_sample(&mut view, &config.sessions, choices);
+        let arrangement = serde_json::from_value(arrangement).expect("the sample's choices fit");
+        super::arrangement::arrange_sample(&mut view, &config.sessions, arrangement);
         let sounds = [("rise", "Rise"), ("settle", "Settle")]
-            .map(|(id, name)| alerts::Sound { id: id.into(), name: name.into() });
-        view.alerts.alerts = alerts::Settings::of(&config.alerts, sounds.into());
+            .map(|(id, name)| Sound { id: id.into(), name: name.into() });
+        view.alerts = alerts::AlertSettings::of(&config.alerts, sounds.into());
         view
     }
 }
@@ -65,9 +66,12 @@ impl Sample {
 fn row((index, fields): (usize, Value)) -> Row {
     let row: Row = serde_json::from_value(fields).expect("the sample's rows fit the view");
     let or = |given: String, usual: &str| if given.is_empty() { usual.into() } else { given };
+    let id = format!("{:08x}-5d5c-4f0e-9d6b-0c1f6f1d7a42", (index as u32 + 1).wrapping_mul(0x9e37_79b1));
+    let agent = or(row.agent, "claude");
     Row {
-        id: format!("{:08x}-5d5c-4f0e-9d6b-0c1f6f1d7a42", (index as u32 + 1).wrapping_mul(0x9e37_79b1)),
-        agent: or(row.agent, "claude"),
+        r#ref: format!("{agent}/{id}"),
+        id,
+        agent,
         account: or(row.account, "default"),
         needs_you: row.state.needs_you(),
         since: NOW - row.since,

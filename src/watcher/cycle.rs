@@ -11,15 +11,15 @@ use tokio::runtime::Runtime;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::triggers::Triggers;
-use crate::fleet::{Fleet, Refresher};
 use crate::session::Millis;
+use crate::snapshot::{Refresher, Snapshot};
 use crate::store::{Home, create_private_dir, spool};
 use crate::system::{clock, digest, file};
 
 /// While there are sessions, this catches what no event reports: a branch switched in another terminal,
 /// a lost file event, a jump of the clock.
 pub const SWEEP: Millis = 30_000;
-const MOST_STYLE_FILES: usize = 256;
+const MAX_STYLE_FILES: usize = 256;
 
 /// Whether to go on and, if so, when to refresh even if nothing happens.
 pub type Next = ControlFlow<(), Option<Millis>>;
@@ -43,7 +43,7 @@ impl Cycle {
     }
 
     /// `report` is also told whether the config, a template or a theme has changed.
-    pub fn run(self, home: &Home, mut report: impl FnMut(&Fleet, bool) -> Result<Next>) -> Result<()> {
+    pub fn run(self, home: &Home, mut report: impl FnMut(&Snapshot, bool) -> Result<Next>) -> Result<()> {
         let Self { runtime, stops: [mut terminate, mut interrupt, mut hang_up] } = self;
         let _context = runtime.enter();
         let mut triggers = Triggers::new(home);
@@ -55,14 +55,14 @@ impl Cycle {
             _ = create_private_dir(&spool::dir(home));
             let style_files = style_files(home);
             let style = Some(stamp(&style_files));
-            let (fleet, mut interest) = refresher.refresh(home);
+            let (snapshot, mut watch_list) = refresher.refresh(home);
             let restyled = std::mem::replace(&mut last_style, style) != style;
-            let ControlFlow::Continue(due) = report(&fleet, restyled)? else { break };
-            interest.paths.extend(style_files.into_iter().chain([spool::dir(home)]));
-            let sweep = fleet.board.live().next().map(|_| clock::now() + SWEEP);
-            let retry = triggers.watch(interest.paths, &fleet.board);
-            drop(fleet);
-            let due = [due, interest.again_at, sweep, retry].into_iter().flatten().min();
+            let ControlFlow::Continue(due) = report(&snapshot, restyled)? else { break };
+            watch_list.paths.extend(style_files.into_iter().chain([spool::dir(home)]));
+            let sweep = snapshot.board.live().next().map(|_| clock::now() + SWEEP);
+            let retry = triggers.watch(watch_list.paths, &snapshot.board);
+            drop(snapshot);
+            let due = [due, watch_list.again_at, sweep, retry].into_iter().flatten().min();
             let stopped = runtime.block_on(async {
                 tokio::select! {
                     biased;
@@ -90,7 +90,7 @@ async fn sleep_until(due: Option<Millis>) {
 fn style_files(home: &Home) -> Vec<PathBuf> {
     let mut paths = vec![home.config_file(), home.templates(), home.config.join("themes")];
     let mut next = 1;
-    while let Some(path) = paths.get(next).filter(|_| paths.len() < MOST_STYLE_FILES) {
+    while let Some(path) = paths.get(next).filter(|_| paths.len() < MAX_STYLE_FILES) {
         paths.extend(file::list(path).into_iter().filter(|path| !file::name(path).starts_with('.')));
         next += 1;
     }

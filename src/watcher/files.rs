@@ -9,13 +9,14 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::{Duty, Pass};
+use super::{Task, Tick};
 use crate::config::Config;
-use crate::config::outputs::Output;
-use crate::render::{Host, Renderer};
+use crate::config::outputs::{Host, Output};
+use crate::render::Renderer;
 use crate::session::{Millis, seconds};
 use crate::store::{Home, atomic, log};
-use crate::system::{clock, digest, program};
+use crate::system::{clock, digest};
+use crate::tools::program;
 use crate::view::View;
 
 /// Lets a widget tell a quiet fleet from a stopped watcher.
@@ -38,9 +39,9 @@ struct Kept {
     runner: Option<(Sender<String>, JoinHandle<()>)>,
 }
 
-impl Duty for Files {
-    fn run(&mut self, &Pass { fleet, view, renderer, now, changed, restyled }: &Pass) -> Option<Millis> {
-        let (home, outputs) = (&fleet.home, &fleet.config.outputs);
+impl Task for Files {
+    fn run(&mut self, &Tick { snapshot, view, renderer, now, changed, restyled }: &Tick) -> Option<Millis> {
+        let (home, outputs) = (&snapshot.home, &snapshot.config.outputs);
         let has_sessions = view.counts.total > 0;
         let due =
             |last: Millis, every: Millis| changed || has_sessions && !(last..last + every).contains(&now);
@@ -124,7 +125,7 @@ fn runner(home: Home, command: Vec<String>) -> (Sender<String>, JoinHandle<()>) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fleet::Fleet;
+    use crate::snapshot::Snapshot;
     use crate::view::sample::Sample;
 
     #[test]
@@ -132,19 +133,19 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (home, config) = (Home::under(folder.path().into()), Config::default());
         let renderer = &Renderer::new(&home, &config);
-        let fleet = &Fleet { home, config, board: Default::default(), problems: Vec::new() };
+        let snapshot = &Snapshot { home, config, board: Default::default(), problems: Vec::new() };
         let mut files = Files::default();
-        let mut pass = |sample: Sample, now: Millis, changed: bool| {
-            let view = &View { generated_at: seconds(now), ..sample.view(&fleet.config) };
-            let next = files.run(&Pass { fleet, view, renderer, now, changed, restyled: false });
+        let mut tick = |sample: Sample, now: Millis, changed: bool| {
+            let view = &View { generated_at: seconds(now), ..sample.view(&snapshot.config) };
+            let next = files.run(&Tick { snapshot, view, renderer, now, changed, restyled: false });
             let feed: serde_json::Value =
-                serde_json::from_slice(&std::fs::read(fleet.home.feed()).unwrap()).unwrap();
+                serde_json::from_slice(&std::fs::read(snapshot.home.feed()).unwrap()).unwrap();
             (feed["generated_at"].as_i64().unwrap(), next)
         };
-        assert_eq!(pass(Sample::Typical, 1000, true), (1, Some(301_000)));
-        assert_eq!(pass(Sample::Typical, 300_000, false), (1, Some(301_000)));
-        assert_eq!(pass(Sample::Typical, 301_000, false), (301, Some(601_000)));
-        assert_eq!(pass(Sample::Empty, 302_000, true), (302, None));
-        assert_eq!(pass(Sample::Empty, 900_000, false), (302, None));
+        assert_eq!(tick(Sample::Typical, 1000, true), (1, Some(301_000)));
+        assert_eq!(tick(Sample::Typical, 300_000, false), (1, Some(301_000)));
+        assert_eq!(tick(Sample::Typical, 301_000, false), (301, Some(601_000)));
+        assert_eq!(tick(Sample::Empty, 302_000, true), (302, None));
+        assert_eq!(tick(Sample::Empty, 900_000, false), (302, None));
     }
 }

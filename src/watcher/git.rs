@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
-use super::{Duty, Pass};
+use super::{Task, Tick};
 use crate::session::{Event, Facts, Git, Key, Millis, Session, Signal, Via};
 use crate::store::{Home, spool};
-use crate::system::{clock, digest, file, git};
+use crate::system::{clock, digest, file};
+use crate::tools::git;
 
-const LEAST_GAP: Millis = 3000;
+const MIN_GAP: Millis = 3000;
 /// With no sign of a change, the gap starts at this and doubles.
 const FIRST_RECHECK: Millis = 60_000;
 
@@ -30,10 +31,10 @@ struct Checked {
 /// A folder, and what each session in it shows now.
 type Job = (PathBuf, Vec<(Key, Option<Git>)>);
 
-impl Duty for Changes {
-    fn run(&mut self, pass: &Pass) -> Option<Millis> {
+impl Task for Changes {
+    fn run(&mut self, tick: &Tick) -> Option<Millis> {
         let mut by_folder = BTreeMap::<&Path, Vec<&Session>>::new();
-        for session in pass.fleet.board.live() {
+        for session in tick.snapshot.board.live() {
             let in_repository = session.facts.branch.as_ref().is_some_and(|branch| !branch.is_empty());
             if let Some(cwd) = session.facts.cwd.as_deref().filter(|_| in_repository) {
                 by_folder.entry(cwd).or_default().push(session);
@@ -46,22 +47,22 @@ impl Duty for Changes {
             let fresh = || Checked { git_dir: git::checkout(folder).git_dir, ..Checked::default() };
             let checked = self.folders.entry(folder.into()).or_insert_with(fresh);
             let signs = signs_of_change(checked.git_dir.as_deref(), &sessions);
-            let age = (pass.now - checked.at).abs();
+            let age = (tick.now - checked.at).abs();
             if signs == checked.signs && age < FIRST_RECHECK + (checked.at - checked.signs_at).max(0) {
                 continue;
             }
-            if busy || age < LEAST_GAP {
-                again = Some(pass.now + if busy { LEAST_GAP / 6 } else { LEAST_GAP - age });
+            if busy || age < MIN_GAP {
+                again = Some(tick.now + if busy { MIN_GAP / 6 } else { MIN_GAP - age });
                 continue;
             }
             if std::mem::replace(&mut checked.signs, signs) != signs {
-                checked.signs_at = pass.now;
+                checked.signs_at = tick.now;
             }
-            checked.at = pass.now;
+            checked.at = tick.now;
             jobs.push((folder.into(), sessions.iter().map(|s| (s.key.clone(), s.facts.git)).collect()));
         }
         if !jobs.is_empty() {
-            let home = pass.fleet.home.clone();
+            let home = tick.snapshot.home.clone();
             self.worker =
                 Some(std::thread::spawn(move || jobs.into_iter().for_each(|job| check(&home, job))));
         }
@@ -81,6 +82,6 @@ fn check(home: &Home, (folder, sessions): Job) {
     let Ok(changes) = git::changes(home, &folder) else { return };
     for (key, _) in sessions.into_iter().filter(|(_, shown)| *shown != Some(changes)) {
         let facts = Facts { git: Some(changes), ..Facts::default() };
-        _ = spool::push(home, &[Event::new(key, clock::now(), Via::Aside, vec![Signal::facts(facts)])]);
+        _ = spool::push(home, &[Event::new(key, clock::now(), Via::Other, vec![Signal::facts(facts)])]);
     }
 }

@@ -1,4 +1,4 @@
-//! There is one watcher: whoever holds its lock. This starts it, finds it and stops it.
+//! Starting and stopping the watcher.
 
 use std::fs::{self, File};
 use std::os::unix::fs::{FileExt, MetadataExt};
@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use rustix::process::{Signal, kill_process};
-use serde::{Deserialize, Serialize};
 
-use crate::session::{Millis, Process};
+use super::{Home, Millis, clock};
 use crate::store::lock::{self, Lock};
-use crate::store::{Home, create_private_dir, log};
-use crate::system::{clock, file, process};
+use crate::store::watcher_lock::{Build, Holder, holder, lock_path};
+use crate::store::{create_private_dir, log};
+use crate::system::{file, process};
 
 /// A watcher that has not come up by now failed to, and another may be started.
 const START_TAKES: Millis = 3000;
@@ -48,43 +48,8 @@ const INHERITED: [&str; 26] = [
     "no_proxy",
 ];
 
-/// The contents of the lock file.
-#[derive(Serialize, Deserialize)]
-struct Holder {
-    process: Process,
-    build: Build,
-}
-
-/// The version, then the binary's time of change.
-#[derive(PartialEq, PartialOrd, Serialize, Deserialize)]
-struct Build(Vec<u32>, Millis);
-
-impl Build {
-    fn ours() -> Self {
-        let version = env!("CARGO_PKG_VERSION").split('.').map_while(|part| part.parse().ok()).collect();
-        Self(
-            version,
-            std::env::current_exe().and_then(fs::metadata).map_or(0, |binary| file::modified(&binary)),
-        )
-    }
-}
-
-fn lock_path(home: &Home) -> PathBuf {
-    home.state.join("watcher.lock")
-}
-
 fn starting_path(home: &Home) -> PathBuf {
     home.state.join("watcher.starting")
-}
-
-fn holder(lock: &File) -> Option<Holder> {
-    let mut bytes = [0; 256];
-    let length = lock.read_at(&mut bytes, 0).ok()?;
-    serde_json::from_slice(&bytes[..length]).ok()
-}
-
-pub fn is_running(home: &Home) -> bool {
-    lock::held(&lock_path(home)).is_some()
 }
 
 /// Starts a watcher, without waiting for it, unless one as new as this binary is running.

@@ -1,14 +1,15 @@
 //! Has SwiftBar redraw the menu when a session changes state. Smaller changes wait for its own interval,
 //! because each refresh dims the icon.
 
-use super::{Duty, Pass};
+use super::{Task, Tick};
 use crate::session::Millis;
 use crate::store::log;
-use crate::system::{digest, swiftbar};
+use crate::system::digest;
+use crate::tools::swiftbar;
 
 /// Changes come in bursts.
 const SETTLES_IN: Millis = 150;
-const LEAST_GAP: Millis = 1000;
+const MIN_GAP: Millis = 1000;
 
 #[derive(Default)]
 pub struct Refresh {
@@ -17,19 +18,19 @@ pub struct Refresh {
     sent_at: Millis,
 }
 
-impl Duty for Refresh {
-    fn run(&mut self, pass: &Pass) -> Option<Millis> {
-        let home = &pass.fleet.home;
+impl Task for Refresh {
+    fn run(&mut self, tick: &Tick) -> Option<Millis> {
+        let home = &tick.snapshot.home;
         let rows =
-            pass.view.sessions.iter().map(|row| (&row.id, row.state, row.request.as_ref().map(|r| &r.id)));
-        let states = Some(digest(&(rows.collect::<Vec<_>>(), pass.view.problems.len())));
+            tick.view.sessions.iter().map(|row| (&row.id, row.state, row.request.as_ref().map(|r| &r.id)));
+        let states = Some(digest(&(rows.collect::<Vec<_>>(), tick.view.problems.len())));
         let differs = std::mem::replace(&mut self.shown, states) != states;
-        if (differs || pass.restyled) && swiftbar::may_exist(home) {
-            self.due.get_or_insert((pass.now + SETTLES_IN).max(self.sent_at + LEAST_GAP));
+        if (differs || tick.restyled) && swiftbar::may_exist(home) {
+            self.due.get_or_insert((tick.now + SETTLES_IN).max(self.sent_at + MIN_GAP));
         }
         // The upper bound covers a clock that was set back.
-        if self.due.take_if(|due| !(pass.now + 1..=pass.now + LEAST_GAP).contains(due)).is_some() {
-            self.sent_at = pass.now;
+        if self.due.take_if(|due| !(tick.now + 1..=tick.now + MIN_GAP).contains(due)).is_some() {
+            self.sent_at = tick.now;
             let home = home.clone();
             std::thread::spawn(move || {
                 let url = format!("swiftbar://refreshplugin?name={}", swiftbar::PLUGIN);

@@ -23,7 +23,7 @@ const LOG_SETTLES_IN: Duration = Duration::from_millis(50);
 /// How often to look when the system has run out of watches.
 const POLL_EVERY: Millis = 1000;
 /// macOS refuses a higher limit on open files.
-const MOST_DESCRIPTORS: u64 = 10_240;
+const MAX_DESCRIPTORS: u64 = 10_240;
 
 pub struct Triggers {
     home: Home,
@@ -178,7 +178,7 @@ fn nearest_existing(path: &Path) -> Option<(PathBuf, Identity)> {
 /// Each watched process takes a descriptor, and on macOS each watched file too, out of 256 by default.
 fn raise_descriptor_limit() {
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = maximum.map_or(MOST_DESCRIPTORS, |maximum| maximum.min(MOST_DESCRIPTORS));
+    let wanted = maximum.map_or(MAX_DESCRIPTORS, |maximum| maximum.min(MAX_DESCRIPTORS));
     if current.is_some_and(|current| current < wanted) {
         _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
     }

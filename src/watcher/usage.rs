@@ -2,7 +2,7 @@
 
 use std::process::{Child, Command, Stdio};
 
-use super::{Duty, Pass};
+use super::{Task, Tick};
 use crate::session::Millis;
 use crate::store::{Home, log};
 use crate::{usage, view};
@@ -18,9 +18,9 @@ pub struct Usage {
     not_before: Millis,
 }
 
-impl Duty for Usage {
-    fn run(&mut self, pass: &Pass) -> Option<Millis> {
-        self.fetch(pass).into_iter().chain(view::usage::next_change(pass.view)).min()
+impl Task for Usage {
+    fn run(&mut self, tick: &Tick) -> Option<Millis> {
+        self.fetch(tick).into_iter().chain(view::usage::next_change(tick.view)).min()
     }
 
     fn stop(&mut self, _home: &Home) {
@@ -31,7 +31,7 @@ impl Duty for Usage {
 }
 
 impl Usage {
-    fn fetch(&mut self, &Pass { fleet, now, .. }: &Pass) -> Option<Millis> {
+    fn fetch(&mut self, &Tick { snapshot, now, .. }: &Tick) -> Option<Millis> {
         if let Some(child) = &mut self.child {
             let Some(ending) = child.try_wait().transpose() else { return Some(now + CHECK_CHILD_EVERY) };
             let succeeded = ending.is_ok_and(|status| status.success());
@@ -39,14 +39,14 @@ impl Usage {
         }
         // The clock may have been set back.
         self.not_before = self.not_before.min(now + PAUSE_AFTER_FAILURE);
-        let due = usage::next_due(fleet, now)?.max(self.not_before);
+        let due = usage::next_due(snapshot, now)?.max(self.not_before);
         if due > now {
             return Some(due);
         }
         match start() {
             Ok(child) => self.child = Some(child),
             Err(error) => {
-                log::note(&fleet.home, format_args!("cannot start `burgee usage`: {error}"));
+                log::note(&snapshot.home, format_args!("cannot start `burgee usage`: {error}"));
                 self.not_before = now + PAUSE_AFTER_FAILURE;
             }
         }

@@ -13,7 +13,7 @@ pub use focus::{Focus, conversation, focus};
 pub use open::{default_terminal, open};
 
 use crate::session::Terminal;
-use crate::system::terminal;
+use crate::tools::terminal;
 
 const BUNDLE: &str = "__CFBundleIdentifier";
 const CODE: &str = "com.microsoft.VSCode";

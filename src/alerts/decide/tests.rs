@@ -20,7 +20,8 @@ struct Watch {
 impl Watch {
     /// At second 0, having started a minute earlier.
     fn new() -> Self {
-        let (decider, view, config) = (Decider::new(Told::default()), View::default(), Alerts::default());
+        let (decider, view, config) =
+            (Decider::new(SentAlerts::default()), View::default(), Alerts::default());
         let mut watch = Self { decider, view, config, now: -MINUTE, again_at: None, raised: Vec::new() };
         watch.decide().wait(MINUTE);
         watch
@@ -76,7 +77,7 @@ impl Watch {
     }
 
     fn restart(&mut self) -> &mut Self {
-        self.decider = Decider::new(serde_json::from_value(json!(self.decider.told)).unwrap());
+        self.decider = Decider::new(serde_json::from_value(json!(self.decider.sent)).unwrap());
         self.decide()
     }
 }
@@ -137,7 +138,7 @@ fn compaction_brings_no_old_result_back_and_hides_no_new_one() {
 fn what_is_found_at_start_up_is_only_reminded_of_and_only_if_blocked() {
     let mut watch = Watch::new();
     watch.put("a", "question", json!({})).put("b", "done", json!({})).set("c", "working");
-    watch.decider = Decider::new(Told::default());
+    watch.decider = Decider::new(SentAlerts::default());
     watch.decide().wait(500).set("slow-source", "done").set("c", "error").wait(5 * MINUTE);
     assert_eq!(watch.raised, ["2 c error", "300 a question again"]);
 }
@@ -163,9 +164,9 @@ fn nothing_is_scheduled_with_nothing_to_remind_of() {
     let hushes: [fn(&mut Watch); 5] = [
         |watch| watch.config.remind.permission = Interval::OFF,
         |watch| watch.config.enabled = false,
-        |watch| watch.view.alerts.alerts.muted = true,
-        |watch| watch.view.sessions[0].alerts.muted = true,
-        |watch| watch.view.sessions[0].alerts.snoozed = true,
+        |watch| watch.view.alerts.muted = true,
+        |watch| watch.view.sessions[0].muted = true,
+        |watch| watch.view.sessions[0].snoozed = true,
     ];
     for hush in hushes {
         let mut watch = Watch::new();
@@ -179,9 +180,9 @@ fn nothing_is_scheduled_with_nothing_to_remind_of() {
 #[test]
 fn a_timed_snooze_ends_with_the_reminder_that_is_due() {
     let mut watch = Watch::new();
-    watch.view.alerts.alerts.snoozed_until = Some(1800);
+    watch.view.alerts.snoozed_until = Some(1800);
     assert_eq!(watch.set("a", "question").wait(30 * MINUTE).again_at, Some(1_801_000));
-    watch.view.alerts.alerts.snoozed_until = None;
+    watch.view.alerts.snoozed_until = None;
     assert_eq!(watch.wait(MINUTE).raised, ["1801 a question again"]);
 }
 
@@ -227,7 +228,7 @@ fn a_fall_frees_the_limit_once_it_has_lasted_and_a_stray_one_never() {
 #[test]
 fn accounts_have_alerts_of_their_own_and_none_at_start_up() {
     let mut watch = Watch::new();
-    watch.decider = Decider::new(Told::default());
+    watch.decider = Decider::new(SentAlerts::default());
     watch.usage("home", &[("7d", 100.0, Some(9000))]).wait(1000).usage("work", &[("5h", 100.0, Some(60))]);
     assert_eq!(watch.wait(2 * MINUTE).raised, ["1 5h limit", "61 5h available"]);
 }

@@ -8,7 +8,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::alerts::Notice;
 use crate::store::Home;
-use crate::system::{program, swiftbar};
+use crate::tools::{program, swiftbar};
 use crate::view::Row;
 
 const DEADLINE: Duration = Duration::from_secs(10);
@@ -36,7 +36,7 @@ fn notify_url(notice: &Notice, binary: Option<&str>) -> String {
     let mut fields = vec![("plugin", swiftbar::PLUGIN.into()), ("title", inert(&notice.title))];
     fields.extend((!notice.body.is_empty()).then(|| ("body", inert(&notice.body))));
     fields.push(("silent", "true".into()));
-    let session = notice.session.as_ref().and_then(Row::key).map(|key| key.to_string());
+    let session = notice.session.as_ref().map(|row| row.r#ref.clone());
     let survives = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || " /._-@".contains(c));
     if let Some((binary, session)) =
         binary.filter(survives).zip(session.filter(|key| survives(&key.as_str())))

@@ -2,7 +2,7 @@
 //! watcher nor the others.
 
 mod desktop;
-mod lane;
+mod queue;
 mod tmux;
 
 use std::collections::BTreeSet;
@@ -12,15 +12,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use lane::Lane;
+use queue::Queue;
 
-use super::{Notice, Ringer, sound};
+use super::{Debounce, Notice};
 use crate::config::alerts::{Alerts, Sounds};
-use crate::fleet::Fleet;
 use crate::session::Pane;
+use crate::snapshot::Snapshot;
 use crate::store::{Home, log};
-use crate::system::{clock, program};
-use crate::{actions, watcher};
+use crate::system::clock;
+use crate::tools::tmux::{focus, servers};
+use crate::tools::{program, sound};
 
 const COMMAND_DEADLINE: Duration = Duration::from_secs(30);
 
@@ -46,9 +47,9 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn of(Fleet { home, config, board, .. }: &Fleet) -> Self {
+    pub fn of(Snapshot { home, config, board, .. }: &Snapshot) -> Self {
         let in_use = board.live().filter_map(|session| Some(session.facts.pane.as_ref()?.socket.clone()));
-        let tmux_sockets = in_use.chain(watcher::tmux::registered(home)).collect();
+        let tmux_sockets = in_use.chain(servers::registered(home)).collect();
         Self { home: home.clone(), config: config.alerts.clone(), tmux_sockets }
     }
 }
@@ -115,25 +116,25 @@ fn run_command(notice: &Notice, Route { home, config, .. }: &Route) -> Result<St
 
 /// Takes batches without waiting. Its threads start with the first alert.
 #[derive(Default)]
-pub struct Courier(Option<Lane<Batch>>);
+pub struct Dispatcher(Option<Queue<Batch>>);
 
-impl Courier {
-    pub fn carry(&mut self, batch: Batch) {
+impl Dispatcher {
+    pub fn dispatch(&mut self, batch: Batch) {
         let home = batch.route.home.clone();
         let sorting = self.0.get_or_insert_with(|| {
-            let mut ringer = Ringer::default();
-            let lanes = Channel::ALL.map(|channel| (channel, lane_for(channel)));
-            Lane::start(move |batch| hand_out(batch, &mut ringer, &lanes))
+            let mut debounce = Debounce::default();
+            let queues = Channel::ALL.map(|channel| (channel, queue_for(channel)));
+            Queue::start(move |batch| distribute(batch, &mut debounce, &queues))
         });
         sorting.push(&home, "all", batch);
     }
 }
 
-type Parcel = (Arc<Notice>, Arc<Route>);
+type Message = (Arc<Notice>, Arc<Route>);
 
-fn lane_for(channel: Channel) -> Lane<Parcel> {
+fn queue_for(channel: Channel) -> Queue<Message> {
     let mut last_failure = None;
-    Lane::start(move |(notice, route): Parcel| {
+    Queue::start(move |(notice, route): Message| {
         let failure = channel.send(&notice, &route).err().map(|error| format!("{error:#}"));
         // A machine with no desktop fails in the same way every time.
         if let Some(failure) = failure.as_ref().filter(|_| failure != last_failure) {
@@ -143,16 +144,20 @@ fn lane_for(channel: Channel) -> Lane<Parcel> {
     })
 }
 
-fn hand_out(Batch { notices, route }: Batch, ringer: &mut Ringer, lanes: &[(Channel, Lane<Parcel>)]) {
+fn distribute(
+    Batch { notices, route }: Batch,
+    debounce: &mut Debounce,
+    queues: &[(Channel, Queue<Message>)],
+) {
     let route = Arc::new(route);
     for (mut notice, pane) in notices {
-        if pane.is_some_and(|pane| actions::is_in_view(&route.home, &pane)) {
+        if pane.is_some_and(|pane| focus::is_in_view(&route.home, &pane)) {
             continue;
         }
-        notice.sound.take_if(|_| !ringer.rings(clock::now()));
+        notice.sound.take_if(|_| !debounce.allows(clock::now()));
         let notice = Arc::new(notice);
-        for (channel, lane) in lanes.iter().filter(|(channel, _)| channel.is_on(&route.config)) {
-            lane.push(&route.home, channel.name(), (notice.clone(), route.clone()));
+        for (channel, queue) in queues.iter().filter(|(channel, _)| channel.is_on(&route.config)) {
+            queue.push(&route.home, channel.name(), (notice.clone(), route.clone()));
         }
     }
 }

@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::story::{self, Actor};
-use crate::render::{Host, preview};
+use crate::config::outputs::Host;
+use crate::render::preview;
 use crate::store::{Home, atomic};
-use crate::system::program;
+use crate::tools::program;
 
 const DEADLINE: Duration = Duration::from_secs(20);
 const USUAL_COLUMNS: u16 = 100;

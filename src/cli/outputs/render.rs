@@ -6,11 +6,13 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use crate::cli::{print, statusline};
+use crate::config::outputs::Host;
 use crate::config::{Config, suggest};
-use crate::fleet::Fleet;
-use crate::render::{Host, Rendered, Renderer, StatusLine};
+use crate::render::{Rendered, Renderer, StatusLine};
 use crate::session::State;
+use crate::snapshot::Snapshot;
 use crate::store::Home;
+use crate::system::clock;
 use crate::view::View;
 use crate::view::sample::{self, Sample};
 use crate::watcher;
@@ -60,9 +62,9 @@ pub fn template_name(typed: &str) -> String {
 
 pub fn look(home: &Home, sample: Option<Sample>) -> (Config, View) {
     let Some(sample) = sample else {
-        let fleet = Fleet::glance(home);
-        let view = fleet.view();
-        return (fleet.config, view);
+        let snapshot = Snapshot::load_cached(home);
+        let view = View::of(&snapshot, clock::now());
+        return (snapshot.config, view);
     };
     let (config, problems) = Config::load(home);
     let mut view = sample.view(&config);

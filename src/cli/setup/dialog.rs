@@ -9,7 +9,7 @@ use similar::{ChangeTag, TextDiff};
 use crate::session::redact::redact;
 
 #[derive(Clone, Copy, clap::Args)]
-pub struct Manner {
+pub struct Flags {
     /// Make every change without asking; never turns on an opt-in feature
     #[arg(long, short)]
     pub yes: bool,
@@ -19,18 +19,18 @@ pub struct Manner {
 }
 
 pub struct Dialog {
-    pub manner: Manner,
+    pub flags: Flags,
     answered: bool,
 }
 
 impl Dialog {
-    pub fn new(manner: Manner) -> Self {
-        Self { manner, answered: false }
+    pub fn new(flags: Flags) -> Self {
+        Self { flags, answered: false }
     }
 
     pub fn agrees(&mut self, question: &str) -> Result<bool> {
-        if self.manner.dry_run || self.manner.yes {
-            return Ok(!self.manner.dry_run);
+        if self.flags.dry_run || self.flags.yes {
+            return Ok(!self.flags.dry_run);
         }
         let answer = ask(&format!("{question} [y/N]"))?;
         self.answered |= answer.is_some();
@@ -40,7 +40,7 @@ impl Dialog {
 
     /// Takes the whole word, so that neither `--yes` nor `yes |` can opt in.
     pub fn opts_in(&self, explanation: &str) -> Result<bool> {
-        if self.manner.dry_run || self.manner.yes {
+        if self.flags.dry_run || self.flags.yes {
             return Ok(false);
         }
         Ok(ask(&format!("\n{explanation}\nType yes to turn it on [no]"))?.as_deref() == Some("yes"))

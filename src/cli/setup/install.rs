@@ -5,9 +5,9 @@ use std::time::Duration;
 use anstyle::Style;
 use anyhow::Result;
 
-use super::dialog::{self, Dialog, Manner, paint, say};
+use super::dialog::{self, Dialog, Flags, paint, say};
 use crate::install::{Change, Machine, Target, leftovers};
-use crate::system::program;
+use crate::tools::program;
 use crate::{config, watcher};
 
 /// Until an open Claude Code session reads its settings again, its status line would restart the watcher.
@@ -34,9 +34,9 @@ enum Outcome {
     Failed,
 }
 
-pub fn install(machine: &Machine, manner: Manner) -> Result<bool> {
+pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
     machine.binary.require_usual_name()?;
-    let mut dialog = Dialog::new(manner);
+    let mut dialog = Dialog::new(flags);
     let (mut outcomes, mut steps) = (Vec::new(), Vec::new());
     for target in machine.targets() {
         let outcome = offer(machine, &target, Change::install(machine, &target), &mut dialog)?;
@@ -47,7 +47,7 @@ pub fn install(machine: &Machine, manner: Manner) -> Result<bool> {
         }
         outcomes.push(outcome);
     }
-    if manner.dry_run {
+    if flags.dry_run {
         say("\nThis was a dry run: nothing was changed.");
     } else if outcomes.contains(&Outcome::Changed) || outcomes.contains(&Outcome::AlreadyRight) {
         machine.binary.record(&machine.home)?;
@@ -83,14 +83,14 @@ fn cautions(machine: &Machine) -> impl Iterator<Item = String> {
     moves.into_iter().chain(splits)
 }
 
-pub fn uninstall(machine: &Machine, manner: Manner) -> Result<bool> {
-    let mut dialog = Dialog::new(manner);
+pub fn uninstall(machine: &Machine, flags: Flags) -> Result<bool> {
+    let mut dialog = Dialog::new(flags);
     let mut outcomes = Vec::new();
     for target in machine.targets() {
         outcomes.push(offer(machine, &target, Change::uninstall(machine, &target), &mut dialog)?);
     }
     let question = "Stop the watcher and delete burgee's record of sessions?";
-    if manner.dry_run {
+    if flags.dry_run {
         say("\nThis was a dry run: nothing was changed.");
     } else if outcomes.contains(&Outcome::Declined) || outcomes.contains(&Outcome::Failed) {
         say("\nburgee is still in some files, so the watcher and its state stay.");

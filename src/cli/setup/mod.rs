@@ -18,9 +18,9 @@ pub enum Command {
     /// Connect burgee to your agents, tmux, SwiftBar and Übersicht
     ///
     /// Shows each change, asks, and keeps a backup. It is safe to run again.
-    Install(dialog::Manner),
+    Install(dialog::Flags),
     /// Undo `install`, keeping your config and choices
-    Uninstall(dialog::Manner),
+    Uninstall(dialog::Flags),
     /// Check the set-up, and say how to mend what is broken
     ///
     /// Exits 1 if there is a fault.
@@ -36,8 +36,8 @@ pub enum Command {
 
 pub fn run(home: &Home, command: Command) -> Result<ExitCode> {
     let succeeded = match command {
-        Command::Install(manner) => install::install(&Machine::survey(home)?, manner)?,
-        Command::Uninstall(manner) => install::uninstall(&Machine::survey(home)?, manner)?,
+        Command::Install(flags) => install::install(&Machine::survey(home)?, flags)?,
+        Command::Uninstall(flags) => install::uninstall(&Machine::survey(home)?, flags)?,
         Command::Doctor => doctor::run(&Machine::survey(home)?)?,
         Command::Completions { shell } => manual::completions(shell).map(|()| true)?,
         Command::Man { folder } => manual::man(folder.as_deref()).map(|()| true)?,

@@ -9,17 +9,19 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::fleet::Fleet;
-use crate::render::{Host, Renderer, StatusLine};
+use crate::agents::fields;
+use crate::config::outputs::Host;
+use crate::render::{Renderer, StatusLine};
 use crate::session::text;
-use crate::sources::fields;
+use crate::snapshot::Snapshot;
 use crate::store::Home;
-use crate::system::{git, json};
+use crate::system::{clock, json};
+use crate::tools::git;
 use crate::view::{Row, View};
 use crate::watcher;
 
 const LAST_RESORT: &str = "burgee\n";
-const LARGEST_COPY: usize = 1 << 20;
+const MAX_COPY_BYTES: usize = 1 << 20;
 
 pub fn run(args: &[OsString]) {
     std::panic::set_hook(Box::new(|_| {
@@ -47,14 +49,14 @@ pub fn run(args: &[OsString]) {
 fn draw(home: &Home, command: Option<&str>) -> String {
     let input = Input::read();
     let wrapped = command.map(|command| wrap::start(home, command, &input));
-    let fleet = Fleet::with_status_line(home, &input.value);
-    let view = fleet.view();
+    let snapshot = Snapshot::with_status_line(home, &input.value);
+    let view = View::of(&snapshot, clock::now());
     let mut line = describe(&view, input.value);
     line.wrapped = wrapped.and_then(wrap::Started::output);
-    let mut renderer = Renderer::new(home, &fleet.config);
+    let mut renderer = Renderer::new(home, &snapshot.config);
     renderer.is_last = true;
     let text = renderer.render_for(Host::StatusLine, "statusline", &view, Some(&line)).text;
-    std::mem::forget((renderer, view, fleet));
+    std::mem::forget((renderer, view, snapshot));
     text
 }
 
@@ -70,7 +72,7 @@ pub fn describe(view: &View, mut claude: Value) -> StatusLine {
             agent: "claude".into(),
             project: checkout.project,
             branch: checkout.branch,
-            model: fields::shown(&claude["model"]["display_name"], text::NAME),
+            model: fields::sanitized(&claude["model"]["display_name"], text::NAME),
             context_percent: fields::percent(&claude["context_window"]["used_percentage"])
                 .map(|percent| percent.round() as u64),
             cost_usd: fields::amount(&claude["cost"]["total_cost_usd"]),
@@ -83,7 +85,7 @@ pub fn describe(view: &View, mut claude: Value) -> StatusLine {
 
 fn clean(value: &mut Value) {
     match value {
-        Value::String(raw) => *value = text::shown(raw, text::DETAIL).into(),
+        Value::String(raw) => *value = text::sanitize(raw, text::DETAIL).into(),
         Value::Array(items) => items.iter_mut().for_each(clean),
         Value::Object(fields) => fields.values_mut().for_each(clean),
         _ => {}
@@ -105,7 +107,7 @@ impl Input {
                 .map(|payload| payload.value)
                 .unwrap_or_default();
         }
-        if input.bytes.len() >= LARGEST_COPY {
+        if input.bytes.len() >= MAX_COPY_BYTES {
             input.bytes = input.value.to_string().into();
         }
         input
@@ -115,7 +117,7 @@ impl Input {
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = io::stdin().read(buffer)?;
-        if self.bytes.len() < LARGEST_COPY {
+        if self.bytes.len() < MAX_COPY_BYTES {
             self.bytes.extend_from_slice(&buffer[..length]);
         }
         Ok(length)

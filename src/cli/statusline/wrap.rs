@@ -15,7 +15,8 @@ use super::Input;
 use crate::session::{Millis, SessionId};
 use crate::store::lock::{self, Lock};
 use crate::store::{Home, atomic, log};
-use crate::system::{clock, digest, file, program};
+use crate::system::{clock, digest, file};
+use crate::tools::program;
 
 /// Set for the wrapped command.
 pub const INSIDE: &str = "BURGEE_WRAPPED";
@@ -26,7 +27,7 @@ pub const RUN: &str = "--run-wrapped";
 const PATIENCE: Duration = Duration::from_millis(700);
 const DEADLINE: Duration = Duration::from_secs(15);
 const KEPT_FOR: Millis = 2 * 86_400_000;
-const LARGEST_OUTPUT: usize = 16 << 10;
+const MAX_OUTPUT_BYTES: usize = 16 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Cached {
@@ -117,7 +118,7 @@ pub fn run(home: &Home, command: &str, input: Input) {
         program::run(Command::new("/bin/sh").args(["-c", command]).env(INSIDE, "1"), &input.bytes, DEADLINE);
     let output = match ran.map_err(|error| log::note(home, error.context("wrapped status line"))) {
         Ok(ran) if ran.status.success() || !ran.stdout.is_empty() => {
-            String::from_utf8_lossy(&ran.stdout[..ran.stdout.len().min(LARGEST_OUTPUT)]).into_owned()
+            String::from_utf8_lossy(&ran.stdout[..ran.stdout.len().min(MAX_OUTPUT_BYTES)]).into_owned()
         }
         _ => before.as_ref().map(|cached| cached.output.clone()).unwrap_or_default(),
     };

@@ -2,7 +2,7 @@
 
 use super::Report;
 use crate::install::{Machine, Target, change};
-use crate::system::program;
+use crate::tools::program;
 
 pub fn binary(machine: &Machine, report: &mut Report) {
     let ours = machine.show(&machine.binary.path);

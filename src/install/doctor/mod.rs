@@ -4,7 +4,7 @@ mod files;
 mod running;
 
 use super::Machine;
-use crate::fleet::Fleet;
+use crate::snapshot::Snapshot;
 
 const INSTALL: &str = "run `burgee install`";
 
@@ -33,11 +33,11 @@ pub fn examine(machine: &Machine) -> Vec<Finding> {
     let report = &mut Report::default();
     files::binary(machine, report.about("burgee"));
     files::targets(machine, report);
-    let fleet = Fleet::fresh(&machine.home);
-    running::events(&fleet, report.about("Events"));
-    running::watcher(&fleet, report.about("Watcher"));
-    running::outputs(&fleet, report.about("Config, templates and sources"));
-    running::usage(&fleet, report.about("Plan usage"));
+    let snapshot = Snapshot::refresh(&machine.home);
+    running::events(&snapshot, report.about("Events"));
+    running::watcher(&snapshot, report.about("Watcher"));
+    running::outputs(&snapshot, report.about("Config, templates and sources"));
+    running::usage(&snapshot, report.about("Plan usage"));
     std::mem::take(&mut report.findings)
 }
 

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::{Level, Report};
-use crate::fleet::Fleet;
 use crate::render::{Renderer, check};
 use crate::session::{Millis, Problem, State, seconds};
+use crate::snapshot::Snapshot;
+use crate::store::watcher_lock;
 use crate::system::{clock, file};
-use crate::{sources, usage, watcher};
+use crate::view::View;
+use crate::{agents, usage};
 
 /// The feed is rewritten every five minutes while there are sessions.
 const FEED_IS_STALE_AFTER: Millis = 15 * 60_000;
@@ -18,11 +20,11 @@ fn ago(time: Millis) -> String {
     format!("{:#} ago", jiff::SignedDuration::from_secs(rounded))
 }
 
-pub fn events(fleet: &Fleet, report: &mut Report) {
+pub fn events(snapshot: &Snapshot, report: &mut Report) {
     let mut latest = BTreeMap::new();
     let mut unheard = 0;
-    for session in fleet.board.sessions() {
-        let Some(program) = sources::named(&session.key.agent).and_then(|source| source.program()) else {
+    for session in snapshot.board.sessions() {
+        let Some(program) = agents::named(&session.key.agent).and_then(|source| source.program()) else {
             continue;
         };
         if session.hooked_at().is_some() {
@@ -43,10 +45,10 @@ pub fn events(fleet: &Fleet, report: &mut Report) {
     }
 }
 
-pub fn watcher(fleet: &Fleet, report: &mut Report) {
-    let home = &fleet.home;
-    let has_sessions = fleet.board.live().next().is_some();
-    if watcher::is_running(home) {
+pub fn watcher(snapshot: &Snapshot, report: &mut Report) {
+    let home = &snapshot.home;
+    let has_sessions = snapshot.board.live().next().is_some();
+    if watcher_lock::is_held(home) {
         report.ok("running");
         let written = home.feed().metadata().map(|feed| file::modified(&feed));
         if let Some(written) =
@@ -69,9 +71,9 @@ pub fn watcher(fleet: &Fleet, report: &mut Report) {
     }
 }
 
-pub fn outputs(fleet: &Fleet, report: &mut Report) {
-    let renderer = Renderer::new(&fleet.home, &fleet.config);
-    let mut problems = renderer.with_problems(fleet.view()).problems;
+pub fn outputs(snapshot: &Snapshot, report: &mut Report) {
+    let renderer = Renderer::new(&snapshot.home, &snapshot.config);
+    let mut problems = renderer.with_problems(View::of(&snapshot, clock::now())).problems;
     let mistakes = check::all(&renderer)
         .iter()
         .map(Problem::from)
@@ -86,8 +88,8 @@ pub fn outputs(fleet: &Fleet, report: &mut Report) {
     }
 }
 
-pub fn usage(fleet: &Fleet, report: &mut Report) {
-    for finding in usage::diagnose(fleet) {
+pub fn usage(snapshot: &Snapshot, report: &mut Report) {
+    for finding in usage::diagnose(snapshot) {
         report.add(if finding.ok { Level::Ok } else { Level::Note }, finding.message, None);
     }
 }

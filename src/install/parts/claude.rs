@@ -12,7 +12,7 @@ use crate::install::doctor::Report;
 use crate::install::hooks::{self, Wanted};
 use crate::install::json::{Dialect, Object};
 use crate::install::{Machine, Part};
-use crate::system::program;
+use crate::tools::program;
 
 const AGENT: &str = "claude";
 const SETTINGS: &str = "settings.json";

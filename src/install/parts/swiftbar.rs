@@ -9,7 +9,8 @@ use anyhow::Result;
 use crate::install::binary::Invocation;
 use crate::install::doctor::Report;
 use crate::install::{Machine, Part};
-use crate::system::{file, program};
+use crate::system::file;
+use crate::tools::program;
 
 const SCRIPT: &str = include_str!("../../../swiftbar/burgee.10s.sh");
 

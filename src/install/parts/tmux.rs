@@ -7,7 +7,8 @@ use anyhow::Result;
 use crate::install::binary::Invocation;
 use crate::install::doctor::Report;
 use crate::install::{Machine, Part};
-use crate::system::program;
+use crate::tools::program;
+use crate::tools::tmux::escape;
 
 const COMMENT: &str = "# burgee: keep this below any theme or plugin that sets the status bar.";
 const ARGUMENTS: [&str; 2] = ["tmux", "setup"];
@@ -40,8 +41,8 @@ impl Part for Tmux {
             return self.remove(text, "");
         }
         // run-shell expands formats, and then a shell reads the result.
-        let command = machine.binary.command(&ARGUMENTS)?.replace('#', "##").replace('\'', r"'\''");
-        let line = format!("run-shell '{command}'\n");
+        let command = escape::quoted(&escape::unexpanded(&machine.binary.command(&ARGUMENTS)?));
+        let line = format!("run-shell {command}\n");
         if text.lines().any(|line| ours(line).is_some()) {
             return Ok(text
                 .split_inclusive('\n')

@@ -8,8 +8,8 @@ use crate::render::library::{Fault, Template};
 use crate::render::syntax::{At, Base, Block, Call, Expr, Include, Node};
 use crate::render::{Renderer, helpers};
 
-const MOST_INCLUDES: usize = 2000;
-const DEEPEST: usize = 16;
+const MAX_INCLUDES: usize = 2000;
+const MAX_DEPTH: usize = 16;
 const LOOP_VARIABLES: [&str; 4] = ["index", "key", "first", "last"];
 
 /// What is known of a value before there is one.
@@ -148,7 +148,7 @@ impl<'a> Walk<'a> {
         self.scopes.extend(context);
         self.aliases.extend(options);
         self.kind(&include.name);
-        let within_limits = self.includes < MOST_INCLUDES && self.files.len() < DEEPEST;
+        let within_limits = self.includes < MAX_INCLUDES && self.files.len() < MAX_DEPTH;
         if let Some(name) = literal(&include.name).filter(|name| within_limits && !name.starts_with('@')) {
             let library = self.renderer.library();
             match self.inlines.iter().rposition(|inline| inline.0 == name) {

@@ -1,16 +1,17 @@
 //! Helpers that wrap part of a template.
 
 use super::{Args, BlockFunction, Helper};
+use crate::config::outputs::Host;
+use crate::render::Stage;
 use crate::render::eval::{Outcome, Run};
 use crate::render::host::filled_lines;
 use crate::render::layout::{self, Line, Segment};
 use crate::render::style::Style;
 use crate::render::syntax::Block;
 use crate::render::value::Value;
-use crate::render::{Host, Stage};
 
 const USUAL_PRIORITY: f64 = 50.0;
-const MOST_SEGMENTS: usize = 200;
+const MAX_SEGMENTS: usize = 200;
 
 pub const BLOCKS: &[Helper<BlockFunction>] = &[
     Helper {
@@ -211,8 +212,8 @@ fn line<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
     run.nodes(&block.body)?;
     gather_loose_text(run);
     let segments = std::mem::replace(&mut run.line, outer).map(|line| line.segments).unwrap_or_default();
-    if segments.len() > MOST_SEGMENTS {
-        return Err(run.fail(format!("a line can hold {MOST_SEGMENTS} segments; use (first LIST 10)")));
+    if segments.len() > MAX_SEGMENTS {
+        return Err(run.fail(format!("a line can hold {MAX_SEGMENTS} segments; use (first LIST 10)")));
     }
     // Other hosts' markup cannot be told from their text, so it cannot be measured.
     let measurable = matches!(run.stage.host, Host::Plain | Host::Terminal | Host::StatusLine);

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::{Args, Function, Helper};
-use crate::render::layout::MOST_CELLS;
+use crate::config::outputs::Host;
+use crate::render::layout::MAX_CELLS;
 use crate::render::value::Value;
-use crate::render::{Host, cells, format, host, style, swiftbar};
+use crate::render::{cells, format, host, style, swiftbar};
 
 const fn helper(
     (name, takes): (&'static str, &'static str),
@@ -25,7 +26,7 @@ pub const FUNCTIONS: &[Helper<Function>] = &[
         r#"{{symbol "permission"}}"#, |args| args.stage.theme.symbols.get(&*args.get(0).text()).map(String::as_str).into()),
     helper(("color", "ROLE"), "A colour as the host spells it, for SwiftBar's `color=` or tmux's `#[fg=]`.",
         r#"{{color "done"}}"#, color),
-    helper(("run", "ARGUMENT…"), "After SwiftBar's `|`, makes a click run burgee with these arguments. Pass ids, never text. With an unknown one, the click does nothing.",
+    helper(("run", "ARGUMENT…"), "After SwiftBar's `|`, makes a click run burgee with these arguments. Tick ids, never text. With an unknown one, the click does nothing.",
         r#"{{run "jump"}}"#, run),
     helper(("level", "NUMBER [WARN] [HIGH]"), "`ok`, `warn` or `high`, which are also colours. The thresholds are 70 and 90 unless given.",
         "{{level 75}}", level),
@@ -55,12 +56,12 @@ pub const FUNCTIONS: &[Helper<Function>] = &[
     helper(("div", "A B"), "A quotient.", "{{div 90000 1000}}", |args| arithmetic(args, |a, b| a / b)),
 
     helper(("cut", "TEXT CELLS"), "Text cut to a width in cells, with an ellipsis.",
-        r#"{{cut "Fix the login test" 12}}"#, |args| text(args, |text| args.stage.cut(text, count(args, 1, MOST_CELLS)))),
+        r#"{{cut "Fix the login test" 12}}"#, |args| text(args, |text| args.stage.cut(text, count(args, 1, MAX_CELLS)))),
     helper(("start", "TEXT COUNT"), "The first so many characters, with no ellipsis.",
         "{{start sessions.[0].id 8}}", |args| text(args, |text| text.chars().take(count(args, 1, 0)).collect())),
     helper(("wrap", "TEXT CELLS"), "A list of lines no wider than so many cells.",
         r#"{{#each (wrap "Fix the login test" 10)}}[{{this}}]{{/each}}"#,
-        |args| cells::wrap(&args.get(0).text(), count(args, 1, MOST_CELLS)).into_iter().map(Value::from).collect()),
+        |args| cells::wrap(&args.get(0).text(), count(args, 1, MAX_CELLS)).into_iter().map(Value::from).collect()),
     helper(("pad", "TEXT CELLS left="), "Text padded with spaces to a width in cells; on the left with `left=true`.",
         r#"[{{pad "api" 6}}]"#, pad),
     helper(("upper", "TEXT"), "Text in capitals.", r#"{{upper "api"}}"#, |args| text(args, str::to_uppercase)),
@@ -154,7 +155,7 @@ fn level<'a>(args: &Args<'a>) -> Value<'a> {
 }
 
 fn bar<'a>(args: &Args<'a>) -> Value<'a> {
-    let (cells, theme) = (count(args, 1, 10).min(MOST_CELLS), args.stage.theme);
+    let (cells, theme) = (count(args, 1, 10).min(MAX_CELLS), args.stage.theme);
     let draw = |full| theme.glyph("bar_full").repeat(full) + &theme.glyph("bar_empty").repeat(cells - full);
     args.get(0).number().map(|percent| draw(format::filled(percent, cells))).into()
 }
@@ -187,7 +188,7 @@ fn plural<'a>(args: &Args<'a>) -> Value<'a> {
 
 fn pad<'a>(args: &Args<'a>) -> Value<'a> {
     let text = args.get(0).text();
-    let padding = cells::padding(&text, count(args, 1, 0).min(MOST_CELLS));
+    let padding = cells::padding(&text, count(args, 1, 0).min(MAX_CELLS));
     if args.option("left").is_true() { format!("{padding}{text}") } else { format!("{text}{padding}") }.into()
 }
 

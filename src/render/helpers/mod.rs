@@ -68,14 +68,14 @@ pub fn block(call: &Call) -> Result<&'static Helper<BlockFunction>, String> {
 impl<F> Helper<F> {
     fn accept(&self, call: &Call) -> Result<&Self, String> {
         let words = || self.takes.split_ascii_whitespace();
-        let (needed, most) = words().fold((0, 0_usize), |(needed, most), word| match word {
-            option if option.ends_with('=') => (needed, most),
+        let (needed, max) = words().fold((0, 0_usize), |(needed, max), word| match word {
+            option if option.ends_with('=') => (needed, max),
             many if many.contains('…') => (needed + usize::from(!many.starts_with('[')), usize::MAX),
-            optional if optional.starts_with('[') => (needed, most + 1),
-            _ => (needed + 1, most + 1),
+            optional if optional.starts_with('[') => (needed, max + 1),
+            _ => (needed + 1, max + 1),
         });
         let known = |name: &String| words().any(|word| word.strip_suffix('=') == Some(name));
-        if (needed..=most).contains(&call.args.len()) && call.options.iter().all(|option| known(&option.0)) {
+        if (needed..=max).contains(&call.args.len()) && call.options.iter().all(|option| known(&option.0)) {
             return Ok(self);
         }
         let takes = if self.takes.is_empty() { "no arguments" } else { self.takes };

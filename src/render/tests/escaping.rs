@@ -64,10 +64,10 @@ fn text() -> impl Strategy<Value = String> {
     joined.prop_filter("something must show", |text| !without_controls(text).trim().is_empty())
 }
 
-/// The typical fleet with `text` in every field that comes from outside.
-fn fleet(text: &str) -> View {
+/// The typical sample with `text` in every field that comes from outside.
+fn snapshot(text: &str) -> View {
     let mut view = Sample::Typical.view(&Config::default());
-    for row in view.sessions.iter_mut().chain(&mut view.tidy.recently_closed) {
+    for row in view.sessions.iter_mut().chain(&mut view.recently_closed) {
         let fields = [&mut row.title, &mut row.project, &mut row.branch, &mut row.cwd, &mut row.activity];
         let more = [&mut row.waiting_for, &mut row.detail, &mut row.host, &mut row.model];
         fields
@@ -167,14 +167,14 @@ proptest! {
     #[test]
     fn the_shipped_menu_keeps_its_items_and_actions(text in text()) {
         let (renderer, _folder) = renderer_with(&[]);
-        let menu = |text| without_words(read_menu(&render(&renderer, Host::SwiftBar, "swiftbar", &fleet(text))));
+        let menu = |text| without_words(read_menu(&render(&renderer, Host::SwiftBar, "swiftbar", &snapshot(text))));
         prop_assert_eq!(menu(&text), menu("x"));
     }
 
     #[test]
     fn text_is_safe_in_every_part_of_a_menu_line(text in text()) {
         let (renderer, _folder) = renderer_with(&[("own", EVERY_PLACE)]);
-        let menu = read_menu(&render(&renderer, Host::SwiftBar, "own", &fleet(&text)));
+        let menu = read_menu(&render(&renderer, Host::SwiftBar, "own", &snapshot(&text)));
         let keys = |line: &MenuLine| line.parameters.iter().map(|pair| pair.0.as_str()).collect::<Vec<_>>().join(" ");
         let shape: Vec<_> = menu[2..].iter().map(|line| (line.depth, keys(line))).collect();
         let all = "emojize symbolize tooltip badge font href bash param1 terminal refresh size";
@@ -188,10 +188,10 @@ proptest! {
     fn tmux_gets_no_style_or_format_from_text(text in text()) {
         let source = "{{#with sessions.[0]}}<{{#paint state}}{{title}}{{/paint}}{{default branch}}>{{/with}}";
         let (renderer, _folder) = renderer_with(&[("own", source)]);
-        let (styles, shown) = read_tmux(&render(&renderer, Host::Tmux, "own", &fleet(&text)));
+        let (styles, shown) = read_tmux(&render(&renderer, Host::Tmux, "own", &snapshot(&text)));
         prop_assert_eq!(styles, ["fg=colour172", "default"]);
         prop_assert_eq!(shown, format!("<{0}{0}>", without_controls(&text)));
-        let shipped = |text| read_tmux(&render(&renderer, Host::Tmux, "tmux", &fleet(text))).0;
+        let shipped = |text| read_tmux(&render(&renderer, Host::Tmux, "tmux", &snapshot(text))).0;
         prop_assert_eq!(shipped(&text), shipped("x"));
     }
 
@@ -201,7 +201,7 @@ proptest! {
         (renderer.no_color, renderer.columns) = (true, Some(columns));
         for (host, name, margin) in [(Host::StatusLine, "statusline", 4), (Host::Terminal, "status", 0)] {
             let draw = |text| {
-                let view = fleet(text);
+                let view = snapshot(text);
                 let own = StatusLine { session: Some(view.sessions[2].clone()), ..StatusLine::default() };
                 renderer.render_for(host, name, &view, Some(&own)).text
             };
@@ -216,7 +216,7 @@ proptest! {
     #[test]
     fn the_feed_keeps_its_fields_and_the_exact_text(text in text()) {
         let (renderer, _folder) = renderer_with(&[("own", "[\"{{sessions.[0].title}}\"]")]);
-        let json = |name, text| serde_json::from_str::<Value>(&render(&renderer, Host::Json, name, &fleet(text))).unwrap();
+        let json = |name, text| serde_json::from_str::<Value>(&render(&renderer, Host::Json, name, &snapshot(text))).unwrap();
         prop_assert_eq!(&json("widget", &text)["sessions"][0]["title"], text.as_str());
         prop_assert_eq!(outline(json("widget", &text)), outline(json("widget", "x")));
         prop_assert_eq!(&json("own", &text)[0], &*without_controls(&text));
@@ -226,7 +226,7 @@ proptest! {
     fn waybar_gets_no_markup_from_text(text in text()) {
         let (renderer, _folder) = renderer_with(&[]);
         let markup = |text| {
-            let module: Value = serde_json::from_str(&render(&renderer, Host::Waybar, "waybar", &fleet(text))).unwrap();
+            let module: Value = serde_json::from_str(&render(&renderer, Host::Waybar, "waybar", &snapshot(text))).unwrap();
             let tooltip = module["tooltip"].as_str().unwrap();
             let entities = ["amp;", "lt;", "gt;", "quot;", "#39;"];
             assert!(tooltip.split('&').skip(1).all(|rest| entities.iter().any(|name| rest.starts_with(name))));

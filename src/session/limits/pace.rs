@@ -6,10 +6,10 @@ use super::Figure;
 
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
-const SHORTEST_SPAN: i64 = 10 * 60;
+const MIN_SPAN: i64 = 10 * 60;
 /// Figures come in whole percents, so a rise of one may be next to nothing.
-const SMALLEST_RISE: f64 = 2.0;
-const MOST_POINTS: i64 = 24;
+const MIN_RISE: f64 = 2.0;
+const MAX_POINTS: i64 = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pace {
@@ -19,13 +19,13 @@ pub enum Pace {
 
 /// Recent times and percentages, oldest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Trail(Vec<(i64, f64)>);
+pub(super) struct History(Vec<(i64, f64)>);
 
-impl Trail {
+impl History {
     pub fn extend(&mut self, figure: &Figure, at: i64) {
         let recent = recent(figure);
         self.0.retain(|(then, _)| at - then <= recent);
-        if self.0.last().is_none_or(|(then, _)| at - then >= recent / MOST_POINTS) {
+        if self.0.last().is_none_or(|(then, _)| at - then >= recent / MAX_POINTS) {
             self.0.push((at, figure.percent));
         }
     }
@@ -34,7 +34,7 @@ impl Trail {
     pub fn pace(&self, figure: &Figure, read_at: i64, now: i64) -> Option<Pace> {
         let (resets_at, (began, was)) = (figure.resets_at?, *self.0.first()?);
         let (span, rise, left) = (read_at - began, figure.percent - was, 100.0 - figure.percent);
-        if left <= 0.0 || span < SHORTEST_SPAN || now - read_at > recent(figure) / 4 {
+        if left <= 0.0 || span < MIN_SPAN || now - read_at > recent(figure) / 4 {
             return None;
         }
         let to_go = left / rise * span as f64;
@@ -46,7 +46,7 @@ impl Trail {
             return Some(Pace::Lasts);
         }
         let end = read_at + to_go as i64;
-        (rise >= SMALLEST_RISE && end > now).then_some(Pace::RunsOut(end))
+        (rise >= MIN_RISE && end > now).then_some(Pace::RunsOut(end))
     }
 }
 

@@ -31,16 +31,16 @@ impl Plan {
         self.say("log", Origin::Dated, at, percent)
     }
 
-    fn standing(&self, now: i64) -> Option<&Standing> {
+    fn current(&self, now: i64) -> Option<&CurrentFigure> {
         self.limits.account("claude", Path::new("/c"))?.windows_at(START + now).next()
     }
 
     fn percent(&self, now: i64) -> Option<f64> {
-        self.standing(now).map(|standing| standing.figure.percent)
+        self.current(now).map(|current| current.figure.percent)
     }
 
     fn pace(&self, now: i64) -> Option<Pace> {
-        self.standing(now).unwrap().pace(START + now)
+        self.current(now).unwrap().pace(START + now)
     }
 }
 
@@ -63,7 +63,7 @@ fn a_redraw_changes_nothing_not_even_the_age() {
     let before = plan.say("a", Origin::Repeated { served: 5 }, 0, 20.0).clone();
     assert_eq!(*plan.say("a", Origin::Repeated { served: 5 }, HOUR, 20.0), before);
     plan.say("a", Origin::Repeated { served: 9 }, HOUR, 20.0);
-    assert_eq!(plan.standing(HOUR).unwrap().read_at, START + HOUR);
+    assert_eq!(plan.current(HOUR).unwrap().read_at, START + HOUR);
 }
 
 #[test]

@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Found, Unavailable, from_secret};
-use crate::sources::accounts::Account;
-use crate::system::program;
+use crate::agents::accounts::Account;
+use crate::tools::program;
 
 /// Claude Code writes the item with this program, so the keychain lets it read without a dialog.
 pub(super) const SECURITY: &str = "/usr/bin/security";

@@ -10,14 +10,15 @@ use std::time::Duration;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::agents::accounts::Account;
 use crate::config::usage::{TokenSource, TokenStore};
-use crate::fleet::Fleet;
-use crate::sources::accounts::Account;
-use crate::system::{clock, file, program};
+use crate::snapshot::Snapshot;
+use crate::system::{clock, file};
+use crate::tools::program;
 
 pub(super) const CANNOT_READ_USAGE: &str =
     "this login cannot read usage: it lacks the user:profile scope; use /login in Claude Code";
-const LARGEST_FILE: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// Has no `Debug` or `Display`, so it cannot slip into a message.
 pub(super) struct Token(String);
@@ -60,12 +61,16 @@ impl Unavailable {
 /// `Ok(None)` when a store works but holds no login.
 type Found = Result<Option<Token>, Unavailable>;
 
-pub(super) fn read(fleet: &Fleet, account: &Account, is_only_account: bool) -> Result<Token, Unavailable> {
-    let timeout = fleet.config.usage.timeout();
+pub(super) fn read(
+    snapshot: &Snapshot,
+    account: &Account,
+    is_only_account: bool,
+) -> Result<Token, Unavailable> {
+    let timeout = snapshot.config.usage.timeout();
     let no_login = |place: String| Unavailable::because(format!("no subscription login in {place}"));
-    match &fleet.config.usage.token_source {
+    match &snapshot.config.usage.token_source {
         // A line that cannot be read leaves its key at the default, and it may have been this one.
-        TokenSource::Store(TokenStore::Auto) if fleet.problems.iter().any(|it| it.source == "config") => {
+        TokenSource::Store(TokenStore::Auto) if snapshot.problems.iter().any(|it| it.source == "config") => {
             Err(Unavailable::because("no token is read while config.toml has a mistake; mend it"))
         }
         TokenSource::Store(TokenStore::Keyring) => {
@@ -79,11 +84,11 @@ pub(super) fn read(fleet: &Fleet, account: &Account, is_only_account: bool) -> R
         }
         TokenSource::Command(words) => {
             let names_account = words.iter().any(|word| word.contains("{account}") || word.contains("{dir}"));
-            if !names_account && !is_only_account && account.dir != fleet.home.user.join(".claude") {
+            if !names_account && !is_only_account && account.dir != snapshot.home.user.join(".claude") {
                 let reason = "token_source would give another account's token; put {account} or {dir} in it";
                 return Err(Unavailable::because(reason));
             }
-            let found = from_command(fleet, account, words, timeout)?;
+            let found = from_command(snapshot, account, words, timeout)?;
             found.ok_or_else(|| Unavailable::refusal("the token_source command printed no token"))
         }
     }
@@ -96,18 +101,18 @@ fn from_claude_code(account: &Account, security: Option<&Path>, timeout: Duratio
     {
         return Ok(Some(token));
     }
-    let text = file::read_text(&account.dir.join(".credentials.json"), LARGEST_FILE);
+    let text = file::read_text(&account.dir.join(".credentials.json"), MAX_FILE_BYTES);
     let text = text.map_err(|error| Unavailable::because(format!("{error:#}")))?;
     text.map_or(Ok(None), |text| from_json(text.as_bytes()))
 }
 
-fn from_command(fleet: &Fleet, account: &Account, words: &[String], timeout: Duration) -> Found {
+fn from_command(snapshot: &Snapshot, account: &Account, words: &[String], timeout: Duration) -> Found {
     let dir = account.dir.to_string_lossy();
     let fill = |word: &String| word.replace("{account}", &account.label).replace("{dir}", &dir);
-    let mut words = words.iter().map(|word| fleet.home.expand(fill(word).as_ref()));
+    let mut words = words.iter().map(|word| snapshot.home.expand(fill(word).as_ref()));
     let name = words.next().ok_or_else(|| Unavailable::because("token_source is empty; name a command"))?;
     let found =
-        name.to_str().filter(|name| !name.contains('/')).and_then(|it| program::find(&fleet.home, it));
+        name.to_str().filter(|name| !name.contains('/')).and_then(|it| program::find(&snapshot.home, it));
     let printed = program::output(Command::new(found.unwrap_or(name)).args(words), timeout);
     from_secret(printed.map_err(|error| Unavailable::refusal(format!("{error:#}")))?.as_bytes())
 }

@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Extra, Quota, Spend, Usage, UsageLevel, Window};
+use crate::agents::accounts;
+use crate::agents::claude::login;
 use crate::config;
-use crate::fleet::Fleet;
+use crate::saved::usage::{self, Attempts, Fetched, Money};
 use crate::session::limits::{Figure, Pace, length_name};
 use crate::session::{Millis, seconds};
-use crate::sources::accounts;
+use crate::snapshot::Snapshot;
 use crate::store::Document;
-use crate::usage::stored::{self, Attempts, Fetched, Money};
-use crate::usage::{endpoint, login, quota};
+use crate::usage::{endpoint, quota};
 use crate::view::View;
 
 /// These are in seconds.
@@ -21,18 +22,19 @@ const EXTRA_HOLDS: i64 = 7 * 24 * 3600;
 /// How long what was asked for by hand stays on show, with nothing running to keep it up.
 const LINGERS: i64 = 3600;
 
-pub fn describe(view: &mut View, fleet: &Fleet, now: Millis) {
+pub fn describe(view: &mut View, snapshot: &Snapshot, now: Millis) {
     let now = seconds(now);
-    let mut fetched = Fetched::load(&fleet.home).unwrap_or_default();
-    let current = |dir: &Path, known: &stored::Endpoint| known.is_for(login::id(&fleet.board, dir));
-    fetched.endpoint.retain(|dir, known| fleet.config.usage.api && current(dir, known));
+    let mut fetched = Fetched::load(&snapshot.home).unwrap_or_default();
+    let current = |dir: &Path, known: &usage::Endpoint| known.is_for(login::id(&snapshot.board, dir));
+    fetched.endpoint.retain(|dir, known| snapshot.config.usage.api && current(dir, known));
     let asked = fetched.endpoint.keys().map(|dir| ("claude", dir.as_path()));
-    let accounts: BTreeSet<_> = fleet.board.limits.accounts().chain(asked).collect();
+    let accounts: BTreeSet<_> = snapshot.board.limits.accounts().chain(asked).collect();
     view.usage =
-        accounts.into_iter().filter_map(|(agent, dir)| plan(fleet, &fetched, agent, dir, now)).collect();
-    if fleet.config.usage.koryph && is_of_interest(&fetched.koryph.attempts, now, || quota::is_running(fleet))
+        accounts.into_iter().filter_map(|(agent, dir)| plan(snapshot, &fetched, agent, dir, now)).collect();
+    if snapshot.config.usage.koryph
+        && is_of_interest(&fetched.koryph.attempts, now, || quota::is_running(snapshot))
     {
-        view.usage.extend(koryph(&fleet.config.usage, &fetched.koryph, now));
+        view.usage.extend(koryph(&snapshot.config.usage, &fetched.koryph, now));
     }
     view.usage
         .sort_by_cached_key(|usage| (usage.agent.clone(), usage.account != "default", usage.account.clone()));
@@ -45,20 +47,20 @@ pub fn next_change(view: &View) -> Option<Millis> {
     times.flatten().filter(|at| *at > view.generated_at).min().map(|at| at.saturating_mul(1000))
 }
 
-fn plan(fleet: &Fleet, fetched: &Fetched, agent: &str, dir: &Path, now: i64) -> Option<Usage> {
-    let config = &fleet.config.usage;
-    let standings = fleet.board.limits.account(agent, dir).into_iter().flat_map(|it| it.windows_at(now));
+fn plan(snapshot: &Snapshot, fetched: &Fetched, agent: &str, dir: &Path, now: i64) -> Option<Usage> {
+    let config = &snapshot.config.usage;
+    let figures = snapshot.board.limits.account(agent, dir).into_iter().flat_map(|it| it.windows_at(now));
     let windows: Vec<_> =
-        standings.map(|it| window(config, &it.figure, it.read_at, it.pace(now), now)).collect();
+        figures.map(|it| window(config, &it.figure, it.read_at, it.pace(now), now)).collect();
     let known = fetched.endpoint.get(dir).filter(|_| agent == "claude");
     let money =
         known.and_then(|known| known.extra.as_ref()).filter(|it| now - seconds(it.read_at) < EXTRA_HOLDS);
     let attempts = known.map(|known| &known.attempts);
     let attempts =
-        attempts.filter(|attempts| is_of_interest(attempts, now, || endpoint::is_running(fleet, dir)));
+        attempts.filter(|attempts| is_of_interest(attempts, now, || endpoint::is_running(snapshot, dir)));
     let error = attempts.and_then(|attempts| attempts.error.clone());
     (!windows.is_empty() || money.is_some() || error.is_some()).then(|| {
-        let label = accounts::label(&fleet.home, &fleet.config, &fleet.board, agent, Some(dir));
+        let label = accounts::label(&snapshot.home, &snapshot.config, &snapshot.board, agent, Some(dir));
         let usage = summed_up(agent, label, windows, money.map(|money| money.read_at));
         let can_refresh = config.api && agent == "claude";
         Usage { extra: money.map(|money| extra(config, money)), error, can_refresh, ..usage }
@@ -69,9 +71,9 @@ fn is_of_interest(attempts: &Attempts, now: i64, is_running: impl Fn() -> bool) 
     now - seconds(attempts.rest.from) < LINGERS || is_running()
 }
 
-fn koryph(config: &config::usage::Usage, koryph: &stored::Koryph, now: i64) -> Vec<Usage> {
+fn koryph(config: &config::usage::Usage, koryph: &usage::Koryph, now: i64) -> Vec<Usage> {
     let error = &koryph.attempts.error;
-    let account = |quota: &stored::Quota| {
+    let account = |quota: &usage::Quota| {
         let holds =
             |(minutes, money): &&(u32, Money)| now - seconds(money.read_at) < i64::from(*minutes) * 60;
         let periods: Vec<_> = quota.spend.iter().filter(holds).collect();
@@ -95,7 +97,7 @@ fn koryph(config: &config::usage::Usage, koryph: &stored::Koryph, now: i64) -> V
             ..usage
         }
     };
-    let unnamed = stored::Quota { account: "default".into(), ..stored::Quota::default() };
+    let unnamed = usage::Quota { account: "default".into(), ..usage::Quota::default() };
     let unnamed = (koryph.accounts.is_empty() && error.is_some()).then_some(&unnamed);
     koryph.accounts.iter().chain(unnamed).map(account).collect()
 }

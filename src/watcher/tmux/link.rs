@@ -7,13 +7,14 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use tmux::escape;
 
-use super::servers::Run;
 use crate::store::{Home, log, spool};
-use crate::system::tmux::{self, Server};
+use crate::tools::tmux::servers::Run;
+use crate::tools::tmux::{self, Server};
 
 /// tmux refuses a command line of about 16 KB.
-const LONGEST_COMMAND: usize = 12_000;
+const MAX_COMMAND: usize = 12_000;
 const RETRY_AFTER: [Duration; 3] = [Duration::from_secs(1), Duration::from_secs(5), Duration::from_secs(25)];
 const LISTING: &str =
     "#{pid} #{pane_id} #{window_id} #{!=:#{@burgee_pane},} #{!=:#{@burgee_window},} #{!=:#{@burgee},}";
@@ -169,7 +170,7 @@ fn command(scope: &Scope, value: Option<&str>) -> Vec<String> {
     };
     let mut words = vec!["set-option".into(), format!("{flags}{}", if value.is_none() { "u" } else { "" })];
     words.extend(target.into_iter().flat_map(|id| ["-t".into(), id.clone()]));
-    words.extend([name.into()].into_iter().chain(value.map(tmux::argument)));
+    words.extend([name.into()].into_iter().chain(value.map(escape::argument)));
     words
 }
 
@@ -178,7 +179,7 @@ fn run(server: &Server, commands: Vec<Vec<String>>) -> Result<String> {
     let size = |words: &[String]| words.iter().map(|word| word.len() + 1).sum::<usize>();
     let mut chain: Vec<String> = Vec::new();
     for words in commands {
-        if !chain.is_empty() && size(&chain) + size(&words) > LONGEST_COMMAND {
+        if !chain.is_empty() && size(&chain) + size(&words) > MAX_COMMAND {
             server.run(std::mem::take(&mut chain))?;
         }
         chain.extend((!chain.is_empty()).then(|| ";".into()).into_iter().chain(words));

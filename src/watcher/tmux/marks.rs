@@ -6,7 +6,7 @@ use std::path::Path;
 use super::link::{Layout, Options, Scope};
 use super::pane_on;
 use crate::view::{Row, View};
-use crate::watcher::Pass;
+use crate::watcher::Tick;
 
 /// What each was last drawn from. An event changes one session, and drawing the rest again would delay it.
 #[derive(Default)]
@@ -17,18 +17,18 @@ pub struct Marks {
 }
 
 impl Marks {
-    pub fn draw(&mut self, pass: &Pass, socket: &Path, layout: &Layout) -> Options {
-        let common = pass.view.with_sessions(Vec::new());
+    pub fn draw(&mut self, tick: &Tick, socket: &Path, layout: &Layout) -> Options {
+        let common = tick.view.with_sessions(Vec::new());
         let mut before = std::mem::take(&mut self.drawn);
         if common.differs_from(&self.common) {
             before.clear();
         }
-        for (scope, rows) in rows_by_scope(pass, socket, layout) {
+        for (scope, rows) in rows_by_scope(tick, socket, layout) {
             let unchanged = before.remove(&scope).filter(|(old, _)| old.iter().eq(rows.iter().copied()));
             let template = if matches!(scope, Scope::Pane(_)) { "tmux-pane" } else { "tmux-window" };
             let draw = || {
-                let view = pass.view.with_sessions(rows.into_iter().cloned().collect());
-                let text = pass.renderer.render(template, &view);
+                let view = tick.view.with_sessions(rows.into_iter().cloned().collect());
+                let text = tick.renderer.render(template, &view);
                 (view.sessions, text)
             };
             self.drawn.insert(scope, unchanged.unwrap_or_else(draw));
@@ -38,10 +38,10 @@ impl Marks {
     }
 }
 
-fn rows_by_scope<'a>(pass: &Pass<'a>, socket: &Path, layout: &Layout) -> BTreeMap<Scope, Vec<&'a Row>> {
+fn rows_by_scope<'a>(tick: &Tick<'a>, socket: &Path, layout: &Layout) -> BTreeMap<Scope, Vec<&'a Row>> {
     let mut held = BTreeMap::<_, Vec<_>>::new();
-    for row in &pass.view.sessions {
-        let session = row.key().and_then(|key| pass.fleet.board.get(&key)).filter(|found| found.is_live());
+    for row in &tick.view.sessions {
+        let session = row.key().and_then(|key| tick.snapshot.board.get(&key)).filter(|found| found.is_live());
         let pane = session.and_then(|session| pane_on(session, socket));
         let Some((_, pane)) = pane.filter(|(server, _)| *server == layout.server_pid) else { continue };
         let Some(window) = layout.windows.get(pane) else { continue };

@@ -2,20 +2,18 @@
 
 mod link;
 mod marks;
-mod servers;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use link::{Link, Scope};
 use marks::Marks;
-use servers::Servers;
-pub use servers::{register, registered};
 
 use super::cycle::SWEEP;
-use super::{Duty, Pass};
+use super::{Task, Tick};
 use crate::session::{Millis, Session};
 use crate::store::Home;
+use crate::tools::tmux::servers::Servers;
 
 #[derive(Default)]
 pub struct Push {
@@ -24,32 +22,32 @@ pub struct Push {
     laid_out_at: Millis,
 }
 
-impl Duty for Push {
-    fn run(&mut self, pass: &Pass) -> Option<Millis> {
-        let home = &pass.fleet.home;
-        let running = self.servers.running(home, &pass.fleet.board);
+impl Task for Push {
+    fn run(&mut self, tick: &Tick) -> Option<Millis> {
+        let home = &tick.snapshot.home;
+        let running = self.servers.running(home, &tick.snapshot.board);
         self.links.retain(|socket, (link, _)| running.get(socket) == Some(&link.server));
         // tmux does not tell us when a pane moves to another window.
-        let recheck = (pass.now - self.laid_out_at).abs() >= SWEEP;
+        let recheck = (tick.now - self.laid_out_at).abs() >= SWEEP;
         if recheck {
-            self.laid_out_at = pass.now;
+            self.laid_out_at = tick.now;
         }
         let mut counts = None;
         for (socket, server) in running {
             let open = || (Link::open(home, &socket, server), Marks::default());
             let (link, marks) = self.links.entry(socket.clone()).or_insert_with(open);
             // Only the user's own marks can show an age, which moves on without any event.
-            if pass.restyled || (recheck && pass.renderer.library().users().next().is_some()) {
+            if tick.restyled || (recheck && tick.renderer.library().users().next().is_some()) {
                 *marks = Marks::default();
             }
-            if link.take_news() | pass.changed || recheck {
-                let counts = counts.get_or_insert_with(|| pass.renderer.render("tmux", pass.view));
-                let mut options = marks.draw(pass, &socket, &link.layout);
+            if link.take_news() | tick.changed || recheck {
+                let counts = counts.get_or_insert_with(|| tick.renderer.render("tmux", tick.view));
+                let mut options = marks.draw(tick, &socket, &link.layout);
                 let has_panes = !options.is_empty();
                 options.insert(Scope::Global, counts.clone());
                 options.retain(|_, value| !value.is_empty());
                 let unplaced =
-                    in_panes(pass, &socket).filter(|(pid, pane)| !link.has_looked_for(*pid, pane)).count()
+                    in_panes(tick, &socket).filter(|(pid, pane)| !link.has_looked_for(*pid, pane)).count()
                         > 0;
                 link.send(options, unplaced || (recheck && has_panes));
             }
@@ -64,8 +62,8 @@ impl Duty for Push {
     }
 }
 
-fn in_panes<'a>(pass: &'a Pass, socket: &'a Path) -> impl Iterator<Item = (u32, &'a str)> {
-    pass.fleet.board.live().filter_map(move |session| pane_on(session, socket))
+fn in_panes<'a>(tick: &'a Tick, socket: &'a Path) -> impl Iterator<Item = (u32, &'a str)> {
+    tick.snapshot.board.live().filter_map(move |session| pane_on(session, socket))
 }
 
 /// The server's pid and the pane's id.

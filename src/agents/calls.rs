@@ -1,0 +1,61 @@
+//! Says what a tool call does, in the same words for every agent.
+
+use std::path::Path;
+
+use crate::session::{Call, text};
+use crate::system::file;
+
+const LABEL: usize = 60;
+
+/// What a call does, with its raw subject. The subject is `None` when it is missing or oversized.
+#[derive(Clone, Copy)]
+pub enum Doing<'a> {
+    Run(Option<&'a str>),
+    Read(Option<&'a str>),
+    Edit(Option<&'a str>),
+    Write(Option<&'a str>),
+    Search(Option<&'a str>),
+    Fetch(Option<&'a str>),
+    Delegate(Option<&'a str>),
+    Ask(Option<&'a str>),
+    /// A fixed label, and more detail if there is any.
+    Named(&'a str, Option<&'a str>),
+    /// Only the tool's name is known.
+    Other,
+}
+
+/// The caller fills in `id` and `actor`.
+pub fn describe(tool: &str, doing: Doing) -> Call {
+    let tool = text::sanitize(tool, text::NAME).unwrap_or_else(|| "tool".into());
+    let (prefix, subject, bare) = match doing {
+        Doing::Run(command) => ("$ ", command, "running a command"),
+        Doing::Read(path) => ("reading ", path, "reading"),
+        Doing::Edit(path) => ("editing ", path, "editing"),
+        Doing::Write(path) => ("writing ", path, "writing"),
+        Doing::Search(pattern) => ("searching ", pattern, "searching"),
+        Doing::Fetch(url) => ("fetching ", url, "fetching"),
+        Doing::Delegate(task) => ("subagent: ", task, "running a subagent"),
+        Doing::Ask(question) => ("", question, "a question"),
+        Doing::Named(label, detail) => ("", detail, label),
+        Doing::Other => ("", None, ""),
+    };
+    let detail = subject.and_then(|subject| text::sanitize(subject, text::DETAIL));
+    let brief = match doing {
+        Doing::Read(_) | Doing::Edit(_) | Doing::Write(_) => {
+            subject.and_then(|path| text::sanitize(file::name(Path::new(path)), LABEL))
+        }
+        Doing::Named(..) => None,
+        _ => detail.clone(),
+    };
+    let label = match brief {
+        Some(brief) => format!("{prefix}{brief}"),
+        None if bare.is_empty() => tool.trim_start_matches("mcp__").replacen("__", ": ", 1),
+        None => bare.into(),
+    };
+    Call {
+        label: text::sanitize(&label, LABEL).unwrap_or_else(|| tool.clone()),
+        tool,
+        detail,
+        ..Call::default()
+    }
+}

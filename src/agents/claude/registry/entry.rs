@@ -1,0 +1,94 @@
+//! One file of the registry.
+
+use serde_json::Value;
+
+use crate::agents::claude::{self, origin};
+use crate::agents::fields;
+use crate::session::{AskKind, Event, Facts, Key, Level, Millis, SessionId, Signal, Via, text};
+
+pub struct Entry {
+    pub key: Key,
+    pub pid: u32,
+    pub fields: Value,
+}
+
+/// When the entry's session came on screen, if that is news, and when its status last changed.
+pub struct Times {
+    pub opened: Option<Millis>,
+    pub status: Millis,
+}
+
+impl Entry {
+    pub fn parse(fields: Value) -> Option<Self> {
+        let pid = fields["pid"].as_u64()?.try_into().ok().filter(|pid| *pid > 0)?;
+        Some(Self { key: claude::key(&fields["sessionId"])?, pid, fields })
+    }
+
+    pub fn time(&self, name: &str) -> Option<Millis> {
+        fields::millis(&self.fields[name])
+    }
+
+    pub fn opened_at(&self) -> Option<Millis> {
+        self.time("sessionSince").or(self.time("startedAt"))
+    }
+
+    /// `surroundings` is what the machine adds: the process, its terminal, its files.
+    pub fn events(&self, surroundings: Facts, times: Times) -> Vec<Event> {
+        let event = |at, signals| Event::new(self.key.clone(), at, Via::Registry, signals);
+        // It carries on in the background under another id, and this entry is never updated again.
+        if self.fields["parkedJobId"].is_string() {
+            return vec![event(times.status, vec![Signal::Withdrawn])];
+        }
+        let facts = Signal::facts(self.facts(surroundings));
+        let status = self.status();
+        match times.opened {
+            Some(opened) => vec![
+                event(opened, vec![facts, Signal::Opened { resumed: true }]),
+                event(times.status.max(opened), self.running().into_iter().chain(status).collect()),
+            ],
+            None => vec![event(times.status, [facts].into_iter().chain(status).collect())],
+        }
+    }
+
+    fn facts(&self, mut facts: Facts) -> Facts {
+        let entry = &self.fields;
+        facts.launch_dir = fields::absolute_path(&entry["cwd"]);
+        facts.host = facts.host.or_else(|| entry["tmux"].is_string().then(|| "tmux".into()));
+        if let Some(entrypoint) = entry["entrypoint"].as_str() {
+            origin::apply_entrypoint(&mut facts, entrypoint);
+        }
+        if entry["kind"] == "bg" {
+            origin::disown_terminal(&mut facts);
+            facts.host = Some("background".into());
+            facts.job = entry["jobId"].as_str().and_then(SessionId::parse).map(|job| job.to_string());
+        }
+        facts.standby = Some(entry["spare"] == true || origin::prewarms(&facts));
+        let name = fields::sanitized(&entry["name"], text::NAME);
+        match entry["nameSource"].as_str() {
+            Some("user") => facts.title = name,
+            Some("auto") => facts.generated_title = name,
+            None if entry["kind"] == "bg" && entry["name"] != entry["jobId"] => facts.generated_title = name,
+            _ => {}
+        }
+        facts
+    }
+
+    /// Busy at first sight is a turn, unless the entry has just swapped ids and still has the old one's status.
+    fn running(&self) -> Option<Signal> {
+        let is_own = self.time("sessionSince").is_none_or(|since| self.time("statusUpdatedAt") > Some(since));
+        (self.fields["status"] == "busy" && is_own).then_some(Signal::Running)
+    }
+
+    fn status(&self) -> Option<Signal> {
+        let level = match (self.fields["status"].as_str()?, self.fields["waitingFor"].as_str()) {
+            ("busy", _) => Some(Level::Busy),
+            ("idle" | "shell", _) => Some(Level::Idle),
+            // The user opened it, as with /model, and it says nothing about the turn.
+            ("waiting", Some("dialog open")) => None,
+            ("waiting", Some("input needed")) => Some(Level::Waiting(AskKind::Question)),
+            ("waiting", _) => Some(Level::Waiting(AskKind::Permission)),
+            _ => None,
+        };
+        Some(Signal::Status { level, stamp: self.time("statusUpdatedAt") })
+    }
+}

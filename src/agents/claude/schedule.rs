@@ -1,0 +1,49 @@
+//! /loop, as cron jobs and wake-ups.
+
+use serde_json::Value;
+
+use crate::agents::fields;
+use crate::session::{Schedule, text};
+
+/// The loop that runs next, of a Stop hook's `session_crons`. A one-off reminder is not a loop.
+pub fn of_crons(crons: &[Value]) -> Option<Schedule> {
+    let loops = crons.iter().filter(|cron| cron["recurring"] == true || cron["loop"] == true);
+    let next = loops.min_by_key(|cron| fields::millis(&cron["next_fire_at"]))?;
+    Some(Schedule { next_at: fields::millis(&next["next_fire_at"]), ..of_job(next, "schedule") })
+}
+
+pub fn of_job(job: &Value, expression_field: &str) -> Schedule {
+    let recurring = job["recurring"] != false;
+    Schedule {
+        every: job[expression_field].as_str().filter(|_| recurring).and_then(cadence),
+        next_at: None,
+        recurring,
+        prompt: fields::sanitized(&job["prompt"], text::NAME),
+    }
+}
+
+/// Seconds between the runs of a cron expression, when they are evenly spaced.
+fn cadence(expression: &str) -> Option<i64> {
+    let fields: Vec<_> = expression.split_whitespace().collect();
+    let [minute, hour, day, "*", "*"] = fields[..] else { return None };
+    let mut units = [(minute, 60), (hour, 3600), (day, 86_400)].into_iter();
+    let (field, unit) = units.find(|(field, _)| field.parse::<u8>().is_err())?;
+    let step: u8 = if field == "*" { 1 } else { field.split_once('/')?.1.parse().ok()? };
+    (step > 0 && units.all(|(field, _)| field == "*")).then_some(i64::from(step) * unit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn knows_the_cadence_only_of_even_schedules() {
+        let even = [("* * * * *", 60), ("*/5 * * * *", 300), ("7 */2 * * *", 7200), ("0 9 * * *", 86_400)];
+        for (expression, seconds) in even {
+            assert_eq!(cadence(expression), Some(seconds), "{expression}");
+        }
+        for expression in ["0 9 * * 1-5", "*/5 9 * * *", "1,2 * * * *", "*/0 * * * *", "0 9 1 * *", ""] {
+            assert_eq!(cadence(expression), None, "{expression}");
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! One line of a transcript.
+
+use serde_json::Value;
+
+use super::{model, origin, tools};
+use crate::agents::fields;
+use crate::session::{Call, Context, Facts, Failure, Signal, Subagent, text};
+
+pub fn decode(line: &Value) -> Vec<Signal> {
+    if line["isSidechain"] == true {
+        return Vec::new();
+    }
+    let name = |field: &str| fields::sanitized(&line[field], text::NAME);
+    let none = Facts::default;
+    let signal = match line["type"].as_str().unwrap_or_default() {
+        "user" => return user(line),
+        "assistant" => return assistant(line),
+        "system" => return system(line),
+        "custom-title" => Some(Signal::facts(Facts { title: name("customTitle"), ..none() })),
+        "ai-title" => Some(Signal::facts(Facts { generated_title: name("aiTitle"), ..none() })),
+        "last-prompt" => Some(Signal::facts(Facts {
+            last_prompt: line["lastPrompt"].as_str().and_then(typed_text),
+            ..none()
+        })),
+        "relocated" => {
+            Some(Signal::facts(Facts { launch_dir: fields::absolute_path(&line["relocatedCwd"]), ..none() }))
+        }
+        "cost-state" => Some(Signal::facts(Facts {
+            cost_usd: fields::amount(&line["totalCostUSD"]),
+            lines_added: line["totalLinesAdded"].as_u64(),
+            lines_removed: line["totalLinesRemoved"].as_u64(),
+            ..none()
+        })),
+        "call-started" => fields::id(&line["toolUseId"]).map(|id| Signal::CallApproved { id }),
+        "declined-call" => ended(&line["call"]["id"]),
+        "continued-in" => Some(Signal::Withdrawn),
+        _ => None,
+    };
+    signal.into_iter().collect()
+}
+
+/// A prompt as a title; `None` for what Claude Code submits by itself.
+pub fn typed_text(prompt: &str) -> Option<String> {
+    let own = ["<task-notification>", "<command-", "<local-command-", "<bash-", "<system-reminder>"];
+    let typed = !own.iter().any(|tag| prompt.trim_start().starts_with(tag));
+    typed.then(|| text::sanitize(prompt, text::NAME)).flatten()
+}
+
+fn blocks(line: &Value) -> impl Iterator<Item = &Value> {
+    line["message"]["content"].as_array().into_iter().flatten()
+}
+
+fn first_text(line: &Value) -> Option<&str> {
+    line["message"]["content"].as_str().or_else(|| blocks(line).find_map(|block| block["text"].as_str()))
+}
+
+fn ended(id: &Value) -> Option<Signal> {
+    Some(Signal::CallEnded(Call { id: Some(fields::id(id)?), ..Call::default() }))
+}
+
+fn user(line: &Value) -> Vec<Signal> {
+    let results: Vec<_> = blocks(line).filter(|block| block["type"] == "tool_result").collect();
+    if !results.is_empty() {
+        let ends = results.iter().flat_map(|result| {
+            let id = &result["tool_use_id"];
+            ended(id).into_iter().chain(fields::id(id).map(|id| Signal::SubagentStopped { id }.echo()))
+        });
+        return ends.chain(tools::effect_of_result(&line["toolUseResult"]).map(Signal::echo)).collect();
+    }
+    let raw = first_text(line).unwrap_or_default();
+    if raw.starts_with("[Request interrupted by user") {
+        return vec![Signal::Interrupted];
+    }
+    let notifies = raw.starts_with("<task-notification>");
+    // Older versions have no `turnOrigin`. Local commands start no turn, and are logged as the user's too.
+    let plain = line["isMeta"] != true && line["isCompactSummary"] != true && !raw.starts_with(['<', '/']);
+    if !(line["turnOrigin"].is_string() || notifies || plain) {
+        return Vec::new();
+    }
+    let text = typed_text(raw).filter(|_| line["turnOrigin"] != "scheduled");
+    let mut facts =
+        Facts { last_prompt: text.clone(), cwd: fields::absolute_path(&line["cwd"]), ..Facts::default() };
+    if let Some(entrypoint) = line["entrypoint"].as_str().filter(|_| line["turnOrigin"] == "sdk") {
+        origin::apply_entrypoint(&mut facts, entrypoint);
+    }
+    let mut signals = vec![Signal::facts(facts).echo(), Signal::Prompted { text }.echo()];
+    if notifies {
+        let task = raw.split_once("<task-id>").and_then(|(_, rest)| rest.split_once('<'));
+        signals
+            .extend(task.and_then(|(id, _)| fields::id(&id.into())).map(|id| Signal::SubagentStopped { id }));
+    }
+    // No hook fires when a queued prompt starts its turn.
+    if notifies || line["promptSource"] == "queued" {
+        signals.push(Signal::Running);
+    }
+    signals
+}
+
+fn assistant(line: &Value) -> Vec<Signal> {
+    let message = &line["message"];
+    if line["isApiErrorMessage"] == true {
+        return vec![Signal::Failed(Failure {
+            kind: fields::sanitized(&line["error"], text::NAME).unwrap_or_else(|| "error".into()),
+            message: first_text(line).and_then(|message| text::sanitize(message, text::DETAIL)),
+        })];
+    }
+    if message["model"] == "<synthetic>" {
+        return Vec::new();
+    }
+    let mut signals =
+        vec![Signal::facts(Facts { model: model::name(&message["model"]), ..Facts::default() })];
+    signals.extend(context_tokens(&message["usage"]).map(|tokens| Signal::Tokens(Some(tokens))));
+    let models = [&message["model"], &line["requestedModel"]];
+    if models.iter().any(|model| model.as_str().is_some_and(|id| id.contains("[1m]"))) {
+        signals.push(Signal::Window(Context::LARGE_WINDOW));
+    }
+    for block in blocks(line).filter(|block| block["type"] == "tool_use") {
+        let call = Call { id: fields::id(&block["id"]), ..tools::call(&block["name"], &block["input"]) };
+        let subagent = call.id.clone().filter(|_| tools::delegates(&call)).map(|id| {
+            let name = fields::sanitized(&block["input"]["description"], text::NAME);
+            Signal::SubagentStarted(Subagent { id, name, background: false })
+        });
+        let effect = tools::effect_of_input(&call.tool, &block["input"]);
+        signals.extend(
+            [Some(Signal::CallStarted(call)), subagent, effect].into_iter().flatten().map(Signal::echo),
+        );
+    }
+    if message["stop_reason"] == "end_turn" && blocks(line).any(|block| block["type"] == "text") {
+        signals.push(Signal::Finished { background: None }.echo());
+    }
+    signals
+}
+
+/// All that the last request sent. Every line of one reply repeats it, so it is never summed.
+pub fn context_tokens(usage: &Value) -> Option<u64> {
+    let parts = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+    parts.iter().filter_map(|part| usage[part].as_u64()).reduce(u64::saturating_add).filter(|sum| *sum > 0)
+}
+
+fn system(line: &Value) -> Vec<Signal> {
+    match line["subtype"].as_str().unwrap_or_default() {
+        "turn_duration" => vec![Signal::Finished { background: None }],
+        "compact_boundary" => {
+            vec![Signal::Tokens(line["compactMetadata"]["postTokens"].as_u64()), Signal::Compacted]
+        }
+        "scheduled_task_fire" => vec![Signal::CycleBegan.echo()],
+        _ => Vec::new(),
+    }
+}

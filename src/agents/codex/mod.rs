@@ -1,0 +1,93 @@
+//! Codex. Hooks tell most of the story and the rollout tells how a turn ended. Its shared server, where
+//! one runs, shows what neither does: an approval granted, and sessions that have no hooks.
+
+mod folder;
+mod hook;
+pub mod limits;
+mod panes;
+mod replay;
+mod rollout;
+pub mod server;
+mod tools;
+
+use serde_json::Value;
+
+use super::{Agent, Caller, Poll, Program, Replayer, Sender};
+use crate::session::{Board, Event, Key, Process, Session, Signal};
+use crate::store::Home;
+use crate::system::process;
+use crate::tools::terminal::Variables;
+
+const NAME: &str = "codex";
+const PROGRAM: Program = Program {
+    title: "Codex",
+    command: "codex",
+    resume: &["resume"],
+    folder: ".codex",
+    folder_variable: Some("CODEX_HOME"),
+};
+
+pub struct Codex;
+
+impl Agent for Codex {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn program(&self) -> Option<&'static Program> {
+        Some(&PROGRAM)
+    }
+
+    fn caller(&self, _variables: Variables) -> Caller {
+        let process = process::caller(&[NAME]);
+        Caller { process, shared: !process.is_some_and(|process| is_at_a_terminal(process.pid)) }
+    }
+
+    fn recorded_caller(&self, pid: Option<u32>) -> Caller {
+        Caller { process: pid.map(|pid| Process { pid, started: None }), shared: true }
+    }
+
+    fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {
+        hook::decode(payload, sender)
+    }
+
+    fn transcript_line(&self, line: &Value) -> Vec<Signal> {
+        rollout::decode(line)
+    }
+
+    fn poll(&self, poll: &mut Poll) {
+        for folder in folders(poll.board) {
+            poll.watch_list.paths.insert(server::control_folder(folder));
+            server::ask_once(poll, folder);
+        }
+        poll.with_notes(folder::poll);
+    }
+
+    fn listen(&self, home: &Home, board: &Board) {
+        folders(board).for_each(|folder| server::listen(home, folder));
+        panes::follow(home, board);
+    }
+
+    fn replayer(&self) -> Option<Box<dyn Replayer>> {
+        Some(Box::new(replay::Recording))
+    }
+}
+
+fn key(id: &Value) -> Option<Key> {
+    Key::parse(NAME, id.as_str()?)
+}
+
+fn folders(board: &Board) -> impl Iterator<Item = &std::path::PathBuf> {
+    board.accounts.get(NAME).into_iter().flat_map(|folders| folders.keys())
+}
+
+fn sessions(board: &Board) -> impl Iterator<Item = &Session> {
+    board.live().filter(|session| session.key.agent == NAME)
+}
+
+/// Whether this Codex process is one that a person sits at. A server keeps the environment of whichever
+/// terminal happened to start it.
+fn is_at_a_terminal(pid: u32) -> bool {
+    let serves = |argument: &String| matches!(argument.as_str(), "app-server" | "mcp-server");
+    process::tty(pid).is_some() && !process::launch(pid).args.iter().any(serves)
+}

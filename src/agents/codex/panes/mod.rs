@@ -1,0 +1,163 @@
+//! Finds the tmux pane of a session that lives in the shared server. The evidence is a pane that runs
+//! Codex under that session's title, when no other pane or session would fit as well.
+
+mod pairing;
+mod title;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use pairing::Hosted;
+
+use crate::session::{Board, Event, Key, Pane, Process, Session, Signal, Via};
+use crate::store::{Home, spool};
+use crate::system::{clock, process};
+use crate::tools::terminal;
+use crate::tools::tmux::titles::{self, TitledPane};
+use crate::tools::tmux::{self, servers};
+
+/// The waits before each look after a change: the title trails the news of it.
+const LOOKS: [Duration; 3] = [Duration::from_millis(50), Duration::from_millis(700), Duration::from_secs(3)];
+/// Nothing announces that a session whose pane was closed at a dialog has been opened in another.
+const WHILE_ABANDONED: Duration = Duration::from_secs(10);
+
+#[derive(Default, PartialEq)]
+struct Survey {
+    sessions: Vec<Hosted>,
+    /// The panes of Codex sessions that have a process to themselves.
+    taken: BTreeSet<Pane>,
+    sockets: BTreeSet<PathBuf>,
+}
+
+enum News {
+    Survey(Survey),
+    Exited(Process),
+}
+
+pub fn follow(home: &Home, board: &Board) {
+    static FOLLOWER: OnceLock<Sender<News>> = OnceLock::new();
+    let attended = super::sessions(board).filter(|session| !session.is_unattended());
+    let (own, hosted): (Vec<_>, Vec<_>) = attended.partition(|it| it.facts.shared_process == Some(false));
+    if hosted.is_empty() && FOLLOWER.get().is_none() {
+        return;
+    }
+    let pane = |session: &Session| session.facts.pane.clone();
+    let survey = Survey {
+        sessions: hosted.into_iter().map(Hosted::of).collect(),
+        taken: own.into_iter().filter_map(pane).collect(),
+        sockets: board.live().filter_map(pane).map(|pane| pane.socket).collect(),
+    };
+    let start = || {
+        let (sender, news) = mpsc::channel();
+        let (survey, last_shown_by, awaited) = Default::default();
+        let follower =
+            Follower { home: home.clone(), to_self: sender.clone(), survey, last_shown_by, awaited };
+        std::thread::spawn(move || follower.run(&news));
+        sender
+    };
+    _ = FOLLOWER.get_or_init(start).send(News::Survey(survey));
+}
+
+struct Follower {
+    home: Home,
+    to_self: Sender<News>,
+    survey: Survey,
+    /// Outlasts the link, because a client clears its title some seconds before it exits.
+    last_shown_by: BTreeMap<Key, Process>,
+    /// The clients whose exit a thread waits for.
+    awaited: HashSet<Process>,
+}
+
+impl Follower {
+    fn run(mut self, news: &Receiver<News>) {
+        let mut looks = LOOKS.iter();
+        let mut due: Option<Instant> = None;
+        loop {
+            let wait = due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
+            match news.recv_timeout(wait) {
+                Ok(News::Survey(survey)) if survey == self.survey => {}
+                Ok(News::Survey(survey)) => {
+                    self.last_shown_by.retain(|key, _| survey.sessions.iter().any(|it| it.key == *key));
+                    self.survey = survey;
+                    looks = LOOKS.iter();
+                    due = due.into_iter().chain(looks.next().map(|wait| Instant::now() + *wait)).min();
+                }
+                Ok(News::Exited(client)) => self.part_with(client),
+                Err(_) => {
+                    self.look();
+                    let searching = self.any_is_abandoned().then_some(&WHILE_ABANDONED);
+                    due = looks.next().or(searching).map(|wait| Instant::now() + *wait);
+                }
+            }
+        }
+    }
+
+    fn look(&mut self) {
+        let clients = pairing::clients(self.likely_panes());
+        let found = pairing::pair(&self.survey.sessions, &clients);
+        for session in &self.survey.sessions {
+            let pane = found.get(&session.key).map(|client| &client.pane.address);
+            if pane != session.pane.as_ref() {
+                self.report(&session.key, pane.map_or(Signal::Detached, shown_in));
+            }
+        }
+        for (key, client) in found {
+            let client = client.process;
+            self.last_shown_by.insert(key.clone(), client);
+            if self.awaited.insert(client) {
+                let to_self = self.to_self.clone();
+                let tell = move |()| _ = to_self.send(News::Exited(client));
+                std::thread::spawn(move || process::wait_for_exit(client).map(tell));
+            }
+        }
+    }
+
+    /// The panes whose title fits some session, in every tmux server that we know of.
+    fn likely_panes(&self) -> Vec<TitledPane> {
+        let Survey { sessions, taken, sockets } = &self.survey;
+        if sessions.is_empty() {
+            return Vec::new();
+        }
+        let servers: BTreeSet<_> = sessions.iter().filter_map(|session| Some(session.server?.pid)).collect();
+        let started_in = |pid| Some(tmux::parse_variable(&process::launch(pid).variable("TMUX")?)?.0);
+        let mut sockets = sockets.clone();
+        sockets.extend(servers.into_iter().filter_map(started_in));
+        sockets.extend(servers::registered(&self.home));
+        let panes = sockets.iter().flat_map(|socket| titles::list(&self.home, socket));
+        panes
+            .filter(|pane| !taken.contains(&pane.address) && sessions.iter().any(|it| it.fits(pane)))
+            .collect()
+    }
+
+    fn any_is_abandoned(&self) -> bool {
+        let mut unlinked = self.survey.sessions.iter().filter(|session| session.pane.is_none());
+        unlinked.any(|session| session.state.needs_you() && self.last_shown_by.contains_key(&session.key))
+    }
+
+    /// The server keeps a session for a minute after its terminal has gone, or until its turn is over.
+    fn part_with(&mut self, client: Process) {
+        self.awaited.remove(&client);
+        // Another pane may show the same session.
+        self.look();
+        for session in &self.survey.sessions {
+            if self.last_shown_by.get(&session.key) == Some(&client) && !session.state.is_mid_turn() {
+                self.report(&session.key, Signal::Closed);
+            }
+        }
+    }
+
+    fn report(&self, key: &Key, signal: Signal) {
+        _ = spool::push(&self.home, &[Event::new(key.clone(), clock::now(), Via::Other, vec![signal])]);
+    }
+}
+
+fn shown_in(pane: &Pane) -> Signal {
+    Signal::facts(terminal::facts(&|name| match name {
+        "TMUX" => Some(format!("{},{},0", pane.socket.display(), pane.server_pid)),
+        "TMUX_PANE" => Some(pane.id.clone()),
+        _ => None,
+    }))
+}

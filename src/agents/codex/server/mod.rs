@@ -1,0 +1,129 @@
+//! Listens to Codex's shared server. The protocol is experimental, so any failure only ends the listening.
+
+mod connection;
+pub mod threads;
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, mpsc};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use connection::{Connection, Request};
+use threads::{Step, Threads};
+
+use crate::agents::Poll;
+use crate::session::{Event, Facts, Signal};
+use crate::store::{Home, log, spool, watcher_lock};
+use crate::system::clock;
+
+/// The waits before each further attempt on one socket.
+const RETRIES: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(2), Duration::from_secs(15)];
+/// A connection that lasted this long was not refused, so its end starts the attempts afresh.
+const STEADY: Duration = Duration::from_secs(60);
+/// The longest that a server which hangs can hold up a command.
+const ANSWERS_WITHIN: Duration = Duration::from_millis(500);
+
+/// Tells one server's socket from the next one's.
+type Stamp = (u64, i64, i64);
+
+pub fn control_folder(config_dir: &Path) -> PathBuf {
+    config_dir.join("app-server-control")
+}
+
+fn socket(config_dir: &Path) -> PathBuf {
+    control_folder(config_dir).join("app-server-control.sock")
+}
+
+/// Starts a thread for this account's socket, once for each new socket.
+pub fn listen(home: &Home, config_dir: &Path) {
+    static TRIED: Mutex<BTreeMap<PathBuf, Stamp>> = Mutex::new(BTreeMap::new());
+    let socket = socket(config_dir);
+    let Some(current) = stamp(&socket) else { return };
+    if TRIED.lock().is_ok_and(|mut tried| tried.insert(socket.clone(), current) != Some(current)) {
+        let (home, config_dir) = (home.clone(), config_dir.to_owned());
+        std::thread::spawn(move || keep_listening(&home, &config_dir, &socket, current));
+    }
+}
+
+fn stamp(socket: &Path) -> Option<Stamp> {
+    socket.metadata().ok().map(|file| (file.ino(), file.mtime(), file.mtime_nsec()))
+}
+
+fn keep_listening(home: &Home, config_dir: &Path, socket: &Path, original: Stamp) {
+    let mut retries = RETRIES.iter();
+    while stamp(socket) == Some(original) {
+        let began = Instant::now();
+        let Err(error) = relay(home, config_dir);
+        if began.elapsed() > STEADY {
+            retries = RETRIES.iter();
+        }
+        match retries.next() {
+            Some(wait) => std::thread::sleep(*wait),
+            None => return log::note(home, error.context(format!("not listening to {}", socket.display()))),
+        }
+    }
+}
+
+fn relay(home: &Home, config_dir: &Path) -> Result<std::convert::Infallible> {
+    let mut listener = Listener::open(config_dir)?;
+    loop {
+        listener.hear()?.into_iter().try_for_each(|event| spool::push(home, &[event]))?;
+    }
+}
+
+/// With no watcher to listen, a refresh asks how things stand now.
+pub fn ask_once(poll: &mut Poll, config_dir: &Path) {
+    if !socket(config_dir).exists() || watcher_lock::is_held(poll.home) {
+        return;
+    }
+    let (sender, answer) = mpsc::channel();
+    let config_dir = config_dir.to_owned();
+    std::thread::spawn(move || {
+        let (mut listener, mut events) = (Listener::open(&config_dir)?, Vec::new());
+        while !listener.threads.are_all_known() {
+            events.extend(listener.hear()?);
+        }
+        anyhow::Ok(sender.send(events)?)
+    });
+    // That a resting session is still at rest is not activity.
+    let is_news = |event: &Event| {
+        let is_busy = |signal: &Signal| matches!(signal, Signal::Running | Signal::SubagentStarted(_));
+        event.signals.iter().any(is_busy)
+            || poll.board.get(&event.key).is_none_or(|row| row.state.is_mid_turn())
+    };
+    poll.events.extend(answer.recv_timeout(ANSWERS_WITHIN).unwrap_or_default().into_iter().filter(is_news));
+}
+
+struct Listener {
+    connection: Connection,
+    threads: Threads,
+}
+
+impl Listener {
+    fn open(config_dir: &Path) -> Result<Self> {
+        let mut connection = Connection::open(&socket(config_dir))?;
+        connection.request(&Request::ListLoaded)?;
+        let threads = Threads::new(Facts {
+            process: Some(connection.server),
+            shared_process: Some(true),
+            config_dir: Some(config_dir.into()),
+            ..Facts::default()
+        });
+        Ok(Self { connection, threads })
+    }
+
+    /// Waits for one message.
+    fn hear(&mut self) -> Result<Vec<Event>> {
+        let message = self.connection.receive()?;
+        let mut events = Vec::new();
+        for step in self.threads.take(&message, clock::now()) {
+            match step {
+                Step::Ask(request) => self.connection.request(&request)?,
+                Step::Report(event) => events.push(event),
+            }
+        }
+        Ok(events)
+    }
+}

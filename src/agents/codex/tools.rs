@@ -1,0 +1,54 @@
+//! Codex's tools. Hooks and the rollout name some of them differently.
+
+use serde_json::Value;
+
+use crate::agents::calls::{self, Doing};
+use crate::session::{Ask, AskKind, Call, Signal};
+
+/// It holds the turn until it is answered. `request_user_input_async` does not.
+const QUESTION: &str = "request_user_input";
+
+pub fn call(tool: &str, input: &Value) -> Call {
+    let command = input["command"].as_str().or(input["cmd"].as_str());
+    let question = &input["questions"][0];
+    let doing = match tool.trim_start_matches("collaboration") {
+        "Bash" | "exec_command" | "shell_command" => Doing::Run(command),
+        "apply_patch" => patch(command.unwrap_or_default()),
+        QUESTION | "request_user_input_async" => {
+            Doing::Ask(question["question"].as_str().or(question["title"].as_str()))
+        }
+        "spawn_agent" => Doing::Delegate(input["task_name"].as_str()),
+        "wait_agent" => Doing::Named("waiting for a subagent", None),
+        "view_image" => Doing::Read(input["path"].as_str()),
+        "update_plan" => Doing::Named("planning", None),
+        _ => Doing::Other,
+    };
+    calls::describe(tool, doing)
+}
+
+/// Current models call tools from JavaScript. Without hooks, the script's text is all that there is.
+pub fn script(code: &str) -> Call {
+    let argument_of = |function: &str| {
+        let (_, rest) = code.split_once(function)?;
+        serde_json::Deserializer::from_str(rest).into_iter::<Value>().next()?.ok()
+    };
+    match (argument_of("tools.exec_command("), argument_of("tools.apply_patch(")) {
+        (Some(arguments), _) => call("exec_command", &arguments),
+        (_, Some(Value::String(text))) => calls::describe("apply_patch", patch(&text)),
+        _ => calls::describe("exec", Doing::Named("running a script", None)),
+    }
+}
+
+/// Goes by the first file that the patch names.
+pub fn patch(text: &str) -> Doing<'_> {
+    let header = text.lines().find_map(|line| line.strip_prefix("*** ")?.split_once(" File: "));
+    match header {
+        Some(("Add", path)) => Doing::Write(Some(path)),
+        header => Doing::Edit(header.map(|(_, path)| path)),
+    }
+}
+
+pub fn started(call: Call) -> Vec<Signal> {
+    let question = (call.tool == QUESTION).then(|| Signal::Asked(Ask::new(AskKind::Question, call.clone())));
+    [Signal::CallStarted(call)].into_iter().chain(question).collect()
+}

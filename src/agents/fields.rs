@@ -1,0 +1,56 @@
+//! Reads single fields of another program's JSON. A missing or mistyped one is `None`.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::session::{Millis, PlanChange, Step, StepStatus, text};
+
+const MAX_ID: usize = 128;
+const MAX_PATH: usize = 4096;
+const MAX_STEPS: usize = 200;
+
+/// Text that is fit to show and keep.
+pub fn sanitized(value: &Value, max: usize) -> Option<String> {
+    text::sanitize(value.as_str()?, max)
+}
+
+/// An id that is only ever compared, never shown.
+pub fn id(value: &Value) -> Option<String> {
+    let id = value.as_str().map(Into::into).or_else(|| value.as_u64().map(|number| number.to_string()));
+    id.filter(|id: &String| !id.is_empty() && id.len() <= MAX_ID)
+}
+
+pub fn absolute_path(value: &Value) -> Option<PathBuf> {
+    value.as_str().filter(|path| path.starts_with('/') && path.len() <= MAX_PATH).map(Into::into)
+}
+
+/// Epoch milliseconds, which may be fractional. Anything past the year 9000 is not a time.
+pub fn millis(value: &Value) -> Option<Millis> {
+    value.as_f64().filter(|time| (1.0..2.2e14).contains(time)).map(|time| time as Millis)
+}
+
+pub fn amount(value: &Value) -> Option<f64> {
+    value.as_f64().filter(|amount| (0.0..1e12).contains(amount))
+}
+
+pub fn percent(value: &Value) -> Option<f64> {
+    value.as_f64().filter(|percent| (0.0..=100.0).contains(percent))
+}
+
+/// A whole to-do list, each item having a `status` and its text under `name`.
+pub fn steps(list: &Value, name: &str) -> Option<PlanChange> {
+    let kept = list.as_array()?.iter().filter(|item| item["status"] != "cancelled").take(MAX_STEPS);
+    let step = |(index, item): (usize, &Value)| Step {
+        id: index.to_string(),
+        text: sanitized(&item[name], text::LINE).unwrap_or_default(),
+        status: item["status"].as_str().and_then(StepStatus::parse).unwrap_or_default(),
+    };
+    Some(PlanChange::Replace(kept.enumerate().map(step).collect()))
+}
+
+/// An error's words. Agents often pass on the whole JSON body of the API's reply.
+pub fn api_error(report: &str) -> Option<String> {
+    let body: Value = serde_json::from_str(report).unwrap_or_default();
+    text::sanitize(body["error"]["message"].as_str().unwrap_or(report), text::DETAIL)
+}

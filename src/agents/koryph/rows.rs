@@ -1,0 +1,108 @@
+//! What a run looks like as rows: one for each bead, and one for the run itself if it has stopped short.
+
+use sha2::{Digest, Sha256};
+
+use super::NAME;
+use super::ledger::{Project, Run, Slot};
+use crate::session::{Bead, Facts, Failure, Key, SessionId, State, text};
+
+pub struct Row {
+    pub key: Key,
+    pub state: State,
+    pub failure: Option<Failure>,
+    pub facts: Facts,
+}
+
+/// What the ledger cannot say of a slot.
+pub struct Observed {
+    pub engine_alive: bool,
+    pub zombie: bool,
+    pub progress: Option<String>,
+}
+
+pub fn of_slot(project: &Project, phase_id: &str, slot: &Slot, observed: Observed) -> Option<Row> {
+    let stage = if observed.zombie { "zombie" } else { &slot.status };
+    let state = match stage {
+        "running" => State::Working,
+        // These two are the engine's own work.
+        "dispatching" | "review" if observed.engine_alive => State::Working,
+        "stuck" | "zombie" | "failed" | "conflict" | "blocked" => State::Error,
+        "merge-pending" | "pr-opened" | "merged" | "done" => State::Done,
+        _ => State::Idle,
+    };
+    let sanitized = |field: &Option<String>, max| text::sanitize(field.as_deref()?, max);
+    let why = match stage {
+        "zombie" => Some("its agent's process has gone, though the ledger says that it is running".into()),
+        _ => sanitized(&slot.note, text::DETAIL).or_else(|| sanitized(&slot.death_reason, text::DETAIL)),
+    };
+    let runtime = slot.runtime.as_deref().filter(|runtime| !runtime.is_empty()).unwrap_or("claude");
+    let worker = slot.session_id.as_deref().and_then(|id| Key::parse(runtime, id));
+    let bead = Bead {
+        phase_id: text::sanitize(phase_id, text::LINE),
+        attempt: slot.attempts.filter(|attempt| *attempt > 0),
+        session_id: worker.as_ref().map(|worker| worker.id.to_string()),
+        ..bead(project, stage)
+    };
+    let facts = Facts {
+        title: text::sanitize(phase_id, text::NAME),
+        activity: observed.progress.or_else(|| Some(bead.stage.replace('-', " "))),
+        branch: sanitized(&slot.branch, text::NAME),
+        cwd: slot.worktree.clone().filter(|dir| dir.is_absolute()).or_else(|| Some(project.root.clone())),
+        config_dir: slot.claude_config_dir.clone().filter(|dir| dir.is_absolute()),
+        model: sanitized(&slot.model_actual, text::NAME).or_else(|| sanitized(&slot.model, text::NAME)),
+        // The cost is entered when an attempt ends, so until then zero means unknown.
+        cost_usd: slot.cost_usd.filter(|cost| *cost > 0.0),
+        stands_for: worker,
+        ..Facts::default()
+    };
+    row(project, &format!("{}.{phase_id}", project.project_id), state, why, bead, facts)
+}
+
+pub fn of_run(project: &Project, run: &Run, engine_alive: bool) -> Option<Row> {
+    let (stage, state, words) = match run.status.as_str() {
+        "running" if !engine_alive => ("dead-run", State::Error, "koryph stopped in the middle of this run"),
+        stage @ "hard-stop-quota" => (stage, State::Error, "stopped at the account's quota"),
+        stage @ "paused-quota" => (stage, State::Idle, "paused near the account's quota"),
+        _ => return None,
+    };
+    let facts = Facts {
+        title: text::sanitize(&format!("run {}", run.run_id), text::NAME),
+        activity: Some(words.into()),
+        cwd: Some(project.root.clone()),
+        ..Facts::default()
+    };
+    row(project, &project.project_id, state, Some(words.into()), bead(project, stage), facts)
+}
+
+fn bead(project: &Project, stage: &str) -> Bead {
+    Bead {
+        project_id: text::sanitize(&project.project_id, text::LINE).unwrap_or_default(),
+        stage: text::sanitize(stage, text::NAME).unwrap_or_else(|| "unknown".into()),
+        ..Bead::default()
+    }
+}
+
+fn row(
+    project: &Project,
+    name: &str,
+    state: State,
+    why: Option<String>,
+    bead: Bead,
+    facts: Facts,
+) -> Option<Row> {
+    let named = project.name.as_deref().and_then(|name| text::sanitize(name, text::NAME));
+    // koryph's names need not be fit for a command line; a row's id must be.
+    let id = SessionId::parse(name).or_else(|| SessionId::parse(&hex::encode(&Sha256::digest(name)[..8])))?;
+    Some(Row {
+        key: Key { agent: NAME.into(), id },
+        state,
+        failure: (state == State::Error)
+            .then(|| Failure { kind: bead.stage.replace('-', "_"), message: why }),
+        facts: Facts {
+            project: named.or_else(|| Some(bead.project_id.clone())),
+            host: Some(NAME.into()),
+            bead: Some(bead),
+            ..facts
+        },
+    })
+}

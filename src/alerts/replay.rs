@@ -1,0 +1,55 @@
+//! The alerts that a recording would raise, with the default settings and no pane in view.
+
+use super::{Debounce, Decider, Notice, SentAlerts};
+use crate::config::Config;
+use crate::render::Renderer;
+use crate::saved::silences::Silences;
+use crate::session::{Board, Millis};
+use crate::snapshot::Snapshot;
+use crate::store::Home;
+use crate::view::View;
+
+pub struct AlertReplay {
+    snapshot: Snapshot,
+    renderer: Renderer,
+    decider: Decider,
+    debounce: Debounce,
+    again_at: Option<Millis>,
+}
+
+impl AlertReplay {
+    /// As if the watcher had started at `start`, before any session.
+    pub fn new(start: Millis) -> Self {
+        // No file can be under it, so none of the user's is read.
+        let (home, config) = (Home::under("/dev/null".into()), Config::default());
+        Self {
+            renderer: Renderer::new(&home, &config),
+            snapshot: Snapshot { home, config, board: Board::default(), problems: Vec::new() },
+            decider: Decider::new(SentAlerts::default()),
+            debounce: Debounce::default(),
+            again_at: Some(start),
+        }
+    }
+
+    /// The alerts that came due before the board became `board` at `now`, and then those of that moment.
+    pub fn observe(&mut self, board: &Board, now: Millis) -> Vec<(Millis, Notice)> {
+        let mut raised = Vec::new();
+        while let Some(due) = self.again_at.filter(|due| *due < now) {
+            self.decide(due, &mut raised);
+        }
+        self.snapshot.board.clone_from(board);
+        self.decide(now, &mut raised);
+        raised
+    }
+
+    fn decide(&mut self, now: Millis, raised: &mut Vec<(Millis, Notice)>) {
+        let (view, config) = (View::of(&self.snapshot, now), &self.snapshot.config.alerts);
+        let decision = self.decider.decide(&view, &self.snapshot.board, config, now);
+        for (alert, row) in decision.alerts {
+            let mut notice = Notice::new(alert, row, &view, &self.renderer, &Silences::default(), config);
+            notice.sound.take_if(|_| !self.debounce.allows(now));
+            raised.push((now, notice));
+        }
+        self.again_at = decision.again_at;
+    }
+}

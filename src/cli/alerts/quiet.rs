@@ -1,0 +1,60 @@
+//! `burgee snooze`, `mute` and `unmute`.
+
+use anyhow::{Context, Result};
+
+use crate::cli::print;
+use crate::config::alerts::Interval;
+use crate::saved::silences::{Quiet, Silences};
+use crate::snapshot::Snapshot;
+use crate::store::Home;
+use crate::system::clock;
+use crate::view::View;
+use crate::view::alert::AlertKind;
+
+const SNOOZE_OF_EVERYTHING: Interval = Interval::minutes(60);
+
+pub fn snooze(home: &Home, id: Option<&str>, time: Option<Interval>) -> Result<()> {
+    if let (Some(id), None) = (id, time) {
+        return snooze_wait(home, id);
+    }
+    let time = time.unwrap_or(SNOOZE_OF_EVERYTHING);
+    let length = time.millis().context("a snooze needs a length, such as 30m; `burgee unmute` ends one")?;
+    let whose = change(home, id, |quiet| (quiet.until, quiet.wait) = (Some(clock::now() + length), None))?;
+    print(format!("Snoozed {whose} for {time}.\n"))
+}
+
+fn snooze_wait(home: &Home, id: &str) -> Result<()> {
+    let snapshot = Snapshot::refresh(home);
+    let key = &snapshot.find(id)?.key;
+    let view = View::of(&snapshot, clock::now());
+    let row = view
+        .sessions
+        .iter()
+        .find(|row| row.key().as_ref() == Some(key) && AlertKind::of(row.state).is_some());
+    let wait = row.map(|row| (row.state, row.since)).with_context(|| {
+        format!("{key} is not waiting for you; use `--for 30m` to snooze what comes next, or `burgee mute`")
+    })?;
+    Silences::change(home, |silences| {
+        let quiet = &mut silences.session(key, clock::now()).quiet;
+        (quiet.until, quiet.wait) = (None, Some(wait));
+    })?;
+    print(format!("Snoozed {key} until its state changes.\n"))
+}
+
+pub fn mute(home: &Home, id: Option<&str>) -> Result<()> {
+    print(format!("Muted {}.\n", change(home, id, |quiet| quiet.muted = true)?))
+}
+
+pub fn unmute(home: &Home, id: Option<&str>) -> Result<()> {
+    print(format!("Unmuted {}.\n", change(home, id, |quiet| *quiet = Quiet::default())?))
+}
+
+/// Returns whose alerts were changed, in words.
+fn change(home: &Home, id: Option<&str>, edit: impl FnOnce(&mut Quiet)) -> Result<String> {
+    let key = id.map(|id| Snapshot::refresh(home).find(id).map(|session| session.key.clone())).transpose()?;
+    Silences::change(home, |silences| match &key {
+        Some(key) => edit(&mut silences.session(key, clock::now()).quiet),
+        None => edit(&mut silences.everything),
+    })?;
+    Ok(key.map_or("all alerts".into(), |key| key.to_string()))
+}

@@ -1,0 +1,61 @@
+//! What one render is for, and the last layout of its output.
+
+use super::host::filled_lines;
+use super::theme::{Color, Theme};
+use super::{Host, Renderer, cells, swiftbar};
+
+/// What one render is for.
+pub struct Stage<'a> {
+    pub renderer: &'a Renderer,
+    pub host: Host,
+    pub theme: &'a Theme,
+    pub now: i64,
+    /// The cells that a line may take.
+    pub columns: Option<usize>,
+    pub colored: bool,
+}
+
+impl Stage<'_> {
+    pub fn cut(&self, line: &str, cells: usize) -> String {
+        cells::cut(line, cells, self.theme.glyph("ellipsis"))
+    }
+
+    pub fn escaped(&self, text: &str) -> String {
+        let mut escaped = String::new();
+        self.host.escape(text, &mut escaped);
+        escaped
+    }
+
+    /// `None` where colour is off.
+    pub fn color(&self, role: &str) -> Option<Color> {
+        self.theme.color(role).filter(|_| self.colored)
+    }
+
+    /// Lays a template's output out for the host, or says why the host could not use it.
+    pub fn finish(&self, output: &str) -> Result<String, String> {
+        let fitted = |line: &str| self.cut(line, self.columns.unwrap_or(usize::MAX)) + "\n";
+        Ok(match self.host {
+            Host::Plain | Host::Terminal => output.into(),
+            Host::StatusLine => filled_lines(output).map(fitted).collect(),
+            Host::Tmux => {
+                let line = filled_lines(output).collect::<Vec<_>>().join(" ");
+                // A mark that follows a window's name brings its own space.
+                let spaced = output.starts_with(' ') && !line.is_empty();
+                if spaced { format!(" {line}") } else { line }
+            }
+            Host::SwiftBar => swiftbar::finish(output)?,
+            Host::Json | Host::Waybar => {
+                let document: serde_json::Value = serde_json::from_str(output).map_err(|error| {
+                    let near = output.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+                    let cause = error.to_string();
+                    let cause = cause.split(" at line").next().unwrap_or_default();
+                    // The line is the user's text, which a private feed must not carry.
+                    let key = near.split('"').nth(1).filter(|_| near.contains("\":"));
+                    let place = key.map(|key| format!(" near \"{}\"", self.cut(key, 20))).unwrap_or_default();
+                    format!("the output is not JSON: {cause}{place}, on line {} of the output", error.line())
+                })?;
+                format!("{document}\n")
+            }
+        })
+    }
+}

@@ -1,0 +1,6 @@
+//! The stored documents that the view is built from, besides the board.
+
+pub mod arrangement;
+pub mod requests;
+pub mod silences;
+pub mod usage;

@@ -1,0 +1,115 @@
+//! How an answer reaches a waiting hook: a file that the hook keeps locked, and that an answer renames.
+//! Only one rename or removal can succeed, so a request is answered once, or withdrawn, and never both.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use crate::session::{Millis, Request, Session, State};
+use crate::store::Home;
+use crate::store::lock::{self, Lock};
+use crate::system::{clock, file};
+
+const ID_BYTES: usize = 12;
+/// A hook that is killed leaves its file behind.
+const ABANDONED_AFTER: Millis = 60_000;
+const HOOK_ANSWERS_WITHIN: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Allow,
+    Deny,
+}
+
+pub struct PendingRequest(PathBuf);
+
+impl PendingRequest {
+    /// A new request, which is open for as long as the lock is held.
+    pub fn issue(home: &Home) -> Result<(Self, Lock)> {
+        let is_old = |made: fs::Metadata| clock::now() - file::modified(&made) > ABANDONED_AFTER;
+        for path in file::list(&folder(home)) {
+            if path.metadata().is_ok_and(is_old) && lock::held(&path).is_none() {
+                _ = fs::remove_file(path);
+            }
+        }
+        let mut random = [0; ID_BYTES];
+        getrandom::fill(&mut random).ok().context("the system has no random numbers")?;
+        let path = folder(home).join(hex::encode(random));
+        Lock::acquire(&path).map(|lock| (Self(path), lock))
+    }
+
+    pub fn named(home: &Home, id: &str) -> Option<Self> {
+        let plain = id.len() == ID_BYTES * 2 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        plain.then(|| Self(folder(home).join(id)))
+    }
+
+    pub fn id(&self) -> &str {
+        file::name(&self.0)
+    }
+
+    /// Its hook is alive and has had no answer.
+    pub fn is_open(&self) -> bool {
+        lock::held(&self.0).is_some()
+    }
+
+    /// Gives the answer, and returns whether the hook passed it on.
+    pub fn redeem(&self, verdict: Verdict) -> Result<bool> {
+        let answer = self.with(verdict);
+        match fs::rename(&self.0, &answer) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(false),
+            renamed => renamed.with_context(|| format!("cannot write {}", answer.display()))?,
+        }
+        let deadline = Instant::now() + HOOK_ANSWERS_WITHIN;
+        while lock::held(&answer).is_some() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        // The hook removes an answer that it takes, so one that is still here can be taken back.
+        Ok(fs::remove_file(&answer).is_err())
+    }
+
+    /// For the hook: the answer that has been given, if any.
+    pub fn verdict(&self) -> Option<Verdict> {
+        [Verdict::Deny, Verdict::Allow].into_iter().find(|verdict| self.with(*verdict).exists())
+    }
+
+    /// For the hook: false if the answer has been taken back meanwhile.
+    pub fn take(&self, verdict: Verdict) -> bool {
+        fs::remove_file(self.with(verdict)).is_ok()
+    }
+
+    pub fn withdraw(&self) {
+        _ = fs::remove_file(&self.0);
+    }
+
+    fn with(&self, verdict: Verdict) -> PathBuf {
+        self.0.with_extension(match verdict {
+            Verdict::Allow => "allow",
+            Verdict::Deny => "deny",
+        })
+    }
+}
+
+fn folder(home: &Home) -> PathBuf {
+    home.state.join("requests")
+}
+
+/// The request for the dialog that a session shows, if its hook is still waiting.
+pub fn request_of(home: &Home, session: &Session) -> Option<Request> {
+    let request = session.asks.first()?.request.as_ref()?;
+    PendingRequest::named(home, &request.id)?
+        .is_open()
+        .then(|| Request { can_allow: objection(session, request).is_none(), ..request.clone() })
+}
+
+/// Why a request may be denied but not allowed.
+pub fn objection(session: &Session, request: &Request) -> Option<&'static str> {
+    if !request.can_allow {
+        Some("its input is too long to show whole, or holds a secret or hidden characters")
+    } else if session.asks.len() > 1 || session.state != State::Permission {
+        Some("more than one prompt is pending in that session")
+    } else {
+        None
+    }
+}
