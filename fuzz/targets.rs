@@ -52,7 +52,7 @@ fn write(path: &Path, contents: impl AsRef<[u8]>) {
 /// Whatever came in, the board can be stored and read back, and the view's text has no controls.
 fn check(board: Board) {
     serde_json::from_slice::<Board>(&serde_json::to_vec(&board).unwrap()).unwrap();
-    let snapshot = Snapshot { home: HOME.clone(), config: Config::default(), board, problems: Vec::new() };
+    let snapshot = Snapshot::bare(board);
     assert_clean(&serde_json::to_value(View::of(&snapshot, clock::now())).unwrap());
 }
 

@@ -4,28 +4,30 @@ use anyhow::{Context, Result, ensure};
 
 use super::launch::{self, Launch};
 use super::{Caller, Outcome, steps};
+use crate::agents;
+use crate::agents::dispatcher::Order;
 use crate::session::{Session, text};
 
-/// `koryph VERB --project PROJECT PHASE MORE…`
-fn koryph(caller: &Caller, session: &Session, verb: &str, more: &[&str]) -> Result<Launch> {
+fn command(caller: &Caller, session: &Session, order: Order) -> Result<Launch> {
     let (home, id) = (caller.home(), &session.key.id);
+    let (agent, dispatcher) = agents::dispatcher();
+    let name = agent.name();
     let bead =
-        session.facts.bead.as_ref().with_context(|| format!("{id} is not work that koryph dispatched"))?;
+        session.facts.bead.as_ref().with_context(|| format!("{id} is not work that {name} dispatched"))?;
     let phase =
         bead.phase_id.as_ref().with_context(|| format!("{id} is a whole run; choose one of its beads"))?;
-    ensure!(!phase.starts_with('-'), "koryph would take {id}'s name for an option; use koryph itself");
-    let args = [&[verb, "--project", &bead.project_id, phase], more].concat();
-    let mut launch = Launch::new(home, "koryph", &args, &home.user)?;
-    let configured =
-        caller.snapshot.config.koryph.home.as_ref().map(|dir| home.expand(dir).display().to_string());
-    if let Some(dir) = configured.or_else(|| std::env::var("KORYPH_HOME").ok()) {
-        launch.variables.insert("KORYPH_HOME".into(), Some(dir));
-    }
+    ensure!(!phase.starts_with('-'), "{name} would take {id}'s name for an option; use {name} itself");
+
+    let args = dispatcher.arguments(order, &bead.project_id, phase);
+    let mut launch =
+        Launch::new(home, name, &args.iter().map(String::as_str).collect::<Vec<_>>(), &home.user)?;
+    let variables = dispatcher.variables(home, &caller.snapshot.config);
+    launch.variables.extend(variables.into_iter().map(|(name, value)| (name, Some(value))));
     Ok(launch)
 }
 
 fn run(launch: &Launch) -> Result<Outcome> {
-    let reply = steps::output(&mut launch.command()?, "koryph")?;
+    let reply = steps::output(&mut launch.command()?, agents::dispatcher().0.name())?;
     Ok(text::sanitize(&reply, text::DETAIL).map_or(Outcome::Done, Outcome::Say))
 }
 
@@ -35,21 +37,19 @@ pub fn nudge(
     session: &Session,
     note: impl FnOnce() -> Result<Option<String>>,
 ) -> Result<Outcome> {
-    koryph(caller, session, "nudge", &[])?;
+    command(caller, session, Order::Nudge(""))?;
     let Some(note) = note()? else { return Ok(Outcome::Done) };
     ensure!(!note.trim().is_empty(), "the nudge is empty; type what the agent should know");
-    // The space keeps koryph from reading the note as an option.
-    let note = if note.starts_with('-') { format!(" {note}") } else { note };
-    run(&koryph(caller, session, "nudge", &[&note])?)
+    run(&command(caller, session, Order::Nudge(&note))?)
 }
 
 pub fn stop(caller: &Caller, session: &Session) -> Result<Outcome> {
     ensure!(session.is_live(), "{} has ended already", session.key.id);
-    run(&koryph(caller, session, "stop", &[])?)
+    run(&command(caller, session, Order::Stop)?)
 }
 
 pub fn tail(caller: &Caller, session: &Session) -> Result<Outcome> {
-    let launch = koryph(caller, session, "tail", &["--follow"])?;
+    let launch = command(caller, session, Order::Tail)?;
     if caller.here {
         return Ok(Outcome::Become(launch.command()?.into()));
     }

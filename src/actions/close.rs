@@ -16,10 +16,15 @@ pub fn close(caller: &Caller, session: &Session) -> Result<Outcome> {
     let Session { key, facts, .. } = session;
     let id = &key.id;
     ensure!(session.is_live(), "{id} has ended already");
-    ensure!(facts.bead.is_none(), "{id} is koryph's; `burgee stop {id}` asks koryph to end it");
+    ensure!(facts.bead.is_none(), "{id} is {0}'s; `burgee {0} stop {id}` asks {0} to end it", key.agent);
     // Its supervisor would take a signal for a crash.
     if let Some(job) = facts.job.as_deref().and_then(SessionId::parse) {
-        let stop = start::own_agent(caller.home(), session, &["stop", job.as_str()], &caller.home().user)?;
+        let stop = start::own_agent(
+            caller.home(),
+            session,
+            &[start::job_commands(session)?.stop, job.as_str()],
+            &caller.home().user,
+        )?;
         return steps::output(&mut stop.command()?, &key.agent).map(|_| Outcome::Done);
     }
     let held =

@@ -47,7 +47,7 @@ pub fn given_or_asked(
     let (path, step) = [Step::applescript(scripts::ASK, [question, suggestion])]
         .into_iter()
         .chain(on_linux.into_iter().filter(|_| has_screen))
-        .find_map(|step| Some((steps::find(home, &step.program)?, step)))
+        .find_map(|step| Some((program::find(home, &step.program)?, step)))
         .context("there is no terminal or dialog to ask in; give the text as an argument")?;
     let answer = program::run(Command::new(path).args(step.args), &[], TYPING_TAKES)?;
     Ok(answer.status.success().then(|| line_of(&String::from_utf8_lossy(&answer.stdout))))

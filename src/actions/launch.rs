@@ -49,7 +49,7 @@ impl Launch {
     /// Fails now, where the user can read why, rather than in a window that closes at once.
     pub fn new(home: &Home, name: &str, args: &[&str], dir: &Path) -> Result<Self> {
         let program =
-            steps::find(home, name).with_context(|| format!("cannot find {name}; put it on PATH"))?;
+            program::find(home, name).with_context(|| format!("cannot find {name}; put it on PATH"))?;
         ensure!(dir.is_dir(), "the directory {} is gone; restore it first", dir.display());
         let args = args.iter().map(|arg| arg.to_string()).collect();
         Ok(Self {

@@ -9,13 +9,12 @@ use super::launch::{self, Launch};
 use super::projects::Project;
 use super::routes::{self, Os};
 use super::{Caller, Outcome, jump};
-use crate::agents::{self, Program, accounts};
+use crate::agents::{self, JobCommands, Program, accounts};
 use crate::saved::arrangement::Arrangement;
 use crate::session::{Facts, Key, Millis, Session, SessionId, text};
 use crate::store::Home;
 use crate::system::clock;
 
-const DEFAULT_AGENT: &str = "claude";
 /// A shared server reports an end as a terminal rejoins the conversation.
 const REJOIN_TAKES: Millis = 15_000;
 /// The shortest time that an agent can be set to keep a transcript.
@@ -23,15 +22,18 @@ const TRANSCRIPTS_LAST: Millis = 86_400_000;
 
 fn program(agent: &str) -> Result<&'static Program> {
     agents::named(agent).and_then(|agent| agent.program()).with_context(|| {
-        let known: Vec<_> =
-            agents::ALL.iter().filter_map(|agent| agent.program().and(Some(agent.name()))).collect();
+        let known: Vec<_> = agents::names().collect();
         format!("burgee cannot start '{}'; it knows {}", text::flatten(agent), known.join(", "))
     })
 }
 
+pub(super) fn job_commands(session: &Session) -> Result<&'static JobCommands> {
+    program(&session.key.agent)?.jobs.as_ref().context("its agent has no commands for background jobs")
+}
+
 /// The value of the agent's folder variable that selects a session's account; `None` for the default.
 fn account_of(home: &Home, program: &Program, facts: &Facts) -> Option<String> {
-    let other = facts.config_dir.as_ref().filter(|dir| **dir != home.user.join(program.folder));
+    let other = facts.config_dir.as_ref().filter(|dir| **dir != home.user.join(program.config_dir));
     facts.config_dir_spelled.clone().or_else(|| other.map(|dir| dir.display().to_string()))
 }
 
@@ -43,7 +45,7 @@ fn agent_launch(
     account: Option<String>,
 ) -> Result<Launch> {
     let mut launch = Launch::new(home, program.command, args, dir)?;
-    launch.variables.extend(program.folder_variable.map(|name| (name.into(), account)));
+    launch.variables.extend(program.config_dir_variable.map(|name| (name.into(), account)));
     Ok(launch)
 }
 
@@ -91,7 +93,7 @@ pub fn resume(caller: &Caller, session: &Session) -> Result<Outcome> {
 pub(super) fn attach(caller: &Caller, session: &Session, job: &str) -> Result<Outcome> {
     let job = SessionId::parse(job).context("its background job has no usable id")?;
     let dir = session.home_dir().filter(|dir| dir.is_dir()).unwrap_or(&caller.home().user);
-    let launch = own_agent(caller.home(), session, &["attach", job.as_str()], dir)?;
+    let launch = own_agent(caller.home(), session, &[job_commands(session)?.attach, job.as_str()], dir)?;
     launch::open(caller, &format!("attach-{job}"), launch, Some(&session.facts), 0)
 }
 
@@ -101,8 +103,7 @@ pub struct NewArgs {
     /// File it in this folder, which is made if need be
     #[arg(long)]
     folder: Option<String>,
-    /// claude, codex or gemini [default: as the project's latest session]
-    #[arg(long)]
+    #[arg(long, help = format!("{} [default: as the project's latest session]", agents::names_in_words()))]
     agent: Option<String>,
     /// The account's label [default: as the project's latest session]
     #[arg(long)]
@@ -120,17 +121,18 @@ pub fn new(caller: &Caller, project: &Project, wanted: &NewArgs) -> Result<Outco
     let agent = wanted_agent
         .as_deref()
         .or(example.map(|session| session.key.agent.as_str()))
-        .unwrap_or(DEFAULT_AGENT);
+        .unwrap_or(agents::DEFAULT.name());
     let program = program(agent)?;
     let account = match (&wanted.account, example.filter(|session| session.key.agent == agent)) {
         (Some(label), _) => labelled_account(caller, agent, label)?,
         (None, Some(example)) => account_of(home, program, &example.facts),
-        (None, None) => program.folder_variable.and_then(|name| std::env::var(name).ok()),
+        (None, None) => program.config_dir_variable.and_then(|name| std::env::var(name).ok()),
     };
     let id = random_uuid()?;
-    // Claude Code accepts an id, so there is no doubt which session to file.
-    let key = Key::parse(agent, &id).filter(|_| agent == "claude" && wanted.folder.is_some());
-    let args = if key.is_some() { vec!["--session-id", &id] } else { Vec::new() };
+    // Where the agent accepts an id, there is no doubt which session to file.
+    let id_flag = program.id_flag.filter(|_| wanted.folder.is_some());
+    let key = id_flag.and_then(|_| Key::parse(agent, &id));
+    let args = id_flag.map_or(Vec::new(), |flag| vec![flag, &id]);
     let launch = agent_launch(home, program, &args, dir, account)?;
     let at = clock::now();
     if let Some(folder) = &wanted.folder {

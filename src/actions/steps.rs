@@ -17,23 +17,12 @@ use crate::tools::program;
 const DEADLINE: Duration = Duration::from_secs(60);
 /// A window that cannot open makes its program exit within this.
 const FAILS_WITHIN: Duration = Duration::from_millis(500);
-/// These keep their command-line tools inside the application.
-const APP_FOLDERS: [&str; 2] =
-    ["/Applications/WezTerm.app/Contents/MacOS", "/Applications/kitty.app/Contents/MacOS"];
-
-pub fn find(home: &Home, name: &str) -> Option<PathBuf> {
-    if name.contains('/') {
-        return Some(home.expand(name.as_ref())).filter(|path| program::is_program(path));
-    }
-    let elsewhere = APP_FOLDERS.iter().map(PathBuf::from).chain([home.user.join(".cargo/bin")]);
-    program::find(home, name).or_else(|| elsewhere.map(|dir| dir.join(name)).find(|p| program::is_program(p)))
-}
 
 /// Tries each until one works. The error is that of the first whose program exists.
 pub fn first_that_works(home: &Home, alternatives: &[Step]) -> Result<()> {
     let mut first_error = None;
     for step in alternatives {
-        match find(home, &step.program).map(|path| run(path, step)) {
+        match program::find(home, &step.program).map(|path| run(path, step)) {
             Some(Ok(())) => return Ok(()),
             Some(Err(error)) => _ = first_error.get_or_insert(error),
             None => {}

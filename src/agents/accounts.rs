@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::Agent;
+use super::{Agent, Program};
 use crate::config::{self, Config};
 use crate::session::{Board, Problem, text};
 use crate::store::Home;
@@ -41,18 +41,18 @@ pub fn discover(home: &Home, config: &Config, board: &mut Board) {
     let mut in_home = std::fs::read_dir(&home.user).into_iter().flatten().flatten().map(|entry| entry.path());
     let hidden: Vec<_> = in_home.by_ref().filter(|path| file::name(path).starts_with('.')).collect();
     for (agent, program) in super::ALL.iter().filter_map(|agent| Some((agent.name(), agent.program()?))) {
-        let default = home.user.join(program.folder).canonicalize().ok();
+        let default = home.user.join(program.config_dir).canonicalize().ok();
         for dir in &hidden {
-            let suffix = file::name(dir).strip_prefix(program.folder);
+            let suffix = file::name(dir).strip_prefix(program.config_dir);
             let is_sibling =
-                suffix.is_some_and(|suffix| suffix.starts_with('-')) && program.folder_variable.is_some();
+                suffix.is_some_and(|suffix| suffix.starts_with('-')) && program.config_dir_variable.is_some();
             if suffix == Some("")
-                || (is_sibling && looks_like_account(dir) && dir.canonicalize().ok() != default)
+                || (is_sibling && looks_like_account(dir, program) && dir.canonicalize().ok() != default)
             {
                 board.add_account(agent, dir.clone(), None);
             }
         }
-        let chosen = program.folder_variable.and_then(|name| std::env::var(name).ok());
+        let chosen = program.config_dir_variable.and_then(|name| std::env::var(name).ok());
         if let Some(dir) = chosen.filter(|dir| Path::new(dir).is_absolute()) {
             board.add_account(agent, PathBuf::from(&dir), Some(dir));
         }
@@ -72,10 +72,11 @@ pub fn problems(home: &Home, config: &Config) -> Vec<Problem> {
 
 fn configured(home: &Home, account: &config::sources::Account) -> Result<(&'static str, PathBuf)> {
     let has_accounts =
-        |agent: &&dyn Agent| agent.program().is_some_and(|program| program.folder_variable.is_some());
+        |agent: &&dyn Agent| agent.program().is_some_and(|program| program.config_dir_variable.is_some());
     let agents: Vec<_> = super::ALL.iter().copied().filter(has_accounts).map(Agent::name).collect();
-    let Some(agent) = agents.iter().find(|agent| agent.eq_ignore_ascii_case(account.agent.trim())) else {
-        bail!("the agent '{}' has no accounts; use {}", account.agent, agents.join(" or "))
+    let typed = account.agent.as_deref().unwrap_or(super::DEFAULT.name());
+    let Some(agent) = agents.iter().find(|agent| agent.eq_ignore_ascii_case(typed.trim())) else {
+        bail!("the agent '{typed}' has no accounts; use {}", agents.join(" or "))
     };
     let dir = home.expand(&account.dir);
     ensure!(dir.is_absolute(), "'{}' is not a full path; start it with / or ~", dir.display());
@@ -84,9 +85,8 @@ fn configured(home: &Home, account: &config::sources::Account) -> Result<(&'stat
 }
 
 /// Other tools keep folders such as `~/.claude-worktrees`.
-fn looks_like_account(dir: &Path) -> bool {
-    let signs = ["sessions", "projects", "settings.json", ".claude.json", ".credentials.json", "config.toml"];
-    signs.iter().any(|name| dir.join(name).exists())
+fn looks_like_account(dir: &Path, program: &Program) -> bool {
+    program.account_files.iter().any(|name| dir.join(name).exists())
 }
 
 /// Where two of an agent's folders would be called the same, the folder above tells them apart.
@@ -107,7 +107,7 @@ pub fn label(home: &Home, config: &Config, board: &Board, agent: &str, dir: Opti
 fn short_label(home: &Home, config: &Config, agent: &str, dir: &Path) -> String {
     let named = config.accounts.iter().find(|account| home.expand(&account.dir) == dir);
     let folder =
-        super::named(agent).and_then(|agent| agent.program()).map_or(".claude", |program| program.folder);
+        super::named(agent).and_then(|agent| agent.program()).map_or("", |program| program.config_dir);
     let label = match (named.and_then(|account| account.label.as_deref()), file::name(dir)) {
         (Some(label), _) => label,
         (None, name) if name == folder && dir.parent() == Some(&home.user) => return DEFAULT_LABEL.into(),
@@ -120,5 +120,5 @@ fn short_label(home: &Home, config: &Config, agent: &str, dir: &Path) -> String 
 fn is_default(home: &Home, agent: &str, dir: &Path) -> bool {
     super::named(agent)
         .and_then(|agent| agent.program())
-        .is_some_and(|program| home.user.join(program.folder) == dir)
+        .is_some_and(|program| home.user.join(program.config_dir) == dir)
 }

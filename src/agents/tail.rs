@@ -1,13 +1,14 @@
 //! Follows a growing JSON Lines file from an offset.
 
 use std::fs::File;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::session::Millis;
-use crate::system::{clock, digest, file, json};
+use crate::system::file::{self, Stamp};
+use crate::system::{clock, digest, json};
 
 /// Of a file met for the first time, or far behind, only the first line and this much of the end are read.
 const RECENT: u64 = 2 << 20;
@@ -24,8 +25,8 @@ pub struct Cursor {
     /// Just past the last whole line.
     offset: u64,
     anchor: u64,
-    /// The file's inode, size and time of change when it was last read.
-    seen: (u64, u64, Millis),
+    /// The file as it was last read.
+    seen: Stamp,
     /// The time of the last line that had one.
     time: Millis,
 }
@@ -38,12 +39,11 @@ impl Cursor {
         path: &Path,
         mut decode: impl FnMut(&serde_json::Value) -> Vec<T>,
     ) -> Vec<(Millis, Vec<T>)> {
-        let stamp = |file: &std::fs::Metadata| (file.ino(), file.len(), file::modified(file));
-        let changed = path.metadata().is_ok_and(|file| file.is_file() && stamp(&file) != self.seen);
+        let changed = path.metadata().is_ok_and(|file| file.is_file() && Stamp::of(&file) != self.seen);
         let Some((file, metadata)) = changed.then(|| file::open_regular(path).ok()).flatten() else {
             return Vec::new();
         };
-        self.seen = stamp(&metadata);
+        self.seen = Stamp::of(&metadata);
         let size = metadata.len();
         if size < self.offset || anchor(&file, self.offset) != self.anchor {
             (self.offset, self.time) = (0, 0);
@@ -67,13 +67,13 @@ impl Cursor {
         }
         let Some(end) = end else { return Vec::new() };
         let mut lines = Lines::new(&file, start, end);
-        while {
+        take(&mut lines);
+        while lines.next_line() {
             take(&mut lines);
-            lines.next_line()
-        } {}
+        }
         (self.offset, self.anchor, self.time) = (end, anchor(&file, end), time);
         // Lines ahead of the first timestamp take that one, or else the file's.
-        let first = decoded.iter().map(|(at, _)| *at).find(|at| *at > 0).unwrap_or(self.seen.2);
+        let first = decoded.iter().map(|(at, _)| *at).find(|at| *at > 0).unwrap_or(file::modified(&metadata));
         decoded.iter_mut().filter(|(at, _)| *at == 0).for_each(|(at, _)| *at = first);
         decoded
     }

@@ -1,12 +1,10 @@
 //! The alerts that a recording would raise, with the default settings and no pane in view.
 
 use super::{Debounce, Decider, Notice, SentAlerts};
-use crate::config::Config;
 use crate::render::Renderer;
 use crate::saved::silences::Silences;
 use crate::session::{Board, Millis};
 use crate::snapshot::Snapshot;
-use crate::store::Home;
 use crate::view::View;
 
 pub struct AlertReplay {
@@ -20,11 +18,9 @@ pub struct AlertReplay {
 impl AlertReplay {
     /// As if the watcher had started at `start`, before any session.
     pub fn new(start: Millis) -> Self {
-        // No file can be under it, so none of the user's is read.
-        let (home, config) = (Home::under("/dev/null".into()), Config::default());
         Self {
-            renderer: Renderer::new(&home, &config),
-            snapshot: Snapshot { home, config, board: Board::default(), problems: Vec::new() },
+            renderer: Renderer::shipped(),
+            snapshot: Snapshot::bare(Board::default()),
             decider: Decider::new(SentAlerts::default()),
             debounce: Debounce::default(),
             again_at: Some(start),

@@ -7,28 +7,50 @@ use std::io::{self, BufReader, IsTerminal};
 use anyhow::Result;
 
 use crate::agents::{self, Sender};
-use crate::store::{Home, log, spool};
+use crate::store::log::{self, Incident};
+use crate::store::{Home, spool};
 use crate::system::{clock, json};
 use crate::{answers, watcher};
 
 pub fn run(args: &[OsString]) {
-    std::panic::set_hook(Box::new(|_| std::process::exit(0)));
     let Ok(home) = Home::from_env() else { return };
+    let logged_in = home.clone();
+    std::panic::set_hook(Box::new(move |panic| {
+        log::count(&logged_in, Incident::Panic, format_args!("hook: {panic}"));
+        std::process::exit(0)
+    }));
+    if io::stdin().is_terminal() {
+        // A person typed this, not an agent.
+        let usage =
+            format!("burgee hook takes one event from {} on standard input.\n", agents::names_in_words());
+        return drop(super::print(usage));
+    }
     if let Err(error) = record(&home, args) {
-        log::note(&home, error.context("hook"));
+        log::count(&home, Incident::Dropped, error.context("hook"));
     }
 }
 
 fn record(home: &Home, args: &[OsString]) -> Result<()> {
     let at = clock::now();
-    let agent = args.first().and_then(|agent| agents::named(agent.to_str()?));
-    let Some(agent) = agent.filter(|_| !io::stdin().is_terminal()) else { return Ok(()) };
+    let not_understood = |what: String| {
+        log::count(home, Incident::NotUnderstood, what);
+        Ok(())
+    };
+    let Some(agent) = args.first().and_then(|agent| agents::named(agent.to_str()?)) else {
+        return not_understood("a hook names no agent that burgee knows".into());
+    };
     let Some(payload) = json::read_object(BufReader::with_capacity(64 << 10, io::stdin())) else {
-        return Ok(());
+        return not_understood(format!(
+            "a {} hook's input is not a JSON object within the limits",
+            agent.name()
+        ));
     };
     let variables = &|name: &str| std::env::var(name).ok();
     let sender = Sender { at, caller: agent.caller(variables), variables, user_home: &home.user };
-    let Some(mut event) = agent.hook(&payload.value, &sender) else { return Ok(()) };
+    let Some(mut event) = agent.hook(&payload.value, &sender) else {
+        let objection = agent.objection(&payload.value);
+        return objection.map_or(Ok(()), |why| not_understood(format!("a {} hook {why}", agent.name())));
+    };
     let offer = answers::offer(home, &payload, &mut event);
     spool::push(home, &[event])?;
     watcher::ensure_running(home);

@@ -1,15 +1,17 @@
-//! The command line: one file for each command.
+//! The command line: arguments and printing.
 
 mod alerts;
+mod answers;
 mod demo;
-pub mod hook;
+mod help;
+mod hook;
 mod outputs;
 pub mod replay;
 mod report;
 mod sessions;
 mod setup;
 mod status;
-pub mod statusline;
+mod statusline;
 mod tmux;
 mod usage;
 mod watch;
@@ -17,9 +19,11 @@ mod watch;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use sessions::{beads, filing, folder, open, session};
 
 use crate::store::Home;
+use crate::{actions, agents};
 
 /// Shows which of your coding agents needs you.
 #[derive(Parser)]
@@ -34,13 +38,30 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// List the sessions (the default command)
+    #[command(visible_aliases = ["ls", "list"])]
     Status(status::Args),
     /// Show plan limits
     Usage(usage::Args),
     #[command(flatten)]
-    Sessions(sessions::Command),
+    Open(open::Command),
     #[command(flatten)]
+    Answers(answers::Command),
+    /// Mark seen, close, rename, hide or pin
+    #[command(subcommand)]
+    Session(session::Command),
+    /// File sessions in folders, and manage those
+    Folder {
+        #[command(subcommand)]
+        command: Option<folder::Command>,
+    },
+    /// Snooze, mute, set reminders and sounds, or send a test
+    #[command(subcommand)]
     Alerts(alerts::Command),
+    /// Follow, nudge or stop the work that it dispatched
+    #[command(subcommand, name = agents::dispatcher().0.name())]
+    Dispatcher(beads::Command),
+    #[command(flatten)]
+    Ungrouped(Ungrouped),
     #[command(flatten)]
     Outputs(outputs::Command),
     #[command(flatten)]
@@ -52,15 +73,34 @@ enum Command {
     /// Connect a tmux server
     #[command(subcommand)]
     Tmux(tmux::Command),
-    /// Watch a made-up fleet go through the real pipeline, in a scratch home
+    /// Show made-up sessions on every output, in a scratch home
     Demo,
     /// Play a recording through the real decoders, and print each change of state
     Replay(replay::Args),
     /// Take one event from an agent on standard input; silent, and always succeeds
     Hook {
-        /// claude, codex or gemini
+        #[arg(help = agents::names_in_words())]
         agent: String,
     },
+}
+
+/// The first release's spellings of commands that are now in groups.
+#[derive(Subcommand)]
+enum Ungrouped {
+    #[command(flatten)]
+    Session(session::Command),
+    #[command(flatten)]
+    Alerts(alerts::Command),
+    #[command(flatten)]
+    Dispatcher(beads::Command),
+    /// The same as `folder put`
+    File(filing::Put),
+    /// The same as `folder take`
+    Unfile(filing::Target),
+    /// The same as `folder order`
+    Move(filing::Order),
+    /// The same as `folder group`
+    Group(filing::Group),
 }
 
 pub fn main() -> ExitCode {
@@ -84,25 +124,47 @@ fn print_failure(error: &anyhow::Error) -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
-    let Cli { command, status } = Cli::parse();
+    let matches = help::with_headings(Cli::command()).get_matches();
+    let Cli { command, status } = Cli::from_arg_matches(&matches)?;
     let home = &Home::from_env()?;
+    // A click in the menu has no terminal to show a failure in.
+    dispatch(home, command.unwrap_or(Command::Status(status)))
+        .inspect_err(|error| actions::tell_failure(home, error))
+}
+
+fn dispatch(home: &Home, command: Command) -> Result<ExitCode> {
     match command {
-        None => status::run(home, status)?,
-        Some(Command::Status(args)) => status::run(home, args)?,
-        Some(Command::Watch(args)) => watch::run(home, args)?,
-        Some(Command::Tmux(command)) => tmux::run(home, command)?,
-        Some(Command::Report(args)) => report::run(home, args)?,
-        Some(Command::Demo) => demo::run()?,
-        Some(Command::Replay(args)) => replay::run(args)?,
-        Some(Command::Hook { agent }) => hook::run(&[agent.into()]),
-        Some(Command::Usage(args)) => usage::run(home, args)?,
-        Some(Command::Sessions(command)) => sessions::run(home, command)?,
-        Some(Command::Alerts(command)) => alerts::run(home, command)?,
-        Some(Command::Outputs(command)) => return outputs::run(home, command),
-        Some(Command::Setup(command)) => return setup::run(home, command),
+        Command::Status(args) => status::run(home, args)?,
+        Command::Usage(args) => usage::run(home, args)?,
+        Command::Open(command) => open::run(home, command)?,
+        Command::Answers(command) => answers::run(home, command)?,
+        Command::Session(command) | Command::Ungrouped(Ungrouped::Session(command)) => {
+            session::run(home, command)?
+        }
+        Command::Folder { command } => folder::run(home, command.unwrap_or(folder::Command::List))?,
+        Command::Alerts(command) | Command::Ungrouped(Ungrouped::Alerts(command)) => {
+            alerts::run(home, command)?
+        }
+        Command::Dispatcher(command) | Command::Ungrouped(Ungrouped::Dispatcher(command)) => {
+            beads::run(home, command)?
+        }
+        Command::Ungrouped(Ungrouped::File(args)) => filing::run(home, filing::Command::Put(args))?,
+        Command::Ungrouped(Ungrouped::Unfile(args)) => filing::run(home, filing::Command::Take(args))?,
+        Command::Ungrouped(Ungrouped::Move(args)) => filing::run(home, filing::Command::Order(args))?,
+        Command::Ungrouped(Ungrouped::Group(args)) => filing::run(home, filing::Command::Group(args))?,
+        Command::Outputs(command) => return outputs::run(home, command),
+        Command::Setup(command) => return setup::run(home, command),
+        Command::Report(args) => report::run(home, args)?,
+        Command::Watch(args) => watch::run(home, args)?,
+        Command::Tmux(command) => tmux::run(home, command)?,
+        Command::Demo => demo::run()?,
+        Command::Replay(args) => replay::run(args)?,
+        Command::Hook { agent } => hook::run(&[agent.into()]),
     }
     Ok(ExitCode::SUCCESS)
 }
+
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 /// Prints without panicking on a closed pipe, which `main` counts as success.
 pub fn print(text: impl std::fmt::Display) -> Result<()> {

@@ -21,7 +21,7 @@ const MAX_LINE: u64 = 64 << 20;
 #[derive(clap::Args)]
 pub struct Args {
     /// Whose recording it is
-    #[arg(long, value_parser = clap::builder::PossibleValuesParser::new(agents::agents()))]
+    #[arg(long, value_parser = clap::builder::PossibleValuesParser::new(agents::names()))]
     agent: String,
     /// Print one JSON object for each change
     #[arg(long)]
@@ -123,12 +123,12 @@ fn decode(
     at: Millis,
 ) -> Vec<Event> {
     let pid = line["pid"].as_u64().and_then(|pid| pid.try_into().ok());
-    let folder_variable = agent.program().and_then(|program| program.folder_variable);
+    let config_dir_variable = agent.program().and_then(|program| program.config_dir_variable);
     let variables = &|name: &str| {
         let field = if name == "TMUX_PANE" {
             Some("tmux_pane")
         } else {
-            folder_variable.filter(|v| *v == name).and(Some("config_dir"))
+            config_dir_variable.filter(|v| *v == name).and(Some("config_dir"))
         };
         line[field?].as_str().map(Into::into)
     };

@@ -4,14 +4,13 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 
+use crate::cli::CLEAR_SCREEN;
 use crate::render::Renderer;
 use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::clock;
-use crate::view::View;
+use crate::view::{self, View};
 use crate::watcher;
-
-const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,18 +20,25 @@ pub struct Args {
     /// Print again at each change; with --json, one line each time
     #[arg(long, short)]
     follow: bool,
+    /// List the closed conversations that `burgee resume` can reopen
+    #[arg(long)]
+    closed: bool,
 }
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let on_screen = std::io::stdout().is_terminal();
     let print = |snapshot: &Snapshot, view: &View| {
         let renderer = Renderer::new(home, &snapshot.config);
-        let view = renderer.with_problems(view.clone());
+        let (template, view) = match args.closed {
+            true => ("status-closed", view.with_sessions(view::resumable(snapshot, clock::now()))),
+            false => ("status", view.clone()),
+        };
+        let view = renderer.with_problems(view);
         let text = match args.json {
             true if on_screen && !args.follow => serde_json::to_string_pretty(&view)?,
             true => serde_json::to_string(&view)?,
-            false if on_screen && args.follow => CLEAR_SCREEN.to_owned() + &renderer.render("status", &view),
-            false => renderer.render("status", &view),
+            false if on_screen && args.follow => CLEAR_SCREEN.to_owned() + &renderer.render(template, &view),
+            false => renderer.render(template, &view),
         };
         super::print(format_args!("{}\n", text.trim_end()))
     };

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use crate::store::Home;
 use crate::tools::program;
 use crate::tools::tmux::{self, Server, escape, focus, servers};
-use crate::watcher;
+use crate::{agents, watcher};
 
 const COUNTS: &str = "#{@burgee}";
 const PLACEHOLDER: &str = "#{burgee}";
@@ -25,7 +25,7 @@ pub fn run(home: &Home, Command::Setup: Command) -> Result<()> {
     let variable = std::env::var("TMUX").unwrap_or_default();
     let (socket, _) = tmux::parse_variable(&variable)
         .context("this is not running in tmux; put `run-shell 'burgee tmux setup'` in tmux.conf")?;
-    _ = program::remember_helpers(home);
+    _ = program::remember_helpers(home, agents::commands());
     let server = Server::at(home, &socket)?;
     let binary = program::burgee(home)?;
     add_counts(&server)?;

@@ -24,7 +24,7 @@ pub struct Alerts {
     pub usage: bool,
     /// How often to alert again while a session stays in each state.
     pub remind: Remind,
-    /// The sound for each occasion: a name from `burgee sound list`, a file, or `"none"`.
+    /// The sound for each occasion: a name from `burgee alerts sound list`, a file, or `"none"`.
     pub sounds: Sounds,
 }
 

@@ -45,16 +45,22 @@ pub struct Config {
     pub widget: outputs::Widget,
     /// Outputs of your own, which the watcher keeps current.
     pub outputs: Vec<outputs::Output>,
+    /// Some of the file could not be used.
+    #[serde(skip)]
+    pub has_mistakes: bool,
 }
 
 impl Config {
     /// A key that cannot be used keeps its default and becomes a problem; the rest still count.
     pub fn load(home: &Home) -> (Self, Vec<Problem>) {
-        let (config, mistakes) = match source(home) {
+        let (mut config, mistakes): (Self, Vec<String>) = match source(home) {
             Ok(source) if source.is_empty() => Default::default(),
             Ok(source) => lenient::read(&source),
             Err(error) => (Self::default(), vec![format!("{error:#}")]),
         };
+        config.has_mistakes = !mistakes.is_empty();
+        // A line that cannot be read may have been the one that asked for privacy.
+        config.widget.private |= config.has_mistakes;
         (config, mistakes.iter().take(MAX_PROBLEMS).map(|mistake| Problem::new("config", mistake)).collect())
     }
 }

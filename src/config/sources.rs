@@ -6,18 +6,14 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Account {
-    /// Whose folder it is: `claude` or `codex`.
-    #[serde(default = "claude")]
-    pub agent: String,
+    /// Whose folder it is: `claude` (the default) or `codex`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
     /// The folder, as you give it in `CLAUDE_CONFIG_DIR` or `CODEX_HOME`; `~` is your home.
     pub dir: PathBuf,
     /// What to call it. By default, the folder's name less `.claude-`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
-}
-
-fn claude() -> String {
-    "claude".into()
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -15,7 +15,6 @@ use crate::system::file;
 
 const MAX_BYTES: u64 = 4 << 20;
 const BOM: &str = "\u{feff}";
-const MAX_LINKS: usize = 40;
 
 /// `None` stands for no file.
 pub struct Change<'a> {
@@ -60,7 +59,7 @@ impl<'a> Change<'a> {
             return Ok(None);
         }
         let is_read_only = fs::metadata(&self.target.path).is_ok_and(|file| file.permissions().readonly());
-        ensure!(!is_read_only, "{} is read-only", resolve(&self.target.path).display());
+        ensure!(!is_read_only, "{} is read-only", file::resolve(&self.target.path).display());
         Ok(Some(self))
     }
 
@@ -122,7 +121,7 @@ impl<'a> Change<'a> {
 
     /// Renames over the file that any links lead to, so that they, its mode and its owner survive.
     fn write(&self) -> Result<()> {
-        let real = resolve(&self.target.path);
+        let real = file::resolve(&self.target.path);
         let require_unchanged = || {
             ensure!(read(&real)? == self.before, "another program changed it meanwhile");
             Ok(())
@@ -158,15 +157,6 @@ pub(super) fn read(path: &Path) -> Result<Option<String>> {
 
 pub(super) fn split_bom(text: &str) -> (&str, &str) {
     text.strip_prefix(BOM).map_or(("", text), |rest| (BOM, rest))
-}
-
-/// Where a path's links lead, even if there is no file there yet.
-pub(super) fn resolve(path: &Path) -> PathBuf {
-    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    let last =
-        std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
-    let folder = last.parent().and_then(|folder| folder.canonicalize().ok());
-    folder.zip(last.file_name()).map_or_else(|| last.clone(), |(folder, name)| folder.join(name))
 }
 
 fn digest(text: &str) -> String {

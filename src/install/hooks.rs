@@ -1,4 +1,4 @@
-//! The `hooks` table, which all three agents lay out alike: event, then groups, then handlers.
+//! The `hooks` table, which the agents lay out alike: event, then groups, then handlers.
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
@@ -6,22 +6,11 @@ use serde_json::{Value, json};
 use super::Machine;
 use super::binary::Invocation;
 use super::doctor::Report;
-use super::json::{Dialect, Object, or_insert};
-
-/// Only a guard against a hang: a hook takes milliseconds.
-pub const TIMEOUT_SECONDS: u32 = 10;
+use super::json::{Object, or_insert};
+use crate::agents::setup::InstalledHook;
 
 /// An event, and the keys that its handler has besides the command.
 pub type Wanted = (&'static str, Value);
-
-/// One of burgee's handlers, and where it stands.
-pub struct Found<'a> {
-    pub event: &'a str,
-    pub group: &'a Value,
-    pub place: (usize, usize),
-    pub handler: &'a Value,
-    pub invocation: Invocation,
-}
 
 /// Only the exact command counts: one that merely mentions burgee is the user's.
 fn ours(handler: &Value, agent: &str) -> Option<Invocation> {
@@ -32,18 +21,12 @@ fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
     list.as_array().into_iter().flatten().enumerate()
 }
 
-pub fn find<'a>(settings: &'a Object, agent: &str) -> Vec<Found<'a>> {
+pub fn find<'a>(settings: &'a Object, agent: &str) -> Vec<InstalledHook<'a>> {
     let mut found = Vec::new();
     for (event, groups) in settings.get("hooks").and_then(Value::as_object).into_iter().flatten() {
         for (outer, group) in items(groups) {
             found.extend(items(&group["hooks"]).filter_map(|(inner, handler)| {
-                Some(Found {
-                    event,
-                    group,
-                    place: (outer, inner),
-                    handler,
-                    invocation: ours(handler, agent)?,
-                })
+                ours(handler, agent).map(|_| InstalledHook { event, group, place: (outer, inner), handler })
             }));
         }
     }
@@ -75,15 +58,6 @@ pub fn add(settings: &mut Object, machine: &Machine, agent: &str, wanted: &[Want
 
 pub fn remove(settings: &mut Object, original: &Object, agent: &str) {
     retain(settings, original, agent, |_, _, _| false);
-}
-
-/// The text of a file that holds nothing of burgee's but hooks, without them.
-pub fn removed(dialect: Dialect, text: &str, original: &str, agent: &str) -> Result<String> {
-    let original = dialect.read(original).unwrap_or_default();
-    dialect.edit(text, |settings| {
-        remove(settings, &original, agent);
-        Ok(())
-    })
 }
 
 fn handler(command: &str, keys: &Value) -> Value {
@@ -125,14 +99,17 @@ fn empties(list: &mut Value, keep: impl FnMut(&mut Value) -> bool) -> bool {
 }
 
 /// Reports on the handlers found, of which there is at least one.
-pub fn examine(machine: &Machine, found: &[Found], wanted: &[Wanted], report: &mut Report) {
+pub fn examine(machine: &Machine, found: &[InstalledHook], wanted: &[Wanted], report: &mut Report) {
     let count = |event: &str| found.iter().filter(|hook| hook.event == event).count();
     let events = |test: fn(usize) -> bool| {
         let names: Vec<_> =
             wanted.iter().map(|(event, _)| *event).filter(|event| test(count(event))).collect();
         (!names.is_empty()).then(|| names.join(", "))
     };
-    if let Some(program) = found.iter().find_map(|hook| hook.invocation.missing_program(&machine.home)) {
+    let mut commands = found.iter().filter_map(|hook| Invocation::parse(hook.handler["command"].as_str()?));
+    if let Some(program) =
+        commands.find_map(|command| command.missing_program(&machine.home).map(String::from))
+    {
         report.needs_install(format!("the hooks run {program}, which is gone"));
     } else if let Some(missing) = events(|count| count == 0) {
         report.needs_install(format!("there is no hook for {missing}"));

@@ -4,16 +4,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde::de::IgnoredAny;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-pub type Object = Map<String, Value>;
-
-/// What the program that reads the file accepts.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
-    Strict,
-    WithComments,
-}
+pub use crate::agents::setup::{Dialect, Object};
 
 impl Dialect {
     pub fn read(self, text: &str) -> Result<Object> {

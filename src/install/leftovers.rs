@@ -23,7 +23,7 @@ const DISPOSABLE: &[&str] = &[
     "tmux.json",
     "told.json",
     "usage-endpoint.lock",
-    "usage-koryph.lock",
+    "usage-quota.lock",
     "usage.json",
     "watcher.lock",
     "watcher.starting",

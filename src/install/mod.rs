@@ -13,7 +13,7 @@ mod receipt;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::rc::Rc;
 
 use anyhow::Result;
 pub use binary::Binary;
@@ -25,10 +25,11 @@ use crate::agents::accounts;
 use crate::config::Config;
 use crate::snapshot::Stored;
 use crate::store::{Document, Home, spool};
+use crate::system::file;
 use crate::tools::program;
 
-/// One kind of file that burgee adds itself to. A new one is a file in `parts/` and a line in `parts::ALL`.
-trait Part: Sync {
+/// One kind of file that burgee adds itself to. A new one is a file in `parts/` and a line in `parts::all`.
+trait Part {
     /// Its name in the receipt.
     fn name(&self) -> &'static str;
 
@@ -59,7 +60,7 @@ trait Part: Sync {
 }
 
 pub struct Target {
-    part: &'static dyn Part,
+    part: Rc<dyn Part>,
     pub path: PathBuf,
 }
 
@@ -80,7 +81,6 @@ pub struct Machine {
     pub has_open_sessions: bool,
     accounts: Vec<accounts::Account>,
     receipt: Receipt,
-    claude_version: OnceLock<Option<parts::claude::Version>>,
 }
 
 impl Machine {
@@ -97,30 +97,29 @@ impl Machine {
             accounts: accounts::all(home, &config, &board),
             // Without its receipt burgee still knows its own entries, by their shape.
             receipt: Receipt::load(home).unwrap_or_default(),
-            claude_version: OnceLock::new(),
         })
     }
 
     /// Every file that burgee belongs in or was put in, each once however many links lead to it.
     pub fn targets(&self) -> Vec<Target> {
         let mut seen = BTreeSet::new();
-        let of_part = |&part: &&'static dyn Part| {
+        let of_part = |part: Rc<dyn Part>| {
             let recorded = self.receipt.files_of(part.name()).filter(|path| path.exists());
-            part.files(self).into_iter().chain(recorded).map(move |path| Target { part, path })
+            part.files(self).into_iter().chain(recorded).map(move |path| Target { part: part.clone(), path })
         };
-        let all = parts::ALL.iter().flat_map(of_part);
-        all.filter(|target| seen.insert(change::resolve(&target.path))).collect()
+        let all = parts::all().into_iter().flat_map(of_part);
+        all.filter(|target| seen.insert(file::resolve(&target.path))).collect()
     }
 
     /// The file called `name` in each of an agent's config folders, and in the one it will make when it starts.
     fn agent_files(&self, agent: &str, name: &str) -> Vec<PathBuf> {
         let known = self.accounts.iter().filter(|account| account.agent == agent);
         let mut dirs: Vec<_> = known.map(|account| account.dir.clone()).collect();
-        if let Some(program) = crate::agents::named(agent).and_then(|source| source.program()) {
-            let chosen = program.folder_variable.and_then(std::env::var_os).filter(|dir| !dir.is_empty());
+        if let Some(program) = crate::agents::named(agent).and_then(|agent| agent.program()) {
+            let chosen = program.config_dir_variable.and_then(std::env::var_os).filter(|dir| !dir.is_empty());
             dirs.extend(chosen.and_then(|dir| std::path::absolute(self.home.expand(dir.as_ref())).ok()));
             if dirs.is_empty() && program::on_path(program.command).is_some() {
-                dirs.push(self.home.user.join(program.folder));
+                dirs.push(self.home.user.join(program.config_dir));
             }
         }
         dirs.iter().map(|dir| dir.join(name)).collect()

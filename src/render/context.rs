@@ -39,7 +39,8 @@ pub struct StatusLine {
     /// In the status line, the session that it belongs to.
     pub session: Option<Row>,
     /// In the status line, all that Claude Code gave it, such as `claude.effort.level`.
-    pub claude: serde_json::Value,
+    #[serde(rename = "claude")]
+    pub input: serde_json::Value,
     /// In the status line, what the command of `--wrap` printed, colours and all.
     #[serde(skip_serializing)]
     #[schemars(!skip_serializing)]
@@ -81,7 +82,7 @@ impl Data {
             others: &[],
             status_line: status_line.unwrap_or(&StatusLine {
                 session: None,
-                claude: serde_json::Value::Null,
+                input: serde_json::Value::Null,
                 wrapped: None,
             }),
             stale_at: (view.counts.total > 0).then_some(view.generated_at + STALE_AFTER),

@@ -88,6 +88,12 @@ impl Renderer {
         }
     }
 
+    /// With none of the user's templates or themes.
+    pub fn shipped() -> Self {
+        // No file can be under this home.
+        Self::new(&Home::under("/dev/null".into()), &Config::default())
+    }
+
     /// Makes any file stand for the template `name`.
     pub fn substitute(&mut self, name: &str, path: &Path) {
         self.library.substitute(name, path);

@@ -95,14 +95,6 @@ fn folder(home: &Home) -> PathBuf {
     home.state.join("requests")
 }
 
-/// The request for the dialog that a session shows, if its hook is still waiting.
-pub fn request_of(home: &Home, session: &Session) -> Option<Request> {
-    let request = session.asks.first()?.request.as_ref()?;
-    PendingRequest::named(home, &request.id)?
-        .is_open()
-        .then(|| Request { can_allow: objection(session, request).is_none(), ..request.clone() })
-}
-
 /// Why a request may be denied but not allowed.
 pub fn objection(session: &Session, request: &Request) -> Option<&'static str> {
     if !request.can_allow {

@@ -8,14 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::usage::TokenSource;
 use crate::session::Millis;
+use crate::session::limits::{Money, Quota};
 use crate::store::Document;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Fetched {
-    /// By Claude Code's config folder.
+    /// By the account's config directory.
     pub endpoint: BTreeMap<PathBuf, Endpoint>,
-    pub koryph: Koryph,
+    #[serde(rename = "koryph")]
+    pub quotas: Quotas,
 }
 
 impl Document for Fetched {
@@ -53,29 +55,9 @@ pub struct Rejection {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Koryph {
+pub struct Quotas {
     pub attempts: Attempts,
     pub accounts: Vec<Quota>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Quota {
-    pub account: String,
-    pub level: Option<String>,
-    /// Each measured period's length in minutes, and what was spent in it.
-    pub spend: Vec<(u32, Money)>,
-}
-
-/// Amounts are in whole units of the currency.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Money {
-    pub spent: f64,
-    pub limit: Option<f64>,
-    pub currency: String,
-    pub estimated: bool,
-    pub read_at: Millis,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -60,6 +60,12 @@ impl Board {
 
     pub fn live(&self) -> impl Iterator<Item = &Session> {
         self.sessions.iter().filter(|session| session.is_live())
+    }
+
+    /// Whether an agent has a listed session open: under this account, or under any.
+    pub fn is_running(&self, agent: &str, config_dir: Option<&Path>) -> bool {
+        let mut sessions = self.live().filter(|session| session.key.agent == agent && session.is_listed());
+        sessions.any(|session| config_dir.is_none_or(|dir| session.facts.config_dir.as_deref() == Some(dir)))
     }
 
     pub fn get(&self, key: &Key) -> Option<&Session> {

@@ -2,6 +2,7 @@
 //! an idle one repeats itself for hours, so this decides which figure stands.
 
 mod current;
+mod money;
 mod pace;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use current::CurrentFigure;
 use current::Trust;
+pub use money::{Money, Quota};
 pub use pace::Pace;
 use serde::{Deserialize, Serialize};
 
@@ -185,6 +187,10 @@ impl Limits {
 
     pub fn account(&self, agent: &str, config_dir: &Path) -> Option<&Account> {
         self.accounts.get(agent)?.get(config_dir)
+    }
+
+    pub fn login(&self, agent: &str, config_dir: &Path) -> Option<&str> {
+        self.account(agent, config_dir)?.login.id.as_deref()
     }
 
     /// Each account's agent and config folder.

@@ -5,8 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::Millis;
 
 const MAX_STEPS: usize = 200;
-const SMALL_WINDOW: u64 = 200_000;
-const LARGE_WINDOW: u64 = 1_000_000;
 /// A status line that has missed a reply for this long is no longer running.
 const STATED_PERCENT_LASTS: Millis = 60_000;
 
@@ -19,8 +17,6 @@ pub struct Context {
 }
 
 impl Context {
-    pub const LARGE_WINDOW: u64 = LARGE_WINDOW;
-
     pub(super) fn set_tokens(&mut self, tokens: Option<u64>, at: Millis) {
         let shrank = tokens.unwrap_or(0) < self.tokens.unwrap_or(0);
         self.stated.take_if(|(_, stated_at)| at > *stated_at + if shrank { 0 } else { STATED_PERCENT_LASTS });
@@ -33,9 +29,8 @@ impl Context {
             return Some(percent.round() as u64);
         }
         let tokens = self.tokens?;
-        let outgrown = tokens > SMALL_WINDOW && tokens <= LARGE_WINDOW;
-        let window = self.window.filter(|window| tokens <= *window).or(outgrown.then_some(LARGE_WINDOW))?;
-        (window > 0).then(|| (tokens as f64 * 100.0 / window as f64).round() as u64)
+        let window = self.window.filter(|window| *window > 0)?;
+        Some((tokens.min(window) as f64 * 100.0 / window as f64).round() as u64)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod probe;
 mod refresh;
+mod saved;
 mod transcripts;
 
 use std::time::{Duration, Instant};
@@ -9,13 +10,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use refresh::BoardOnly;
 pub use refresh::{Refresher, Stored};
+use saved::Saved;
 use serde_json::Value;
 
-use crate::agents::claude::{Claude, statusline};
-use crate::agents::{Agent, Sender};
+use crate::agents::{self, Sender};
 use crate::config::Config;
 use crate::session::{Board, Problem, Session, text};
-use crate::store::{Document, Home, document, log, spool, watcher_lock};
+use crate::store::{Document, Home, log, spool, watcher_lock};
 use crate::system::clock;
 
 /// How long a render waits for the watcher to take in events that are already spooled.
@@ -25,10 +26,32 @@ pub struct Snapshot {
     pub home: Home,
     pub config: Config,
     pub board: Board,
+    pub saved: Saved,
     pub problems: Vec<Problem>,
 }
 
 impl Snapshot {
+    /// Loads what goes with this board.
+    fn new(home: &Home, config: Config, board: Board, problems: Vec<Problem>) -> Self {
+        Self { saved: Saved::load(home, &config, &board), home: home.clone(), config, board, problems }
+    }
+
+    /// With the default settings and nothing saved. No file is read.
+    pub fn bare(board: Board) -> Self {
+        Self {
+            home: Home::under("/".into()),
+            config: Config::default(),
+            board,
+            saved: Saved::default(),
+            problems: Vec::new(),
+        }
+    }
+
+    /// After this process has changed a saved file.
+    pub fn reloaded(&self) -> Self {
+        Self::new(&self.home, self.config.clone(), self.board.clone(), self.problems.clone())
+    }
+
     /// Reads every source now. Never fails: whatever goes wrong becomes a problem.
     pub fn refresh(home: &Home) -> Self {
         Refresher::default().refresh(home).0
@@ -47,18 +70,17 @@ impl Snapshot {
         }
         let Ok(BoardOnly { mut board }) = BoardOnly::load(home) else { return Self::refresh(home) };
         board.advance(clock::now());
-        let (config, mut problems) = Config::load(home);
-        problems.extend(document::set_aside_problems(home));
-        Self { home: home.clone(), config, board, problems }
+        let (config, problems) = Config::load(home);
+        Self::new(home, config, board, problems)
     }
 
     /// Records what Claude Code gave its status line, if that is news, and returns the snapshot with it applied.
     pub fn with_status_line(home: &Home, input: &Value) -> Self {
         let variables = &|name: &str| std::env::var(name).ok();
-        let caller = Claude.caller(variables);
+        let caller = agents::with_status_line().caller(variables);
         let sender = Sender { at: clock::now(), caller, variables, user_home: &home.user };
         let mut snapshot = Self::load_cached(home);
-        let Some(event) = statusline::decode(input, &sender) else { return snapshot };
+        let Some(event) = agents::with_status_line().status_line(input, &sender) else { return snapshot };
         let session = snapshot.board.get(&event.key);
         let recorded = session.and_then(|session| session.facts.status_digest);
         if event.facts().any(|facts| facts.status_digest != recorded) {

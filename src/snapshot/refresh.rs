@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -12,8 +11,9 @@ use crate::agents::tail::Cursor;
 use crate::agents::{self, Poll, WatchList, accounts};
 use crate::config::Config;
 use crate::session::{Board, Event, MAX_LIVE, Millis, Problem, Via};
-use crate::store::{Document, Home, document, spool};
-use crate::system::{clock, file};
+use crate::store::{Document, Home, spool};
+use crate::system::clock;
+use crate::system::file::{self, Stamp};
 
 /// The board, and how far each source has been read.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -50,7 +50,7 @@ impl Document for BoardOnly {
 pub struct Refresher {
     stored: Stored,
     /// Identifies the file that `stored` matches.
-    stamp: Option<(u64, i64, i64)>,
+    stamp: Option<Stamp>,
     unsaved: bool,
 }
 
@@ -61,7 +61,7 @@ impl Refresher {
         let mut note = |error: anyhow::Error| problems.push(Problem::new("state", error));
         // With a read-only or full disk the truth is still worked out, only not kept.
         let lock = Stored::lock(home).map_err(&mut note).ok();
-        let on_disk = stamp(home);
+        let on_disk = Stamp::at(&Stored::path(home));
         if on_disk.is_some() && on_disk != self.stamp {
             let load = if lock.is_some() { Stored::load_or_set_aside } else { Stored::load };
             self.stored = load(home).map_err(&mut note).unwrap_or_default();
@@ -74,17 +74,12 @@ impl Refresher {
         if lock.is_some() && self.unsaved {
             self.unsaved = self.stored.save(home).map_err(&mut note).is_err();
         }
-        self.stamp = stamp(home);
+        self.stamp = Stamp::at(&Stored::path(home));
         if lock.is_some() && !self.unsaved {
             records.iter().for_each(|record| _ = fs::remove_file(record));
         }
-        problems.extend(document::set_aside_problems(home));
-        (Snapshot { home: home.clone(), config, board: self.stored.board.clone(), problems }, watch_list)
+        (Snapshot::new(home, config, self.stored.board.clone(), problems), watch_list)
     }
-}
-
-fn stamp(home: &Home) -> Option<(u64, i64, i64)> {
-    fs::metadata(Stored::path(home)).ok().map(|file| (file.ino(), file.mtime(), file.mtime_nsec()))
 }
 
 impl Stored {
@@ -100,7 +95,7 @@ impl Stored {
         }
         events.iter().for_each(|event| self.board.note_account(event));
         accounts::discover(home, config, &mut self.board);
-        crate::agents::claude::login::notice(home, &mut self.board, clock::now());
+        agents::ALL.iter().for_each(|agent| agent.note_logins(home, &mut self.board, clock::now()));
 
         let mut watch_list = WatchList::default();
         self.board.problems = accounts::problems(home, config);

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use super::Home;
 use super::document::Versioned;
 use super::home::with_parent;
+use super::log::{self, Incident};
 use crate::session::Event;
 use crate::system::{clock, file};
 
@@ -46,6 +47,13 @@ pub fn push(home: &Home, events: &[Event]) -> Result<()> {
         trim(&dir);
     }
     written.with_context(|| format!("cannot write to {}", dir.display()))
+}
+
+/// For threads, which have nobody to tell.
+pub fn push_or_log(home: &Home, event: Event) {
+    if let Err(error) = push(home, &[event]) {
+        log::count(home, Incident::Dropped, error);
+    }
 }
 
 /// Has the watcher look again, after a change to something that it does not watch.

@@ -6,8 +6,11 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use crate::session::Millis;
+
+const MAX_LINKS: usize = 40;
 
 pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
     let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
@@ -53,4 +56,28 @@ pub fn name(path: &Path) -> &str {
 
 pub fn modified(metadata: &Metadata) -> Millis {
     metadata.mtime() * 1000 + metadata.mtime_nsec() / 1_000_000
+}
+
+/// Tells one version of a file, or one socket, from the next: its inode, size and time of change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Stamp(u64, u64, i64);
+
+impl Stamp {
+    pub fn of(file: &Metadata) -> Self {
+        Self(file.ino(), file.len(), file.mtime().wrapping_mul(1_000_000_000).wrapping_add(file.mtime_nsec()))
+    }
+
+    /// `None` if there is no such file.
+    pub fn at(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::of)
+    }
+}
+
+/// Where a path's links lead, even if there is no file there yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let last =
+        std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
+    let folder = last.parent().and_then(|folder| folder.canonicalize().ok());
+    folder.zip(last.file_name()).map_or_else(|| last.clone(), |(folder, name)| folder.join(name))
 }

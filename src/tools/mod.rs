@@ -1,7 +1,9 @@
 //! The helper programs that burgee drives.
 
 pub mod git;
+pub mod net;
 pub mod program;
+mod run;
 pub mod sound;
 pub mod swiftbar;
 pub mod terminal;

@@ -1,25 +1,29 @@
-//! Finding and running helper programs: always with an argument list, and never without a deadline.
+//! Finding helper programs.
 
 use std::collections::BTreeMap;
-use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
-use rustix::process::{Pid, Signal, kill_process_group};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+pub use super::run::{TimedOut, output, run, run_with_stderr};
 use crate::store::{Document, Home};
 use crate::system::file;
 
-const MAX_OUTPUT: u64 = 4 << 20;
-const USUAL_FOLDERS: [&str; 6] =
-    ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin", "~/.local/bin", "~/go/bin"];
-const REMEMBERED: [&str; 6] = ["tmux", "git", "koryph", "claude", "codex", "gemini"];
+/// The last two keep their command-line tools inside the application.
+const USUAL_DIRS: [&str; 9] = [
+    "/opt/homebrew/bin",
+    "/usr/local/bin",
+    "/usr/bin",
+    "/bin",
+    "~/.local/bin",
+    "~/go/bin",
+    "~/.cargo/bin",
+    "/Applications/WezTerm.app/Contents/MacOS",
+    "/Applications/kitty.app/Contents/MacOS",
+];
 
 /// Where helpers were last seen: a process started by SwiftBar lacks the shell's PATH.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -30,12 +34,25 @@ impl Document for Helpers {
     const VERSION: u32 = 1;
 }
 
-/// Looks on PATH, then where the program was last seen, then in the usual folders.
+/// Looks on PATH, then where the program was last seen, then in the usual directories.
+/// A name with a slash is a path: from the config directory, else from the current one.
 pub fn find(home: &Home, name: &str) -> Option<PathBuf> {
+    if name.contains('/') {
+        let path = home.expand(name.as_ref());
+        return [Some(home.config.join(&path)), std::path::absolute(path).ok()]
+            .into_iter()
+            .flatten()
+            .find(|path| is_program(path));
+    }
     let remembered = || Helpers::load(home).ok()?.0.remove(name).filter(|path| is_program(path));
-    let usual =
-        || USUAL_FOLDERS.iter().map(|dir| home.expand(dir.as_ref()).join(name)).find(|p| is_program(p));
+    let usual = || USUAL_DIRS.iter().map(|dir| home.expand(dir.as_ref()).join(name)).find(|p| is_program(p));
     on_path(name).or_else(remembered).or_else(usual)
+}
+
+/// A command for the program that [`find`] gives.
+pub fn command(home: &Home, name: &str) -> Result<Command> {
+    let way_out = if name.contains('/') { "correct the path" } else { "put it on PATH" };
+    find(home, name).map(Command::new).with_context(|| format!("cannot find {name}; {way_out}"))
 }
 
 pub fn on_path(name: &str) -> Option<PathBuf> {
@@ -45,9 +62,12 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
         .find(|path| path.is_absolute() && is_program(path))
 }
 
-pub fn remember_helpers(home: &Home) -> Result<()> {
+/// Notes where tmux, git and `others` are on this PATH.
+pub fn remember_helpers<'a>(home: &Home, others: impl Iterator<Item = &'a str>) -> Result<()> {
+    let names = ["tmux", "git"].into_iter().chain(others);
+    let found: Vec<_> = names.filter_map(|name| Some((name.to_owned(), on_path(name)?))).collect();
     Helpers::update(home, |helpers| {
-        helpers.0.extend(REMEMBERED.iter().filter_map(|name| Some((name.to_string(), on_path(name)?))));
+        helpers.0.extend(found);
         Ok(())
     })
 }
@@ -65,48 +85,4 @@ pub fn burgee(home: &Home) -> Result<PathBuf> {
 
 pub fn is_program(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
-}
-
-pub struct Output {
-    pub status: ExitStatus,
-    pub stdout: Vec<u8>,
-}
-
-/// Runs `command` with `input`, discarding its standard error. Past `limit` it is killed, children and all.
-pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> Result<Output> {
-    run_with_stderr(command.stderr(Stdio::null()), input, limit)
-}
-
-/// As [`run`], leaving standard error wherever the caller has sent it.
-pub fn run_with_stderr(command: &mut Command, input: &[u8], limit: Duration) -> Result<Output> {
-    let name = command.get_program().display().to_string();
-    let deadline = Instant::now() + limit;
-    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    command.stdin(stdin).stdout(Stdio::piped()).process_group(0);
-    let mut child = command.spawn().with_context(|| format!("cannot start {name}"))?;
-    let group = Pid::from_child(&child);
-    if let Some(mut stdin) = child.stdin.take() {
-        let input = input.to_vec();
-        std::thread::spawn(move || stdin.write_all(&input));
-    }
-    let (sender, finished) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut stdout = Vec::new();
-        _ = child.stdout.take().map(|pipe| pipe.take(MAX_OUTPUT).read_to_end(&mut stdout));
-        sender.send(child.wait().map(|status| Output { status, stdout }))
-    });
-    match finished.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-        Ok(output) => output.with_context(|| format!("cannot wait for {name}")),
-        Err(_) => {
-            _ = kill_process_group(group, Signal::KILL);
-            bail!("{name} did not finish within {limit:?}")
-        }
-    }
-}
-
-/// What a program prints, if it succeeds in time.
-pub fn output(command: &mut Command, limit: Duration) -> Result<String> {
-    let Output { status, stdout } = run(command, &[], limit)?;
-    ensure!(status.success(), "{} failed ({status})", command.get_program().display());
-    Ok(String::from_utf8_lossy(&stdout).into_owned())
 }

@@ -1,9 +1,8 @@
 //! Talking to SwiftBar, through its URLs. Both functions start a program, so keep them off the watcher's loop.
 
-use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::program;
 use crate::store::Home;
@@ -27,6 +26,5 @@ pub fn open_url(home: &Home, url: &str) -> Result<()> {
 }
 
 fn run(home: &Home, name: &str, args: &[&str]) -> Result<()> {
-    let path = program::find(home, name).with_context(|| format!("cannot find {name}"))?;
-    program::output(Command::new(path).args(args), DEADLINE).map(drop)
+    program::output(program::command(home, name)?.args(args), DEADLINE).map(drop)
 }

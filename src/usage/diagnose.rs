@@ -1,7 +1,7 @@
 //! What `burgee doctor` says about usage. It reads no token and makes no request.
 
 use super::endpoint;
-use super::request::Address;
+use crate::agents;
 use crate::saved::usage::Fetched;
 use crate::snapshot::Snapshot;
 use crate::store::Document;
@@ -28,7 +28,8 @@ pub fn diagnose(snapshot: &Snapshot) -> Vec<Finding> {
             .push(wrong("[usage] warn_percent is above high_percent, so it has no effect; lower it".into()));
     }
     if config.api {
-        findings.extend(Address::from_env().err().map(|reason| wrong(reason.into())));
+        let endpoints = agents::ALL.iter().filter_map(|agent| agent.endpoint());
+        findings.extend(endpoints.filter_map(|endpoint| endpoint.check().err()).map(|why| wrong(why.reason)));
     }
     let fetched = Fetched::load(&snapshot.home).unwrap_or_default();
     for account in endpoint::accounts(snapshot) {
@@ -41,6 +42,13 @@ pub fn diagnose(snapshot: &Snapshot) -> Vec<Finding> {
             Some(Some(error)) => wrong(format!("usage of {label}: {error}")),
         });
     }
-    findings.extend(fetched.koryph.attempts.error.filter(|_| config.koryph).map(wrong));
+    findings.extend(
+        fetched
+            .quotas
+            .attempts
+            .error
+            .filter(|_| agents::dispatcher().1.shows_quota(&snapshot.config))
+            .map(wrong),
+    );
     findings
 }

@@ -29,7 +29,7 @@ pub enum Trigger {
 /// When the timer next has something to fetch; `None` while nothing that needs it is running.
 pub fn next_due(snapshot: &Snapshot, now: Millis) -> Option<Millis> {
     let running: Vec<_> =
-        endpoint::accounts(snapshot).filter(|it| endpoint::is_running(snapshot, &it.dir)).collect();
+        endpoint::accounts(snapshot).filter(|it| endpoint::is_running(snapshot, it)).collect();
     if running.is_empty() && !quota::is_running(snapshot) {
         return None;
     }
@@ -52,9 +52,9 @@ pub fn fetch(snapshot: &Snapshot, trigger: Trigger) -> Result<()> {
     if quota::is_in_use(snapshot) {
         let wanted = |fetched: &Fetched, now| match trigger {
             Trigger::Timer => quota::due(snapshot, fetched, now).is_some_and(|due| due <= now),
-            Trigger::Asked(at) => !(at..=now).contains(&fetched.koryph.attempts.rest.from),
+            Trigger::Asked(at) => !(at..=now).contains(&fetched.quotas.attempts.rest.from),
         };
-        alone(snapshot, "usage-koryph.lock", wanted, || quota::fetch(snapshot))?;
+        alone(snapshot, "usage-quota.lock", wanted, || quota::fetch(snapshot))?;
     }
     Ok(())
 }

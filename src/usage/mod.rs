@@ -2,11 +2,9 @@
 //! process of its own; everything else reads what that has stored.
 
 mod diagnose;
-pub mod endpoint;
+mod endpoint;
 mod fetch;
-pub mod quota;
-mod request;
-mod token;
+mod quota;
 
 pub use diagnose::diagnose;
 pub use fetch::{Trigger, fetch, next_due, not_asked};

@@ -1,97 +1,49 @@
-//! koryph's quota, from `koryph quota show --json`.
+//! When to ask the dispatcher for its quota, and keeping the answer.
 
 use std::path::PathBuf;
-use std::process::Command;
-use std::time::Duration;
 
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::Result;
 
-use crate::saved::usage::{Fetched, Money, Quota};
-use crate::session::limits::{FIVE_HOURS, SEVEN_DAYS};
-use crate::session::{Millis, text};
+use crate::agents;
+use crate::saved::usage::Fetched;
+use crate::session::Millis;
 use crate::snapshot::{Snapshot, Stored};
 use crate::store::Document;
-use crate::system::clock;
-use crate::tools::program;
 
-const AGENT: &str = "koryph";
-/// It can take 40 seconds to add up its logs.
-const TIME_LIMIT: Duration = Duration::from_secs(60);
-const MAX_ACCOUNTS: usize = 32;
-
-/// The source remembers `KORYPH_HOME` for processes that lack the shell's variables.
-fn folder(snapshot: &Snapshot) -> PathBuf {
-    let remembered = || Some(Stored::load(&snapshot.home).ok()?.notes_of(AGENT)["home"].as_str()?.into());
-    snapshot
-        .home
-        .expand(&snapshot.config.koryph.home.clone().or_else(remembered).unwrap_or("~/.koryph".into()))
+fn dir(snapshot: &Snapshot) -> PathBuf {
+    let stored = Stored::load(&snapshot.home).unwrap_or_default();
+    let (agent, dispatcher) = agents::dispatcher();
+    dispatcher.dir(&snapshot.home, &snapshot.config, stored.notes_of(agent.name()))
 }
 
 pub(super) fn is_in_use(snapshot: &Snapshot) -> bool {
-    is_running(snapshot) || (snapshot.config.usage.koryph && folder(snapshot).is_dir())
+    is_running(snapshot) || (agents::dispatcher().1.shows_quota(&snapshot.config) && dir(snapshot).is_dir())
 }
 
 pub fn is_running(snapshot: &Snapshot) -> bool {
-    snapshot.config.usage.koryph && snapshot.board.live().any(|session| session.key.agent == AGENT)
+    let (agent, dispatcher) = agents::dispatcher();
+    dispatcher.shows_quota(&snapshot.config) && snapshot.board.is_running(agent.name(), None)
 }
 
 pub(super) fn due(snapshot: &Snapshot, fetched: &Fetched, now: Millis) -> Option<Millis> {
-    is_running(snapshot).then(|| fetched.koryph.attempts.rest.end(now))
+    is_running(snapshot).then(|| fetched.quotas.attempts.rest.end(now))
 }
 
 pub(super) fn fetch(snapshot: &Snapshot) -> Result<()> {
     Fetched::update(&snapshot.home, |fetched| {
-        fetched.koryph.attempts.rest(snapshot);
+        fetched.quotas.attempts.rest(snapshot);
         Ok(())
     })?;
-    let outcome = ask(snapshot);
-    Fetched::update(&snapshot.home, |Fetched { koryph, .. }| {
+    let outcome = agents::dispatcher().1.quotas(&snapshot.home, &dir(snapshot));
+    Fetched::update(&snapshot.home, |Fetched { quotas, .. }| {
         match outcome {
             Ok(accounts) => {
-                koryph.accounts = accounts;
-                koryph.attempts.succeed();
+                quotas.accounts = accounts;
+                quotas.attempts.succeed();
             }
-            Err(error) => koryph.attempts.fail(&format!("{error}; try `koryph quota show`")),
+            Err(error) => quotas.attempts.fail(&error.to_string()),
         }
-        koryph.attempts.rest(snapshot);
+        quotas.attempts.rest(snapshot);
         Ok(())
-    })
-}
-
-fn ask(snapshot: &Snapshot) -> Result<Vec<Quota>> {
-    let mut koryph = Command::new(program::find(&snapshot.home, "koryph").context("koryph is not on PATH")?);
-    koryph.args(["quota", "show", "--json"]).env("KORYPH_HOME", folder(snapshot));
-    // Go writes an empty list as null.
-    let accounts: Option<Vec<Value>> = serde_json::from_str(&program::output(&mut koryph, TIME_LIMIT)?)
-        .context("koryph's quota is not a list in JSON")?;
-    let now = clock::now();
-    Ok(accounts.iter().flatten().filter_map(|entry| quota(entry, now)).take(MAX_ACCOUNTS).collect())
-}
-
-fn quota(entry: &Value, read_at: Millis) -> Option<Quota> {
-    let periods = [(FIVE_HOURS, &entry["usage"]["window_5h"]), (SEVEN_DAYS, &entry["usage"]["weekly"])];
-    let ceiling = |period: &Value| period["ceiling_usd"].as_f64().filter(|ceiling| *ceiling > 0.0);
-    let measure = |period: &Value| {
-        Some(Money {
-            spent: period["spent_usd"]
-                .as_f64()
-                .filter(|spent| *spent >= 0.0 && period["source"] != "unavailable")?,
-            limit: ceiling(period),
-            currency: "USD".into(),
-            estimated: period["approx"] == true,
-            read_at,
-        })
-    };
-    let spend: Vec<_> =
-        periods.iter().filter_map(|(minutes, period)| Some((*minutes, measure(period)?))).collect();
-    // koryph counts a period that it cannot measure as spent, and an account with no ceiling as fine.
-    let is_guess = periods.iter().any(|(_, period)| ceiling(period).is_some() && measure(period).is_none());
-    let is_founded =
-        entry["calibrated"] != false && !is_guess && spend.iter().any(|(_, it)| it.limit.is_some());
-    Some(Quota {
-        account: text::sanitize(entry["account"].as_str()?, 24)?,
-        level: entry["level"].as_str().filter(|_| is_founded).and_then(|level| text::sanitize(level, 16)),
-        spend,
     })
 }

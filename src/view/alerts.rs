@@ -1,4 +1,4 @@
-//! Alert settings, snoozes and answerable prompts as templates see them.
+//! Alert settings and snoozes as templates see them.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sound::Sound;
 
-use super::View;
+use super::Row;
 use crate::config::alerts::{self as config, Interval, Remind};
-use crate::saved::requests;
 use crate::saved::silences::Silences;
-use crate::session::{Millis, Problem, State, seconds};
+use crate::session::{Millis, State, seconds};
 use crate::snapshot::Snapshot;
-use crate::store::Document;
 use crate::tools::sound::{self, Cue};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -20,13 +18,13 @@ use crate::tools::sound::{self, Cue};
 pub struct AlertSettings {
     /// Whether `[alerts] enabled` is on.
     pub enabled: bool,
-    /// Whether everything is muted, until `burgee unmute`.
+    /// Whether everything is muted, until `burgee alerts unmute`.
     pub muted: bool,
     /// When a snooze of everything ends, in Unix seconds.
     pub snoozed_until: Option<i64>,
     /// How often each state is reminded of.
     pub reminders: Vec<Reminder>,
-    /// Intervals to offer, as `burgee remind` takes them.
+    /// Intervals to offer, as `burgee alerts remind` takes them.
     pub intervals: Vec<String>,
     /// The sound for each occasion, where no session or folder has its own.
     pub cues: Vec<CueSound>,
@@ -48,7 +46,7 @@ pub struct Reminder {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CueSound {
-    /// The occasion, as `burgee sound set --when` takes it: `needs_you`, `done` or `usage`.
+    /// The occasion, as `burgee alerts sound set --when` takes it: `needs_you`, `done` or `usage`.
     pub when: String,
     /// The occasion in words.
     pub label: String,
@@ -76,39 +74,24 @@ impl AlertSettings {
     }
 }
 
-pub(super) fn describe(view: &mut View, snapshot: &Snapshot, now: Millis) {
-    let Snapshot { home, config, board, .. } = snapshot;
-    let silences = Silences::load(home).unwrap_or_else(|error| {
-        view.problems.push(Problem::new("state", error));
-        Silences::default()
-    });
-    let sounds = if config.alerts.sound { sound::offered(home) } else { Vec::new() };
-    for cue in Cue::ALL.into_iter().filter(|_| config.alerts.sound) {
-        let choice = cue.configured(&config.alerts.sounds);
-        let is_known = sound::is_silence(choice) || sounds.iter().any(|sound| sound.id == sound::id(choice));
-        if !is_known && let Err(error) = sound::locate(home, choice) {
-            view.problems.push(Problem::new("config", format!("alerts.sounds.{}: {error}", cue.name())));
-        }
-    }
-    let folder_sounds = silences
+pub(super) fn settings(Snapshot { config, saved, .. }: &Snapshot, now: Millis) -> AlertSettings {
+    let folder_sounds = saved
+        .silences
         .folder_sounds
         .iter()
         .filter_map(|(folder_id, sounds)| Some((folder_id.clone(), sound::id(sounds.values().next()?))));
-    view.alerts = AlertSettings {
+    AlertSettings {
         folder_sounds: folder_sounds.collect(),
-        muted: silences.everything.muted,
-        snoozed_until: silences.everything.snooze_end(now).map(seconds),
-        ..AlertSettings::of(&config.alerts, sounds)
-    };
-    for row in &mut view.sessions {
-        if let Some(own) = silences.of(&row.r#ref) {
-            row.muted = own.quiet.muted;
-            row.snoozed = own.quiet.snooze_end(now).is_some() || own.snoozes_wait_of(row.state, row.since);
-            row.snoozed_until = own.quiet.snooze_end(now).map(seconds);
-            row.sound = own.sounds.values().next().map(|choice| sound::id(choice));
-        }
-        if row.state == State::Permission && config.answers.enabled {
-            row.request = row.key().and_then(|key| requests::request_of(home, board.get(&key)?));
-        }
+        muted: saved.silences.everything.muted,
+        snoozed_until: saved.silences.everything.snooze_end(now).map(seconds),
+        ..AlertSettings::of(&config.alerts, saved.sounds.clone())
     }
+}
+
+pub(super) fn mark(row: &mut Row, silences: &Silences, now: Millis) {
+    let Some(own) = silences.of(&row.r#ref) else { return };
+    row.muted = own.quiet.muted;
+    row.snoozed = own.quiet.snooze_end(now).is_some() || own.snoozes_wait_of(row.state, row.since);
+    row.snoozed_until = own.quiet.snooze_end(now).map(seconds);
+    row.sound = own.sounds.values().next().map(|choice| sound::id(choice));
 }

@@ -8,11 +8,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Row, View, rank};
+use crate::agents;
 use crate::config::sessions::Sessions;
-use crate::saved::arrangement::{Arrangement, Color, Filing, Kept, Marks, project_id};
-use crate::session::{Key, Millis, Problem, State, seconds};
+use crate::saved::arrangement::{Arrangement, Color, Marks, project_id};
+use crate::session::{Millis, State, seconds};
 use crate::snapshot::Snapshot;
-use crate::store::Document;
 
 const RECENTLY_CLOSED: usize = 10;
 const RECENT_PROJECTS: usize = 12;
@@ -54,28 +54,30 @@ pub struct FolderLabel {
 
 /// What goes by every row, hidden ones included.
 fn summarize(view: &mut View, settings: &Sessions, arrangement: &Arrangement) {
-    let mut closed: Vec<_> = view.sessions.iter().filter(|row| row.state == State::Ended).collect();
-    closed.sort_by_key(|row| Reverse(row.since));
-    let closed = closed.into_iter().filter(|row| row.bead.is_none()).take(RECENTLY_CLOSED);
-    view.recently_closed = closed.cloned().collect();
+    view.recently_closed = closed(&view.sessions).take(RECENTLY_CLOSED).cloned().collect();
     view.projects = projects(&view.sessions, arrangement);
     view.group_by = settings.group_by;
     view.folder_colors = Color::value_variants().into();
     view.jump_hotkey = settings.jump_hotkey.clone().map(|hotkey| hotkey.0);
 }
 
-/// Marks, orders and hides the rows. The choices come back for [`gather`].
-pub(super) fn arrange(view: &mut View, snapshot: &Snapshot, now: Millis) -> Arrangement {
-    let settings = &snapshot.config.sessions;
-    let arrangement = load::<Arrangement>(view, snapshot);
-    recall_forgotten(view, snapshot, &arrangement);
-    mark_all(&mut view.sessions, &arrangement);
+/// The conversations that can be resumed, latest first.
+pub(super) fn closed(rows: &[Row]) -> impl Iterator<Item = &Row> {
+    let can_start = |row: &Row| agents::named(&row.agent).is_some_and(|agent| agent.program().is_some());
+    let mut closed: Vec<_> = rows.iter().filter(|row| row.state == State::Ended && can_start(row)).collect();
+    closed.sort_by_key(|row| Reverse(row.since));
+    closed.into_iter()
+}
+
+/// Orders and hides the rows.
+pub(super) fn arrange(view: &mut View, snapshot: &Snapshot, now: Millis) {
+    let (settings, arrangement) = (&snapshot.config.sessions, &snapshot.saved.arrangement);
     // A pin lifts a row within its state, but nothing overtakes a longer wait.
     view.sessions.sort_by_key(|row| (rank(row).0, row.needs_you || !row.pinned, rank(row).1));
-    summarize(view, settings, &arrangement);
+    summarize(view, settings, arrangement);
 
     view.sessions.retain(|row| {
-        let marks = marks(&arrangement, row);
+        let marks = marks(arrangement, row);
         let silent = hides_at(row, marks, settings).is_some_and(|at| at <= now);
         if row.state == State::Ended && (!settings.keep_ended || silent) {
             return false;
@@ -84,26 +86,29 @@ pub(super) fn arrange(view: &mut View, snapshot: &Snapshot, now: Millis) -> Arra
         view.hidden += usize::from(hidden);
         !hidden
     });
-    arrangement
 }
 
 /// Copies the finished rows into their folders.
-pub(super) fn gather(view: &mut View, arrangement: Arrangement) {
-    for folder in arrangement.folders {
+pub(super) fn gather(view: &mut View, arrangement: &Arrangement) {
+    for folder in &arrangement.folders {
         let inside = view.sessions.iter().filter(|row| row.folder_id.as_ref() == Some(&folder.id));
         let mut sessions: Vec<_> = inside.cloned().collect();
         sessions.sort_by_cached_key(|row| {
-            let key = row.r#ref.clone();
-            folder.order.iter().position(|placed| *placed == key).unwrap_or(usize::MAX)
+            folder.order.iter().position(|placed| *placed == row.r#ref).unwrap_or(usize::MAX)
         });
-        view.folders.push(Folder { id: folder.id, name: folder.name, color: folder.color, sessions });
+        view.folders.push(Folder {
+            id: folder.id.clone(),
+            name: folder.name.clone(),
+            color: folder.color,
+            sessions,
+        });
     }
 }
 
 /// For a made-up fleet, in which nothing is hidden.
-pub(super) fn arrange_sample(view: &mut View, settings: &Sessions, arrangement: Arrangement) {
-    mark_all(&mut view.sessions, &arrangement);
-    summarize(view, settings, &arrangement);
+pub(super) fn arrange_sample(view: &mut View, settings: &Sessions, arrangement: &Arrangement) {
+    mark_all(&mut view.sessions, arrangement);
+    summarize(view, settings, arrangement);
     gather(view, arrangement);
 }
 
@@ -112,30 +117,11 @@ pub fn next_hiding(view: &View, settings: &Sessions, arrangement: &Arrangement) 
     view.sessions.iter().filter_map(|row| hides_at(row, marks(arrangement, row), settings)).min()
 }
 
-fn load<D: Document>(view: &mut View, snapshot: &Snapshot) -> D {
-    D::load(&snapshot.home)
-        .map_err(|error| view.problems.push(Problem::new("state", error)))
-        .unwrap_or_default()
-}
-
 fn marks<'a>(arrangement: &'a Arrangement, row: &Row) -> Option<&'a Marks> {
     arrangement.sessions.get(&row.r#ref)
 }
 
-/// The copies are read only when a filed session is missing from the board.
-fn recall_forgotten(view: &mut View, snapshot: &Snapshot, arrangement: &Arrangement) {
-    let filed = arrangement.sessions.iter().filter(|(_, marks)| matches!(marks.filing, Filing::In(_)));
-    let keys = filed.filter_map(|(key, _)| key.split_once('/').and_then(|(agent, id)| Key::parse(agent, id)));
-    let mut missing: Vec<_> = keys.filter(|key| snapshot.board.get(key).is_none()).collect();
-    if !missing.is_empty() {
-        missing.sort_unstable();
-        let Kept(copies) = load(view, snapshot);
-        let wanted = copies.iter().filter(|copy| missing.binary_search(&copy.key).is_ok());
-        view.sessions.extend(wanted.map(|copy| Row::of(copy, snapshot)));
-    }
-}
-
-fn mark_all(rows: &mut [Row], arrangement: &Arrangement) {
+pub(super) fn mark_all(rows: &mut [Row], arrangement: &Arrangement) {
     let mut ids = BTreeMap::new();
     for row in rows {
         let id = |name: &String| ids.entry(name.clone()).or_insert_with(|| project_id(name)).clone();

@@ -49,7 +49,7 @@ pub struct View {
     pub recently_closed: Vec<Row>,
     /// Pinned projects, those with a filing rule, and the most recently active.
     pub projects: Vec<Project>,
-    /// How many sessions `burgee unhide` would bring back.
+    /// How many sessions `burgee session unhide` would bring back.
     pub hidden: usize,
     /// The SwiftBar shortcut for `burgee jump`.
     pub jump_hotkey: Option<String>,
@@ -101,15 +101,15 @@ impl View {
         let mut view = Self {
             schema: 1,
             generated_at: seconds(now),
-            sessions: row::all(snapshot),
-            problems: [&snapshot.problems[..], &snapshot.board.problems[..]].concat(),
-            several_accounts: snapshot.board.accounts.values().any(|folders| folders.len() > 1),
+            sessions: marked(row::all(snapshot), snapshot, now),
+            usage: usage::of(snapshot, now),
+            problems: [&snapshot.problems[..], &snapshot.saved.problems, &snapshot.board.problems].concat(),
+            several_accounts: snapshot.board.accounts.values().any(|dirs| dirs.len() > 1),
+            alerts: alerts::settings(snapshot, now),
             ..Self::default()
         };
-        let arrangement = arrangement::arrange(&mut view, snapshot, now);
-        alerts::describe(&mut view, snapshot, now);
-        usage::describe(&mut view, snapshot, now);
-        arrangement::gather(&mut view, arrangement);
+        arrangement::arrange(&mut view, snapshot, now);
+        arrangement::gather(&mut view, &snapshot.saved.arrangement);
         view.counts = Counts::of(&view.sessions);
         view
     }
@@ -137,6 +137,18 @@ impl View {
         let rest = |view: &Self| Self { generated_at: 0, ..view.with_sessions(Vec::new()) };
         self.sessions != other.sessions || rest(self) != rest(other)
     }
+}
+
+/// Every conversation that can be resumed, hidden ones included, latest first.
+pub fn resumable(snapshot: &Snapshot, now: Millis) -> Vec<Row> {
+    arrangement::closed(&marked(row::all(snapshot), snapshot, now)).cloned().collect()
+}
+
+/// Adds what the user has chosen for each row.
+fn marked(mut rows: Vec<Row>, snapshot: &Snapshot, now: Millis) -> Vec<Row> {
+    arrangement::mark_all(&mut rows, &snapshot.saved.arrangement);
+    rows.iter_mut().for_each(|row| alerts::mark(row, &snapshot.saved.silences, now));
+    rows
 }
 
 fn rank(row: &Row) -> (State, Reverse<i64>) {

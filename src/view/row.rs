@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::arrangement::FolderLabel;
 use crate::agents::accounts;
+use crate::saved::requests;
 use crate::session::{Bead, Git, Key, Request, Session, State, StepStatus, seconds, text};
 use crate::snapshot::Snapshot;
 
@@ -85,9 +86,9 @@ pub struct Row {
     pub project_id: Option<String>,
     /// Whether its project is pinned.
     pub pinned: bool,
-    /// Whether `title` is a name that you gave it with `burgee rename`.
+    /// Whether `title` is a name that you gave it with `burgee session rename`.
     pub renamed: bool,
-    /// Whether its alerts are muted, until `burgee unmute`.
+    /// Whether its alerts are muted, until `burgee alerts unmute`.
     pub muted: bool,
     /// Whether its alerts are snoozed.
     pub snoozed: bool,
@@ -149,7 +150,7 @@ pub(super) fn all(snapshot: &Snapshot) -> Vec<Row> {
             None => row,
         }
     };
-    listed.map(row).collect()
+    listed.chain(&snapshot.saved.recalled).map(row).collect()
 }
 
 impl Row {
@@ -221,6 +222,7 @@ impl Row {
                 every: repeat.schedule.every,
                 next_at: repeat.schedule.next_at.map(seconds),
             }),
+            request: request(session, snapshot),
             bead: facts.bead.clone(),
             ..Self::default()
         }
@@ -266,4 +268,11 @@ impl Plan {
                 .collect(),
         })
     }
+}
+
+/// The request for the dialog that a session shows, if its hook is still waiting.
+fn request(session: &Session, snapshot: &Snapshot) -> Option<Request> {
+    let request = session.asks.first()?.request.as_ref().filter(|_| session.state == State::Permission)?;
+    let can_allow = requests::objection(session, request).is_none();
+    snapshot.saved.open_requests.contains(&request.id).then(|| Request { can_allow, ..request.clone() })
 }

@@ -55,7 +55,7 @@ impl Sample {
             _ => json!({}),
         };
         let arrangement = serde_json::from_value(arrangement).expect("the sample's choices fit");
-        super::arrangement::arrange_sample(&mut view, &config.sessions, arrangement);
+        super::arrangement::arrange_sample(&mut view, &config.sessions, &arrangement);
         let sounds = [("rise", "Rise"), ("settle", "Settle")]
             .map(|(id, name)| Sound { id: id.into(), name: name.into() });
         view.alerts = alerts::AlertSettings::of(&config.alerts, sounds.into());

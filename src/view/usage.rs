@@ -2,8 +2,8 @@
 
 mod build;
 
-pub(super) use build::describe;
 pub use build::next_change;
+pub use build::of;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 

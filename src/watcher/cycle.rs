@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use file::Stamp;
 use tokio::runtime::Runtime;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
@@ -98,7 +99,7 @@ fn style_files(home: &Home) -> Vec<PathBuf> {
 }
 
 fn stamp(paths: &[PathBuf]) -> u64 {
-    let stamp = |file: fs::Metadata| (file.ino(), file.len(), file.ctime(), file.ctime_nsec());
+    let stamp = |file: fs::Metadata| (Stamp::of(&file), file.mode());
     let files = paths
         .iter()
         .filter_map(|path| Some((path, path.metadata().ok().filter(|m| m.is_file()).map(stamp)?)));

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::process::Command;
 use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -112,9 +111,10 @@ fn runner(home: Home, command: Vec<String>) -> (Sender<String>, JoinHandle<()>) 
     let thread = std::thread::spawn(move || {
         while let Ok(text) = texts.recv() {
             let text = texts.try_iter().last().unwrap_or(text);
-            let named = home.expand(command[0].as_ref());
-            let mut program = Command::new(program::find(&home, &command[0]).unwrap_or(named));
-            if let Err(error) = program::run(program.args(&command[1..]), text.as_bytes(), COMMAND_DEADLINE) {
+            let ran = program::command(&home, &command[0]).and_then(|mut program| {
+                program::run(program.args(&command[1..]), text.as_bytes(), COMMAND_DEADLINE)
+            });
+            if let Err(error) = ran {
                 log::note(&home, error.context("output command"));
             }
         }
@@ -133,7 +133,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (home, config) = (Home::under(folder.path().into()), Config::default());
         let renderer = &Renderer::new(&home, &config);
-        let snapshot = &Snapshot { home, config, board: Default::default(), problems: Vec::new() };
+        let snapshot = &Snapshot { home, config, ..Snapshot::bare(Default::default()) };
         let mut files = Files::default();
         let mut tick = |sample: Sample, now: Millis, changed: bool| {
             let view = &View { generated_at: seconds(now), ..sample.view(&snapshot.config) };

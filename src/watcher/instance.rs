@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail};
 use rustix::process::{Signal, kill_process};
 
 use super::{Home, Millis, clock};
+use crate::agents;
 use crate::store::lock::{self, Lock};
 use crate::store::watcher_lock::{Build, Holder, holder, lock_path};
 use crate::store::{create_private_dir, log};
@@ -19,18 +20,16 @@ use crate::system::{file, process};
 const START_TAKES: Millis = 3000;
 
 /// All that a started watcher inherits: a hook's environment holds API keys.
-const INHERITED: [&str; 26] = [
+const INHERITED: [&str; 24] = [
     "HOME",
     "USER",
     "LOGNAME",
     "PATH",
     "LANG",
     "TZ",
-    "NO_COLOR",
     "TMPDIR",
     "BURGEE_HOME",
     "BURGEE_USAGE_URL",
-    "KORYPH_HOME",
     "DISPLAY",
     "WAYLAND_DISPLAY",
     "XAUTHORITY",
@@ -76,7 +75,8 @@ fn claim_start(home: &Home) -> bool {
 }
 
 fn start() -> Result<()> {
-    let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+    let names = INHERITED.iter().chain(agents::ALL.iter().flat_map(|agent| agent.variables_read()));
+    let inherited = names.filter_map(|name| Some((name, std::env::var_os(name)?)));
     let mut watcher = Command::new(std::env::current_exe()?);
     watcher.args(["watch", "--detach"]).env_clear().envs(inherited);
     watcher.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;

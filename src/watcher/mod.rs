@@ -17,6 +17,7 @@ use anyhow::Result;
 use instance::Instance;
 pub use instance::{ensure_running, stop};
 
+use crate::agents;
 use crate::render::Renderer;
 use crate::session::{Millis, Problem};
 use crate::snapshot::Snapshot;
@@ -67,8 +68,9 @@ pub fn run(home: &Home) -> Result<bool> {
         let home = home.clone();
         move |panic| log::note(&home, format_args!("watcher: {panic}"))
     }));
-    _ = program::remember_helpers(home);
+    _ = program::remember_helpers(home, agents::commands());
     let mut tasks = tasks();
+    let mut listeners: Vec<_> = agents::ALL.iter().filter_map(|agent| agent.listener()).collect();
     let mut shown: Option<View> = None;
     let mut style: Option<(Renderer, Vec<Problem>)> = None;
     let outcome = cycle.run(home, |snapshot, restyled| {
@@ -88,7 +90,7 @@ pub fn run(home: &Home) -> Result<bool> {
         let changed = restyled || shown.as_ref().is_none_or(|shown| view.differs_from(shown));
         let tick = Tick { snapshot, view: &view, renderer: &renderer, now, changed, restyled };
         let next = tasks.iter_mut().filter_map(|task| task.run(&tick)).min();
-        crate::agents::ALL.iter().for_each(|source| source.listen(home, &snapshot.board));
+        listeners.iter_mut().for_each(|listener| listener.follow(home, &snapshot.board));
         (shown, style) = (Some(view), Some((renderer, faults)));
         Ok(ControlFlow::Continue(next))
     });

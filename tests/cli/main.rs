@@ -6,6 +6,7 @@ mod core;
 mod fleet;
 mod harness;
 mod install;
+mod layers;
 mod release;
 mod render;
 mod usage;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{App, BUNDLE, Os, Recorded, Step, is_plain, open_url, scripts};
+use crate::agents::{self, Application};
 use crate::session::{Session, Terminal};
 
 /// Each list holds alternatives, to be tried until one works.
@@ -88,10 +89,9 @@ fn editor_window(os: Os, app: App, bundle: &str, dir: &Path) -> Vec<Step> {
 /// For a session that lives in an application and not in a terminal: shows that conversation, whether open
 /// or closed. Each stage holds alternatives, and must succeed before the next.
 pub fn conversation(os: Os, session: &Session) -> Option<Vec<Vec<Step>>> {
-    let Session { key, facts, .. } = session;
-    match (key.agent.as_str(), facts.entrypoint.as_deref(), facts.host.as_deref()) {
-        ("claude", Some("claude-vscode"), _) => {
-            let terminal = facts.terminal.clone().unwrap_or_default();
+    match agents::named(&session.key.agent)?.application(session)? {
+        Application::Editor(link) => {
+            let terminal = session.facts.terminal.clone().unwrap_or_default();
             let recorded = Recorded(&terminal);
             let (app, scheme, bundle) = match recorded.get(BUNDLE).unwrap_or_default() {
                 id if id.contains("todesktop") => (App::Cursor, "cursor", id),
@@ -102,15 +102,12 @@ pub fn conversation(os: Os, session: &Session) -> Option<Vec<Vec<Step>>> {
                 _ => (App::Code, "vscode", super::CODE),
             };
             // The link acts on the front window, and begins a new conversation in any other workspace.
-            let link = format!("{scheme}://anthropic.claude-code/open?session={}", key.id);
+            let link = format!("{scheme}://{link}");
             Some(vec![editor_window(os, app, bundle, session.home_dir()?), vec![open_url(os, &link)]])
         }
-        ("codex", _, Some("desktop")) => {
-            Some(vec![vec![open_url(os, &format!("codex://threads/{}", key.id))]])
+        Application::Url(url) => Some(vec![vec![open_url(os, &url)]]),
+        Application::Bundle(id) => {
+            (os == Os::Mac && session.is_live()).then(|| vec![vec![Step::new("open", ["-b", id])]])
         }
-        ("claude", _, Some("desktop")) if os == Os::Mac && session.is_live() => {
-            Some(vec![vec![Step::new("open", ["-b", "com.anthropic.claudefordesktop"])]])
-        }
-        _ => None,
     }
 }

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
+use super::NAME;
 use crate::session::{Board, Millis};
 use crate::store::Home;
 use crate::system::file;
 
-const AGENT: &str = "claude";
 /// Claude Code rewrites the file often, so one past this size is only read now and then.
 const LARGE: u64 = 256 << 10;
 const NOW_AND_THEN: Millis = 60_000;
@@ -30,22 +30,18 @@ struct Who {
     organization_uuid: Option<String>,
 }
 
-pub fn id<'a>(board: &'a Board, config_dir: &Path) -> Option<&'a str> {
-    board.limits.account(AGENT, config_dir)?.login.id.as_deref()
-}
-
 /// Runs at each refresh, before the readings that it brings are weighed.
 pub fn notice(home: &Home, board: &mut Board, now: Millis) {
-    for (dir, spelled) in board.accounts.get(AGENT).into_iter().flatten() {
+    for (dir, spelled) in board.accounts.get(NAME).into_iter().flatten() {
         let Ok((settings, metadata)) = file::open_regular(&settings_path(home, dir, spelled.is_some()))
         else {
             continue;
         };
         let changed_at = file::modified(&metadata);
-        let known = board.limits.account(AGENT, dir).map_or(0, |account| account.login.file_changed_at);
+        let known = board.limits.account(NAME, dir).map_or(0, |account| account.login.file_changed_at);
         let too_soon = metadata.len() > LARGE && (0..NOW_AND_THEN).contains(&(now - known));
         if changed_at != known && !too_soon && metadata.len() <= MAX_BYTES {
-            board.limits.note_login(AGENT, dir, digest(settings), changed_at);
+            board.limits.note_login(NAME, dir, digest(settings), changed_at);
         }
     }
 }

@@ -1,22 +1,29 @@
 //! Claude Code. Its registry says whether a session is busy, hooks say why, and the transcript and the
 //! status line fill in the rest. Each of them is optional.
 
+mod answer;
+mod endpoint;
 mod hook;
 pub mod limits;
-pub mod login;
+mod login;
 mod model;
 mod origin;
 mod registry;
 mod replay;
 mod schedule;
-pub mod statusline;
+mod setup;
+mod statusline;
+mod token;
 mod tools;
 mod transcript;
 
 use serde_json::Value;
 
-use super::{Agent, Caller, Poll, Program, Replayer, Sender};
-use crate::session::{Event, Key, Signal};
+use super::endpoint::Endpoint;
+use super::setup::Setup;
+use super::{Agent, Application, Caller, JobCommands, Poll, Program, Prompt, Replayer, Sender};
+use crate::session::{Board, Event, Key, Millis, Session, Signal};
+use crate::store::Home;
 use crate::system::process;
 use crate::tools::terminal::Variables;
 
@@ -25,8 +32,11 @@ const PROGRAM: Program = Program {
     title: "Claude Code",
     command: "claude",
     resume: &["--resume"],
-    folder: ".claude",
-    folder_variable: Some("CLAUDE_CONFIG_DIR"),
+    config_dir: ".claude",
+    config_dir_variable: Some("CLAUDE_CONFIG_DIR"),
+    account_files: &["sessions", "projects", "settings.json", ".claude.json", ".credentials.json"],
+    id_flag: Some("--session-id"),
+    jobs: Some(JobCommands { attach: "attach", stop: "stop" }),
 };
 
 pub struct Claude;
@@ -38,6 +48,10 @@ impl Agent for Claude {
 
     fn program(&self) -> Option<&'static Program> {
         Some(&PROGRAM)
+    }
+
+    fn setup(&self) -> Option<&'static Setup> {
+        Some(&setup::SETUP)
     }
 
     fn caller(&self, variables: Variables) -> Caller {
@@ -55,6 +69,32 @@ impl Agent for Claude {
 
     fn poll(&self, poll: &mut Poll) {
         poll.with_notes(registry::poll);
+    }
+
+    fn status_line(&self, input: &Value, sender: &Sender) -> Option<Event> {
+        statusline::decode(input, sender)
+    }
+
+    fn note_logins(&self, home: &Home, board: &mut Board, now: Millis) {
+        login::notice(home, board, now);
+    }
+
+    fn prompt<'a>(&self, payload: &'a Value, variables: Variables) -> Option<Prompt<'a>> {
+        answer::prompt(payload, variables)
+    }
+
+    fn application(&self, session: &Session) -> Option<Application> {
+        match (session.facts.entrypoint.as_deref(), session.facts.host.as_deref()) {
+            (Some("claude-vscode"), _) => {
+                Some(Application::Editor(format!("anthropic.claude-code/open?session={}", session.key.id)))
+            }
+            (_, Some("desktop")) => Some(Application::Bundle("com.anthropic.claudefordesktop")),
+            _ => None,
+        }
+    }
+
+    fn endpoint(&self) -> Option<&dyn Endpoint> {
+        Some(&endpoint::Anthropic)
     }
 
     fn replayer(&self) -> Option<Box<dyn Replayer>> {

@@ -4,7 +4,10 @@ use serde_json::Value;
 
 use super::{model, origin, tools};
 use crate::agents::fields;
-use crate::session::{Call, Context, Facts, Failure, Signal, Subagent, text};
+use crate::session::{Call, Facts, Failure, Signal, Subagent, text};
+
+const SMALL_WINDOW: u64 = 200_000;
+const LARGE_WINDOW: u64 = 1_000_000;
 
 pub fn decode(line: &Value) -> Vec<Signal> {
     if line["isSidechain"] == true {
@@ -109,10 +112,12 @@ fn assistant(line: &Value) -> Vec<Signal> {
     }
     let mut signals =
         vec![Signal::facts(Facts { model: model::name(&message["model"]), ..Facts::default() })];
-    signals.extend(context_tokens(&message["usage"]).map(|tokens| Signal::Tokens(Some(tokens))));
+    let tokens = context_tokens(&message["usage"]);
+    signals.extend(tokens.map(|tokens| Signal::Tokens(Some(tokens))));
     let models = [&message["model"], &line["requestedModel"]];
-    if models.iter().any(|model| model.as_str().is_some_and(|id| id.contains("[1m]"))) {
-        signals.push(Signal::Window(Context::LARGE_WINDOW));
+    let has_outgrown = tokens.is_some_and(|tokens| tokens > SMALL_WINDOW);
+    if has_outgrown || models.iter().any(|model| model.as_str().is_some_and(|id| id.contains("[1m]"))) {
+        signals.push(Signal::Window(LARGE_WINDOW));
     }
     for block in blocks(line).filter(|block| block["type"] == "tool_use") {
         let call = Call { id: fields::id(&block["id"]), ..tools::call(&block["name"], &block["input"]) };

@@ -8,11 +8,13 @@ mod panes;
 mod replay;
 mod rollout;
 pub mod server;
+mod setup;
 mod tools;
 
 use serde_json::Value;
 
-use super::{Agent, Caller, Poll, Program, Replayer, Sender};
+use super::setup::Setup;
+use super::{Agent, Application, Caller, Listener, Poll, Program, Replayer, Sender};
 use crate::session::{Board, Event, Key, Process, Session, Signal};
 use crate::store::Home;
 use crate::system::process;
@@ -23,8 +25,11 @@ const PROGRAM: Program = Program {
     title: "Codex",
     command: "codex",
     resume: &["resume"],
-    folder: ".codex",
-    folder_variable: Some("CODEX_HOME"),
+    config_dir: ".codex",
+    config_dir_variable: Some("CODEX_HOME"),
+    account_files: &["sessions", "config.toml"],
+    id_flag: None,
+    jobs: None,
 };
 
 pub struct Codex;
@@ -36,6 +41,10 @@ impl Agent for Codex {
 
     fn program(&self) -> Option<&'static Program> {
         Some(&PROGRAM)
+    }
+
+    fn setup(&self) -> Option<&'static Setup> {
+        Some(&setup::SETUP)
     }
 
     fn caller(&self, _variables: Variables) -> Caller {
@@ -63,13 +72,30 @@ impl Agent for Codex {
         poll.with_notes(folder::poll);
     }
 
-    fn listen(&self, home: &Home, board: &Board) {
-        folders(board).for_each(|folder| server::listen(home, folder));
-        panes::follow(home, board);
+    fn listener(&self) -> Option<Box<dyn Listener>> {
+        Some(Box::<Listening>::default())
+    }
+
+    fn application(&self, session: &Session) -> Option<Application> {
+        let in_app = session.facts.host.as_deref() == Some("desktop");
+        in_app.then(|| Application::Url(format!("codex://threads/{}", session.key.id)))
     }
 
     fn replayer(&self) -> Option<Box<dyn Replayer>> {
         Some(Box::new(replay::Recording))
+    }
+}
+
+#[derive(Default)]
+struct Listening {
+    servers: server::Servers,
+    panes: panes::Panes,
+}
+
+impl Listener for Listening {
+    fn follow(&mut self, home: &Home, board: &Board) {
+        folders(board).for_each(|folder| self.servers.listen(home, folder));
+        self.panes.follow(home, board);
     }
 }
 

@@ -2,10 +2,11 @@
 //! command would seem to wait for permission until it ended.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::NAME;
+use crate::agents::Listener;
 use crate::session::{Board, Event, Key, Millis, Pane, Signal, Via};
 use crate::store::{Home, spool};
 use crate::tools::tmux::titles;
@@ -23,27 +24,33 @@ const SHOWN_WITHIN: Duration = Duration::from_secs(30);
 /// A session, when it asked, and where.
 type Dialog = (Key, Millis, Pane);
 
-static OPEN: Mutex<BTreeSet<Dialog>> = Mutex::new(BTreeSet::new());
+/// The dialogs that are up. A thread follows each for as long as it is in here.
+#[derive(Clone, Default)]
+pub struct Dialogs(Arc<Mutex<BTreeSet<Dialog>>>);
 
-pub fn follow(home: &Home, board: &Board) {
-    let dialogs = board.live().filter(|session| session.key.agent == NAME).filter_map(|session| {
-        Some((session.key.clone(), session.asks.last()?.at, session.facts.pane.clone()?))
-    });
-    let Ok(mut open) = OPEN.lock() else { return };
-    let before = std::mem::replace(&mut *open, dialogs.collect());
-    for dialog in open.difference(&before) {
-        let (home, dialog) = (home.clone(), dialog.clone());
-        std::thread::spawn(move || await_answer(&home, &dialog));
+impl Listener for Dialogs {
+    fn follow(&mut self, home: &Home, board: &Board) {
+        let dialogs = board.live().filter(|session| session.key.agent == NAME).filter_map(|session| {
+            Some((session.key.clone(), session.asks.last()?.at, session.facts.pane.clone()?))
+        });
+        let Ok(mut open) = self.0.lock() else { return };
+        let before = std::mem::replace(&mut *open, dialogs.collect());
+        for dialog in open.difference(&before) {
+            let (home, dialog, dialogs) = (home.clone(), dialog.clone(), self.clone());
+            std::thread::spawn(move || await_answer(&home, &dialog, &dialogs));
+        }
     }
 }
 
-fn await_answer(home: &Home, dialog: &Dialog) {
+fn await_answer(home: &Home, dialog: &Dialog, dialogs: &Dialogs) {
     let (key, asked_at, pane) = dialog;
     let began = Instant::now();
     // The hook fires before the dialog is drawn, while the title still says that it is working.
     let mut shown = false;
     let mut just_went = false;
-    while OPEN.lock().is_ok_and(|open| open.contains(dialog)) && (shown || began.elapsed() < SHOWN_WITHIN) {
+    while dialogs.0.lock().is_ok_and(|open| open.contains(dialog))
+        && (shown || began.elapsed() < SHOWN_WITHIN)
+    {
         let panes = titles::list(home, &pane.socket);
         match panes
             .iter()
@@ -56,7 +63,7 @@ fn await_answer(home: &Home, dialog: &Dialog) {
             Some(WORKING | QUIETLY_WORKING | READY) if shown => {
                 // Dated as the dialog is, so that it cannot answer a later one.
                 let answered = vec![Signal::Answered { actor: None }];
-                _ = spool::push(home, &[Event::new(key.clone(), *asked_at, Via::Other, answered)]);
+                spool::push_or_log(home, Event::new(key.clone(), *asked_at, Via::Other, answered));
                 return;
             }
             _ => {}

@@ -3,13 +3,14 @@
 
 mod approvals;
 mod hook;
+mod setup;
 mod transcript;
 
 use serde_json::Value;
 
+use super::setup::Setup;
 use super::{Agent, Caller, Poll, Program, Replayer, Sender};
 use crate::session::{Board, Event, Facts, Signal, Via};
-use crate::store::Home;
 use crate::system::process;
 use crate::tools::terminal::Variables;
 
@@ -18,8 +19,11 @@ const PROGRAM: Program = Program {
     title: "Gemini CLI",
     command: "gemini",
     resume: &["--resume"],
-    folder: ".gemini",
-    folder_variable: None,
+    config_dir: ".gemini",
+    config_dir_variable: None,
+    account_files: &[],
+    id_flag: None,
+    jobs: None,
 };
 /// From version 24, Node names its process after its main thread.
 const PROCESS_NAMES: [&str; 4] = [NAME, "node", "MainThread", "bun"];
@@ -33,6 +37,10 @@ impl Agent for Gemini {
 
     fn program(&self) -> Option<&'static Program> {
         Some(&PROGRAM)
+    }
+
+    fn setup(&self) -> Option<&'static Setup> {
+        Some(&setup::SETUP)
     }
 
     fn caller(&self, _variables: Variables) -> Caller {
@@ -65,8 +73,8 @@ impl Agent for Gemini {
         poll.events.extend(found);
     }
 
-    fn listen(&self, home: &Home, board: &Board) {
-        approvals::follow(home, board);
+    fn listener(&self) -> Option<Box<dyn super::Listener>> {
+        Some(Box::<approvals::Dialogs>::default())
     }
 
     fn replayer(&self) -> Option<Box<dyn Replayer>> {

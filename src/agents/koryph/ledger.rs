@@ -44,7 +44,8 @@ pub struct Slot {
     pub model_actual: Option<String>,
     pub branch: Option<String>,
     pub worktree: Option<PathBuf>,
-    pub claude_config_dir: Option<PathBuf>,
+    #[serde(rename = "claude_config_dir")]
+    pub config_dir: Option<PathBuf>,
     pub note: Option<String>,
     pub death_reason: Option<String>,
 }

@@ -1,7 +1,9 @@
-//! koryph, which dispatches headless agents. Its files are read directly; its program is never run.
+//! koryph, which dispatches headless agents. Its rows come from its files, not from its program.
 
+mod commands;
 mod ledger;
 mod project;
+mod quota;
 mod rows;
 
 use std::collections::BTreeMap;
@@ -9,6 +11,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::dispatcher::Dispatcher;
 use super::{Agent, Poll};
 use crate::session::{Event, Signal, Via};
 use crate::system::file;
@@ -29,6 +32,14 @@ struct Notes {
 impl Agent for Koryph {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn dispatcher(&self) -> Option<&dyn Dispatcher> {
+        Some(self)
+    }
+
+    fn variables_read(&self) -> &'static [&'static str] {
+        &["KORYPH_HOME"]
     }
 
     fn poll(&self, poll: &mut Poll) {

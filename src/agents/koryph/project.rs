@@ -1,7 +1,6 @@
 //! Follows one project's latest run, and reports only what changed, so that a failure once seen stays seen.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::Result;
@@ -11,7 +10,8 @@ use super::ledger::{self, Project, Run};
 use super::rows::{self, Observed, Row};
 use crate::agents::Poll;
 use crate::session::{Event, Millis, Process, SessionId, Signal, Via};
-use crate::system::{digest, file, process};
+use crate::system::file::{self, Stamp};
+use crate::system::{digest, process};
 
 /// No file changes when a process dies, so live ones are checked this often.
 const PULSE: Millis = 5000;
@@ -66,7 +66,7 @@ pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
     // The lock first: an engine that finishes well writes its ledger and then lets go.
     let engine = project.engine_pid().map(|pid| same_process(before.engine, pid));
     let engine_alive = engine.is_some_and(process::is_alive);
-    let stamp = digest(&(&path, metadata.ino(), metadata.len(), changed_at, &project.name, engine_alive));
+    let stamp = digest(&(&path, Stamp::of(&metadata), &project.name, engine_alive));
     if let Some(until) = before.resting_until.filter(|until| stamp == before.stamp && poll.now < *until) {
         wake_at(poll, until);
         return Ok(before);

@@ -4,6 +4,7 @@ use sha2::{Digest, Sha256};
 
 use super::NAME;
 use super::ledger::{Project, Run, Slot};
+use crate::agents;
 use crate::session::{Bead, Facts, Failure, Key, SessionId, State, text};
 
 pub struct Row {
@@ -35,7 +36,8 @@ pub fn of_slot(project: &Project, phase_id: &str, slot: &Slot, observed: Observe
         "zombie" => Some("its agent's process has gone, though the ledger says that it is running".into()),
         _ => sanitized(&slot.note, text::DETAIL).or_else(|| sanitized(&slot.death_reason, text::DETAIL)),
     };
-    let runtime = slot.runtime.as_deref().filter(|runtime| !runtime.is_empty()).unwrap_or("claude");
+    let runtime =
+        slot.runtime.as_deref().filter(|runtime| !runtime.is_empty()).unwrap_or(agents::DEFAULT.name());
     let worker = slot.session_id.as_deref().and_then(|id| Key::parse(runtime, id));
     let bead = Bead {
         phase_id: text::sanitize(phase_id, text::LINE),
@@ -48,7 +50,7 @@ pub fn of_slot(project: &Project, phase_id: &str, slot: &Slot, observed: Observe
         activity: observed.progress.or_else(|| Some(bead.stage.replace('-', " "))),
         branch: sanitized(&slot.branch, text::NAME),
         cwd: slot.worktree.clone().filter(|dir| dir.is_absolute()).or_else(|| Some(project.root.clone())),
-        config_dir: slot.claude_config_dir.clone().filter(|dir| dir.is_absolute()),
+        config_dir: slot.config_dir.clone().filter(|dir| dir.is_absolute()),
         model: sanitized(&slot.model_actual, text::NAME).or_else(|| sanitized(&slot.model, text::NAME)),
         // The cost is entered when an attempt ends, so until then zero means unknown.
         cost_usd: slot.cost_usd.filter(|cost| *cost > 0.0),

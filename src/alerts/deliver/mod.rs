@@ -7,7 +7,6 @@ mod tmux;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -101,13 +100,9 @@ fn play(notice: &Notice, home: &Home) -> Result<Option<String>> {
 
 fn run_command(notice: &Notice, Route { home, config, .. }: &Route) -> Result<String> {
     let (name, args) = config.command.split_first().context("[alerts] command is empty")?;
-    let program = match name.contains('/') {
-        true => home.config.join(home.expand(name.as_ref())),
-        false => program::find(home, name)
-            .with_context(|| format!("cannot find '{name}'; give its full path in [alerts] command"))?,
-    };
+
     let input = serde_json::to_string(notice)? + "\n";
-    let mut command = Command::new(program);
+    let mut command = program::command(home, name).context("[alerts] command")?;
     let status =
         program::run(command.args(args).current_dir(&home.user), input.as_bytes(), COMMAND_DEADLINE)?.status;
     ensure!(status.success(), "{name} failed ({status})");

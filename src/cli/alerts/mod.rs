@@ -1,4 +1,4 @@
-//! Commands for being told, and for answering.
+//! `burgee alerts`.
 
 mod quiet;
 mod remind;
@@ -7,25 +7,11 @@ mod test_alert;
 
 use anyhow::Result;
 
-use super::print;
 use crate::config::alerts::Interval;
-use crate::saved::requests::Verdict;
-use crate::snapshot::Snapshot;
 use crate::store::Home;
-use crate::{actions, answers};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Let a waiting tool call run, once
-    Allow {
-        /// The request's id, from `burgee status --json`
-        request: String,
-    },
-    /// Refuse a waiting tool call
-    Deny {
-        /// The request's id, from `burgee status --json`
-        request: String,
-    },
     /// Pause a session's alerts until its state changes, or all alerts for an hour
     Snooze {
         /// A session's id, or the start of one; without it, every session
@@ -50,23 +36,17 @@ pub enum Command {
     #[command(subcommand)]
     Sound(sound::Command),
     /// Send a sample alert, and say how each way of delivering it went
-    TestAlert,
+    #[command(alias = "test-alert")]
+    Test,
 }
 
 pub fn run(home: &Home, command: Command) -> Result<()> {
-    dispatch(home, command).inspect_err(|error| actions::tell_failure(home, error))
-}
-
-fn dispatch(home: &Home, command: Command) -> Result<()> {
-    let answer = |request: &str, verdict| answers::answer(&Snapshot::refresh(home), request, verdict);
     match command {
-        Command::Allow { request } => print(format!("Allowed: {}\n", answer(&request, Verdict::Allow)?)),
-        Command::Deny { request } => print(format!("Denied: {}\n", answer(&request, Verdict::Deny)?)),
         Command::Snooze { id, time } => quiet::snooze(home, id.as_deref(), time),
         Command::Mute { id } => quiet::mute(home, id.as_deref()),
         Command::Unmute { id } => quiet::unmute(home, id.as_deref()),
         Command::Remind(args) => remind::run(home, args),
         Command::Sound(command) => sound::run(home, command),
-        Command::TestAlert => test_alert::run(home),
+        Command::Test => test_alert::run(home),
     }
 }

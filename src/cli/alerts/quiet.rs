@@ -1,4 +1,4 @@
-//! `burgee snooze`, `mute` and `unmute`.
+//! `burgee alerts snooze`, `mute` and `unmute`.
 
 use anyhow::{Context, Result};
 
@@ -18,7 +18,8 @@ pub fn snooze(home: &Home, id: Option<&str>, time: Option<Interval>) -> Result<(
         return snooze_wait(home, id);
     }
     let time = time.unwrap_or(SNOOZE_OF_EVERYTHING);
-    let length = time.millis().context("a snooze needs a length, such as 30m; `burgee unmute` ends one")?;
+    let length =
+        time.millis().context("a snooze needs a length, such as 30m; `burgee alerts unmute` ends one")?;
     let whose = change(home, id, |quiet| (quiet.until, quiet.wait) = (Some(clock::now() + length), None))?;
     print(format!("Snoozed {whose} for {time}.\n"))
 }
@@ -32,7 +33,9 @@ fn snooze_wait(home: &Home, id: &str) -> Result<()> {
         .iter()
         .find(|row| row.key().as_ref() == Some(key) && AlertKind::of(row.state).is_some());
     let wait = row.map(|row| (row.state, row.since)).with_context(|| {
-        format!("{key} is not waiting for you; use `--for 30m` to snooze what comes next, or `burgee mute`")
+        format!(
+            "{key} is not waiting for you; use `--for 30m` to snooze what comes next, or `burgee alerts mute`"
+        )
     })?;
     Silences::change(home, |silences| {
         let quiet = &mut silences.session(key, clock::now()).quiet;

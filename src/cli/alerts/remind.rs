@@ -1,4 +1,4 @@
-//! `burgee remind`.
+//! `burgee alerts remind`.
 
 use anyhow::Result;
 use clap::ValueEnum;

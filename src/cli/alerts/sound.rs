@@ -1,4 +1,4 @@
-//! `burgee sound`.
+//! `burgee alerts sound`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -20,12 +20,12 @@ pub enum Command {
     List,
     /// Play a sound
     Play {
-        /// A name from `burgee sound list`, or a file
+        /// A name from `burgee alerts sound list`, or a file
         sound: String,
     },
     /// Choose the sound for a session, for a folder, or for everything else
     Set {
-        /// A name from `burgee sound list`, a file, or `none` for silence
+        /// A name from `burgee alerts sound list`, a file, or `none` for silence
         sound: String,
         #[command(flatten)]
         scope: Scope,

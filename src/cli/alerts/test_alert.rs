@@ -1,7 +1,8 @@
-//! `burgee test-alert`.
+//! `burgee alerts test`.
 
 use anyhow::{Result, ensure};
 
+use crate::agents;
 use crate::alerts::Notice;
 use crate::alerts::deliver::{Channel, Route};
 use crate::cli::print;
@@ -20,14 +21,14 @@ pub fn run(home: &Home) -> Result<()> {
         (View::of(&snapshot, clock::now()), Alert::default(), &snapshot.config.alerts);
     let row = Row {
         id: "test-alert".into(),
-        r#ref: "claude/test-alert".into(),
-        agent: "claude".into(),
+        r#ref: format!("{}/test-alert", agents::DEFAULT.name()),
+        agent: agents::DEFAULT.name().into(),
         state: State::Permission,
         needs_you: true,
         since: view.generated_at,
         project: Some("burgee".into()),
         title: Some("This is a test".into()),
-        waiting_for: Some("$ burgee test-alert".into()),
+        waiting_for: Some("$ burgee alerts test".into()),
         ..Row::default()
     };
     let renderer = Renderer::new(home, &snapshot.config);
@@ -53,7 +54,7 @@ pub fn run(home: &Home) -> Result<()> {
         (!settings.enabled, "[alerts] enabled is false"),
         (
             settings.muted || settings.snoozed_until.is_some(),
-            "they are muted or snoozed; see `burgee unmute`",
+            "they are muted or snoozed; see `burgee alerts unmute`",
         ),
         (!watcher_lock::is_held(home), "no watcher is running; the next hook starts one"),
     ];

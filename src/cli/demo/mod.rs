@@ -12,8 +12,8 @@ use stage::Stage;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::print;
+use crate::cli::CLEAR_SCREEN;
 
-const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 const READING_TIME: Duration = Duration::from_secs(3);
 
 pub fn run() -> Result<()> {

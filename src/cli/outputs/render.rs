@@ -15,7 +15,7 @@ use crate::store::Home;
 use crate::system::clock;
 use crate::view::View;
 use crate::view::sample::{self, Sample};
-use crate::watcher;
+use crate::{agents, watcher};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,7 +74,11 @@ pub fn look(home: &Home, sample: Option<Sample>) -> (Config, View) {
 
 /// Outside Claude Code, the status line is drawn as a working session would have it.
 pub fn some_status_line(view: &View) -> StatusLine {
-    let open = || view.sessions.iter().filter(|row| row.agent == "claude" && row.state != State::Ended);
+    let open = || {
+        view.sessions
+            .iter()
+            .filter(|row| row.agent == agents::with_status_line().name() && row.state != State::Ended)
+    };
     let row = open().find(|row| !row.needs_you).or_else(|| open().next());
     // With no session, the folder that this happens to be run in says nothing.
     let nowhere = || serde_json::json!({"cwd": "/"});

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::render::{self, look, some_status_line, template_name};
-use crate::cli::print;
+use crate::cli::{CLEAR_SCREEN, print};
 use crate::config::{Config, suggest};
 use crate::render::library::{SHIPPED, Template};
 use crate::render::reference::{self, Entry};
@@ -18,7 +18,6 @@ use crate::render::{Renderer, cells, check, preview};
 use crate::store::{Home, atomic};
 use crate::view::sample::Sample;
 
-const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 const REDRAW_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(clap::Subcommand)]

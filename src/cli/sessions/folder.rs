@@ -16,6 +16,8 @@ use crate::view::View;
 pub enum Command {
     /// Show the folders, with their colours, sessions and rules
     List,
+    #[command(flatten)]
+    Filing(super::filing::Command),
     /// Make a folder
     Add {
         /// Its name; asked for if left out
@@ -56,6 +58,7 @@ pub enum Command {
 pub fn run(home: &Home, command: Command) -> Result<()> {
     match command {
         Command::List => list(home),
+        Command::Filing(command) => super::filing::run(home, command),
         Command::Add { name, color } => {
             let Some(name) = dialog::given_or_asked(home, name, "Folder name:", "")? else { return Ok(()) };
             Arrangement::change(home, |arrangement| arrangement.add_folder(&name, color).map(drop))
@@ -81,7 +84,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
 
 fn list(home: &Home) -> Result<()> {
     if Arrangement::load(home)?.folders.is_empty() {
-        return print("No folders. `burgee file ID NAME` makes one.\n");
+        return print("No folders. `burgee folder put ID NAME` makes one.\n");
     }
     let view = View::of(&Snapshot::refresh(home), clock::now());
     let widest = view.folders.iter().map(|folder| folder.name.width()).max().unwrap_or(0);

@@ -1,32 +1,35 @@
 //! The commands that act on sessions.
 
-mod arrange;
-mod control;
-mod folder;
+pub mod beads;
+pub mod filing;
+pub mod folder;
+pub mod open;
+pub mod session;
 
-use anyhow::Result;
+use std::os::unix::process::CommandExt;
 
-use crate::actions;
+use anyhow::{Context, Result};
+
+use super::print;
+use crate::actions::{Outcome, dialog};
 use crate::store::Home;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    #[command(flatten)]
-    Control(control::Command),
-    #[command(flatten)]
-    Arrange(arrange::Command),
-    /// List, add, rename, colour, move or remove folders
-    Folder {
-        #[command(subcommand)]
-        command: Option<folder::Command>,
-    },
-}
-
-pub fn run(home: &Home, command: Command) -> Result<()> {
-    let outcome = match command {
-        Command::Control(command) => control::run(home, command),
-        Command::Arrange(command) => arrange::run(home, command),
-        Command::Folder { command } => folder::run(home, command.unwrap_or(folder::Command::List)),
-    };
-    outcome.inspect_err(|error| actions::tell_failure(home, error))
+/// Tells the user how an action went: in `client`'s status bar if tmux ran the command.
+fn conclude(home: &Home, client: Option<&str>, outcome: Result<Outcome>) -> Result<()> {
+    // tmux would cover the user's pane with anything printed, and with any failure.
+    let told =
+        |message: &str| client.is_some_and(|client| dialog::tell_client(home, client, message).is_ok());
+    match outcome {
+        Ok(Outcome::Done) => Ok(()),
+        Ok(Outcome::Say(message)) if told(&message) => Ok(()),
+        Ok(Outcome::Say(message)) => {
+            dialog::tell_menu_user(home, &message);
+            print(format!("{message}\n"))
+        }
+        Ok(Outcome::Become(mut program)) => {
+            Err(program.exec()).with_context(|| format!("cannot start {}", program.get_program().display()))
+        }
+        Err(error) if told(&format!("burgee: {error:#}")) => Ok(()),
+        Err(error) => Err(error),
+    }
 }

@@ -28,6 +28,6 @@ fn line(finding: &Finding) -> String {
         Level::Note => (AnsiColor::Yellow, "note "),
         Level::Fault => (AnsiColor::Red, "FAULT"),
     };
-    let mend = finding.mend.as_ref().map(|mend| format!("         → {mend}\n")).unwrap_or_default();
-    format!("  {}  {}\n{mend}", paint(color.on_default(), label), paint(Style::new(), &finding.message))
+    let fix = finding.fix.as_ref().map(|fix| format!("         → {fix}\n")).unwrap_or_default();
+    format!("  {}  {}\n{fix}", paint(color.on_default(), label), paint(Style::new(), &finding.message))
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::dialog::{self, Dialog, Flags, paint, say};
 use crate::install::{Change, Machine, Target, leftovers};
 use crate::tools::program;
-use crate::{config, watcher};
+use crate::{agents, config, watcher};
 
 /// Until an open Claude Code session reads its settings again, its status line would restart the watcher.
 const SETTINGS_RELOAD: Duration = Duration::from_secs(3);
@@ -16,13 +16,13 @@ const SETTINGS_RELOAD: Duration = Duration::from_secs(3);
 const OPT_INS: [(&str, &str); 2] = [
     (
         "answers.enabled",
-        "burgee can allow or deny Claude Code's permission prompts from its menus.\n\
+        "burgee can allow or deny permission prompts from its menus.\n\
          With that on, any program running as you can approve a prompt.",
     ),
     (
         "usage.api",
         "burgee can ask Anthropic for per-model limits, and for limits when you only use an editor.\n\
-         That sends Claude Code's login token to an undocumented endpoint, which Anthropic's terms may not allow.",
+         That sends your login token to an undocumented endpoint, which Anthropic's terms may not allow.",
     ),
 ];
 
@@ -51,7 +51,7 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
         say("\nThis was a dry run: nothing was changed.");
     } else if outcomes.contains(&Outcome::Changed) || outcomes.contains(&Outcome::AlreadyRight) {
         machine.binary.record(&machine.home)?;
-        program::remember_helpers(&machine.home)?;
+        program::remember_helpers(&machine.home, agents::commands())?;
         offer_opt_ins(machine, &dialog)?;
         steps.dedup();
         steps.extend(cautions(machine));
@@ -105,7 +105,10 @@ pub fn uninstall(machine: &Machine, flags: Flags) -> Result<bool> {
         watcher::stop(&machine.home)?;
         say("\nburgee is uninstalled.");
         if is_in_use {
-            say("Codex and Gemini CLI sessions that are open keep their hooks until they end.");
+            let keeping =
+                agents::ALL.iter().filter(|agent| agent.setup().is_some_and(|setup| !setup.reloads));
+            let titles: Vec<_> = keeping.filter_map(|agent| Some(agent.program()?.title)).collect();
+            say(format!("{} sessions that are open keep their hooks until they end.", titles.join(" and ")));
         }
         for folder in leftovers::sweep(&machine.home) {
             say(format!("What is yours stays in {}.", machine.show(&folder)));

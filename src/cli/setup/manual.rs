@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 
-use crate::cli::{Cli, print};
+use crate::cli::{Cli, help, print};
 
 pub fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
@@ -15,10 +15,10 @@ pub fn completions(shell: clap_complete::Shell) -> Result<()> {
 
 pub fn man(folder: Option<&Path>) -> Result<()> {
     let Some(folder) = folder else {
-        return Ok(clap_mangen::Man::new(Cli::command().disable_help_subcommand(true))
+        return Ok(clap_mangen::Man::new(help::for_man_page(Cli::command()))
             .render(&mut std::io::stdout().lock())?);
     };
     std::fs::create_dir_all(folder)
-        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
+        .and_then(|()| clap_mangen::generate_to(help::for_man_page(Cli::command()), folder))
         .with_context(|| format!("cannot write man pages in {}", folder.display()))
 }

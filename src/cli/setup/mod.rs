@@ -18,10 +18,11 @@ pub enum Command {
     /// Connect burgee to your agents, tmux, SwiftBar and Übersicht
     ///
     /// Shows each change, asks, and keeps a backup. It is safe to run again.
+    #[command(alias = "setup")]
     Install(dialog::Flags),
     /// Undo `install`, keeping your config and choices
     Uninstall(dialog::Flags),
-    /// Check the set-up, and say how to mend what is broken
+    /// Check the set-up, and say how to fix what is broken
     ///
     /// Exits 1 if there is a fault.
     Doctor,

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::agents::fields;
+use crate::agents::{self, fields};
 use crate::config::outputs::Host;
 use crate::render::{Renderer, StatusLine};
 use crate::session::text;
@@ -61,26 +61,28 @@ fn draw(home: &Home, command: Option<&str>) -> String {
 }
 
 /// A session that the view does not list still has a model and a folder.
-pub fn describe(view: &View, mut claude: Value) -> StatusLine {
-    let listed =
-        view.sessions.iter().find(|row| row.agent == "claude" && claude["session_id"] == row.id.as_str());
+pub fn describe(view: &View, mut input: Value) -> StatusLine {
+    let listed = view
+        .sessions
+        .iter()
+        .find(|row| row.agent == agents::with_status_line().name() && input["session_id"] == row.id.as_str());
     let session = listed.cloned().unwrap_or_else(|| {
-        let stated = claude["workspace"]["current_dir"].as_str().or(claude["cwd"].as_str());
+        let stated = input["workspace"]["current_dir"].as_str().or(input["cwd"].as_str());
         let folder = stated.map(|folder| Path::new(folder).into()).or_else(|| std::env::current_dir().ok());
         let checkout = folder.map(|folder: std::path::PathBuf| git::checkout(&folder)).unwrap_or_default();
         Row {
-            agent: "claude".into(),
+            agent: agents::with_status_line().name().into(),
             project: checkout.project,
             branch: checkout.branch,
-            model: fields::sanitized(&claude["model"]["display_name"], text::NAME),
-            context_percent: fields::percent(&claude["context_window"]["used_percentage"])
+            model: fields::sanitized(&input["model"]["display_name"], text::NAME),
+            context_percent: fields::percent(&input["context_window"]["used_percentage"])
                 .map(|percent| percent.round() as u64),
-            cost_usd: fields::amount(&claude["cost"]["total_cost_usd"]),
+            cost_usd: fields::amount(&input["cost"]["total_cost_usd"]),
             ..Row::default()
         }
     });
-    clean(&mut claude);
-    StatusLine { session: Some(session), claude, wrapped: None }
+    clean(&mut input);
+    StatusLine { session: Some(session), input, wrapped: None }
 }
 
 fn clean(value: &mut Value) {

@@ -27,7 +27,7 @@ pub fn targets(machine: &Machine, report: &mut Report) {
             Ok(true) => connected = true,
             Ok(false) if was_installed => report.needs_install("burgee was taken out since it was installed"),
             Ok(false) => report.could_install("burgee is not in it"),
-            Err(error) => report.fault(format!("{error:#}"), "mend the file, then run `burgee install`"),
+            Err(error) => report.fault(format!("{error:#}"), "fix the file, then run `burgee install`"),
         }
     }
     if !connected {

@@ -1,4 +1,4 @@
-//! Checks each link from an agent's hook to the outputs, and says how to mend a broken one.
+//! Checks each link from an agent's hook to the outputs, and says how to fix a broken one.
 
 mod files;
 mod running;
@@ -20,7 +20,7 @@ pub struct Finding {
     pub subject: String,
     pub level: Level,
     pub message: String,
-    pub mend: Option<String>,
+    pub fix: Option<String>,
 }
 
 #[derive(Default)]
@@ -36,6 +36,7 @@ pub fn examine(machine: &Machine) -> Vec<Finding> {
     let snapshot = Snapshot::refresh(&machine.home);
     running::events(&snapshot, report.about("Events"));
     running::watcher(&snapshot, report.about("Watcher"));
+    running::log(&snapshot.home, report.about("Log"));
     running::outputs(&snapshot, report.about("Config, templates and sources"));
     running::usage(&snapshot, report.about("Plan usage"));
     std::mem::take(&mut report.findings)
@@ -47,9 +48,9 @@ impl Report {
         self
     }
 
-    fn add(&mut self, level: Level, message: impl Into<String>, mend: Option<&str>) {
-        let (subject, mend) = (self.subject.clone(), mend.map(Into::into));
-        self.findings.push(Finding { subject, level, message: message.into(), mend });
+    fn add(&mut self, level: Level, message: impl Into<String>, fix: Option<&str>) {
+        let (subject, fix) = (self.subject.clone(), fix.map(Into::into));
+        self.findings.push(Finding { subject, level, message: message.into(), fix });
     }
 
     pub(super) fn ok(&mut self, message: impl Into<String>) {
@@ -60,8 +61,8 @@ impl Report {
         self.add(Level::Note, message, None);
     }
 
-    pub(super) fn fault(&mut self, message: impl Into<String>, mend: &str) {
-        self.add(Level::Fault, message, Some(mend));
+    pub(super) fn fault(&mut self, message: impl Into<String>, fix: &str) {
+        self.add(Level::Fault, message, Some(fix));
     }
 
     pub(super) fn needs_install(&mut self, message: impl Into<String>) {

@@ -6,13 +6,16 @@ use super::{Level, Report};
 use crate::render::{Renderer, check};
 use crate::session::{Millis, Problem, State, seconds};
 use crate::snapshot::Snapshot;
-use crate::store::watcher_lock;
+use crate::store::log::{self, Incident};
+use crate::store::{Home, watcher_lock};
 use crate::system::{clock, file};
 use crate::view::View;
 use crate::{agents, usage};
 
 /// The feed is rewritten every five minutes while there are sessions.
 const FEED_IS_STALE_AFTER: Millis = 15 * 60_000;
+
+const LOG_COUNTS_FOR: Millis = 86_400_000;
 
 fn ago(time: Millis) -> String {
     let seconds = seconds(clock::now() - time).max(0);
@@ -24,7 +27,7 @@ pub fn events(snapshot: &Snapshot, report: &mut Report) {
     let mut latest = BTreeMap::new();
     let mut unheard = 0;
     for session in snapshot.board.sessions() {
-        let Some(program) = agents::named(&session.key.agent).and_then(|source| source.program()) else {
+        let Some(program) = agents::named(&session.key.agent).and_then(|agent| agent.program()) else {
             continue;
         };
         if session.hooked_at().is_some() {
@@ -38,8 +41,8 @@ pub fn events(snapshot: &Snapshot, report: &mut Report) {
         report.ok(format!("{agent}'s hooks arrive; last activity {}", ago(*time)));
     }
     if unheard > 0 {
-        let mend = "send one a prompt; if this stays, restart it";
-        report.add(Level::Note, format!("open sessions that have sent no hook: {unheard}"), Some(mend));
+        let fix = "send one a prompt; if this stays, restart it";
+        report.add(Level::Note, format!("open sessions that have sent no hook: {unheard}"), Some(fix));
     } else if latest.is_empty() {
         report.note("none from any listed session; start an agent and send it a prompt");
     }
@@ -60,14 +63,27 @@ pub fn watcher(snapshot: &Snapshot, report: &mut Report) {
             );
         }
     } else if has_sessions {
-        let mend = "the next hook starts it; `burgee watch` shows why if it cannot start";
-        report.add(Level::Note, "not running, so there are no alerts and tmux is not updated", Some(mend));
+        let fix = "the next hook starts it; `burgee watch` shows why if it cannot start";
+        report.add(Level::Note, "not running, so there are no alerts and tmux is not updated", Some(fix));
     } else {
         report.ok("not running, and not needed until a session starts");
     }
-    let log = home.state.join("burgee.log");
-    if let Some(last) = file::read_text(&log, 1 << 20).ok().flatten().unwrap_or_default().lines().last() {
-        report.note(format!("the last line of {} is: {last}", log.display()));
+}
+
+pub fn log(home: &Home, report: &mut Report) {
+    let lines = log::lines(home);
+    let recent: Vec<_> =
+        lines.iter().filter(|(at, _)| clock::now() - at < LOG_COUNTS_FOR).map(|(_, line)| line).collect();
+    for label in Incident::ALL.map(Incident::label) {
+        let found: Vec<_> =
+            recent.iter().filter_map(|line| line.strip_prefix(label)?.strip_prefix(": ")).collect();
+        if let Some(last) = found.last() {
+            report.note(format!("{label}: {} in the last day; the latest: {last}", found.len()));
+        }
+    }
+    match lines.last() {
+        Some((_, last)) => report.note(format!("the last line of {} is: {last}", log::path(home).display())),
+        None => report.ok("empty"),
     }
 }
 

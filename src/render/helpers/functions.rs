@@ -66,7 +66,7 @@ pub const FUNCTIONS: &[Helper<Function>] = &[
         r#"[{{pad "api" 6}}]"#, pad),
     helper(("upper", "TEXT"), "Text in capitals.", r#"{{upper "api"}}"#, |args| text(args, str::to_uppercase)),
     helper(("lower", "TEXT"), "Text in small letters.", r#"{{lower "API"}}"#, |args| text(args, str::to_lowercase)),
-    helper(("capital", "TEXT"), "Text with a capital first letter.", r#"{{capital "claude"}}"#, capital),
+    helper(("capital", "TEXT"), "Text with a capital first letter.", r#"{{capital "shop"}}"#, capital),
     helper(("tilde", "PATH"), "A path with your home folder written as `~`.", r#"{{tilde "/srv/api"}}"#, tilde),
     helper(("concat", "VALUE…"), "Values run together as one text.",
         r#"{{concat "pr-" 7}}"#, |args| args.values.iter().map(Value::text).collect::<String>().into()),

@@ -140,7 +140,10 @@ pub fn locate(home: &Home, choice: &str) -> Result<PathBuf> {
     let path =
         by_name.map_or_else(|| home.config.join(home.expand(choice.trim().as_ref())), |(_, path)| path);
     let choice = text::flatten(choice);
-    ensure!(path.is_file(), "there is no sound '{choice}'; give a file, or a name from `burgee sound list`");
+    ensure!(
+        path.is_file(),
+        "there is no sound '{choice}'; give a file, or a name from `burgee alerts sound list`"
+    );
     Ok(path)
 }
 
@@ -167,7 +170,7 @@ pub fn play(home: &Home, path: &Path) -> Result<&'static str> {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Sound {
-    /// What to pass to `burgee sound`. Safe to use in an action.
+    /// What to pass to `burgee alerts sound`. Safe to use in an action.
     pub id: String,
     /// Its name.
     pub name: String,

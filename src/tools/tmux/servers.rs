@@ -1,7 +1,7 @@
 //! The tmux servers that a session has run in, or that the plugin has registered.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::session::Board;
 use crate::store::{Document, Home, spool};
+use crate::system::file::Stamp;
 
 const MAX_SERVERS: usize = 32;
 
@@ -25,14 +26,8 @@ impl Document for Sockets {
 }
 
 /// Tells one run of a server from the next: each makes its socket anew.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Run(u64, i64, i64);
-
-impl Run {
-    fn at(socket: &Path) -> Option<Self> {
-        let file = socket.metadata().ok().filter(|file| file.file_type().is_socket())?;
-        Some(Self(file.ino(), file.mtime(), file.mtime_nsec()))
-    }
+fn socket_stamp(socket: &Path) -> Option<Stamp> {
+    socket.metadata().ok().filter(|file| file.file_type().is_socket()).as_ref().map(Stamp::of)
 }
 
 pub fn register(home: &Home, socket: &Path) -> Result<()> {
@@ -51,7 +46,7 @@ pub fn registered(home: &Home) -> Vec<PathBuf> {
 impl Sockets {
     fn add(&mut self, socket: &Path) {
         if !self.sockets.iter().any(|known| known == socket) {
-            self.sockets.retain(|known| Run::at(known).is_some());
+            self.sockets.retain(|known| socket_stamp(known).is_some());
             self.sockets.push(socket.into());
             self.sockets.drain(..self.sockets.len().saturating_sub(MAX_SERVERS));
         }
@@ -63,16 +58,20 @@ impl Sockets {
 pub struct Servers(Sockets);
 
 impl Servers {
-    pub fn running(&mut self, home: &Home, board: &Board) -> BTreeMap<PathBuf, Run> {
+    pub fn running(&mut self, home: &Home, board: &Board) -> BTreeMap<PathBuf, Stamp> {
         let stored = Sockets::load(home).unwrap_or_default();
         let in_use = board.live().filter_map(|session| Some(&session.facts.pane.as_ref()?.socket));
         for socket in stored.sockets.iter().chain(in_use) {
-            if !self.0.sockets.contains(socket) && Run::at(socket).is_some() {
+            if !self.0.sockets.contains(socket) && socket_stamp(socket).is_some() {
                 self.0.add(socket);
             }
         }
-        let running: BTreeMap<_, _> =
-            self.0.sockets.iter().filter_map(|socket| Some((socket.clone(), Run::at(socket)?))).collect();
+        let running: BTreeMap<_, _> = self
+            .0
+            .sockets
+            .iter()
+            .filter_map(|socket| Some((socket.clone(), socket_stamp(socket)?)))
+            .collect();
         if running.keys().any(|socket| !stored.sockets.contains(socket)) {
             _ = Sockets::update(home, |known| {
                 running.keys().for_each(|socket| known.add(socket));

@@ -1,19 +1,15 @@
-//! Puts the board's limits and what has been fetched into the view. Every render runs this, so it reads one
-//! small file and nothing else.
+//! Puts the board's limits and what has been fetched into the view.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Extra, Quota, Spend, Usage, UsageLevel, Window};
-use crate::agents::accounts;
-use crate::agents::claude::login;
+use crate::agents::{self, accounts};
 use crate::config;
-use crate::saved::usage::{self, Attempts, Fetched, Money};
-use crate::session::limits::{Figure, Pace, length_name};
+use crate::saved::usage::{self, Attempts, Fetched};
+use crate::session::limits::{self, Figure, Money, Pace, length_name};
 use crate::session::{Millis, seconds};
 use crate::snapshot::Snapshot;
-use crate::store::Document;
-use crate::usage::{endpoint, quota};
 use crate::view::View;
 
 /// These are in seconds.
@@ -22,22 +18,22 @@ const EXTRA_HOLDS: i64 = 7 * 24 * 3600;
 /// How long what was asked for by hand stays on show, with nothing running to keep it up.
 const LINGERS: i64 = 3600;
 
-pub fn describe(view: &mut View, snapshot: &Snapshot, now: Millis) {
+pub fn of(snapshot: &Snapshot, now: Millis) -> Vec<Usage> {
     let now = seconds(now);
-    let mut fetched = Fetched::load(&snapshot.home).unwrap_or_default();
-    let current = |dir: &Path, known: &usage::Endpoint| known.is_for(login::id(&snapshot.board, dir));
-    fetched.endpoint.retain(|dir, known| snapshot.config.usage.api && current(dir, known));
-    let asked = fetched.endpoint.keys().map(|dir| ("claude", dir.as_path()));
-    let accounts: BTreeSet<_> = snapshot.board.limits.accounts().chain(asked).collect();
-    view.usage =
-        accounts.into_iter().filter_map(|(agent, dir)| plan(snapshot, &fetched, agent, dir, now)).collect();
-    if snapshot.config.usage.koryph
-        && is_of_interest(&fetched.koryph.attempts, now, || quota::is_running(snapshot))
-    {
-        view.usage.extend(koryph(&snapshot.config.usage, &fetched.koryph, now));
+    let fetched = &snapshot.saved.fetched;
+    let board = &snapshot.board;
+    let asked = agents::ALL.iter().filter(|agent| snapshot.config.usage.api && agent.endpoint().is_some());
+    let asked = asked.flat_map(|agent| fetched.endpoint.keys().map(|dir| (agent.name(), dir.as_path())));
+    let accounts: BTreeSet<_> = board.limits.accounts().chain(asked).collect();
+    let mut all: Vec<_> =
+        accounts.into_iter().filter_map(|(agent, dir)| plan(snapshot, fetched, agent, dir, now)).collect();
+    let (agent, dispatcher) = agents::dispatcher();
+    let is_running = || board.is_running(agent.name(), None);
+    if dispatcher.shows_quota(&snapshot.config) && is_of_interest(&fetched.quotas.attempts, now, is_running) {
+        all.extend(quotas(agent.name(), &snapshot.config.usage, &fetched.quotas, now));
     }
-    view.usage
-        .sort_by_cached_key(|usage| (usage.agent.clone(), usage.account != "default", usage.account.clone()));
+    all.sort_by_cached_key(|usage| (usage.agent.clone(), usage.account != "default", usage.account.clone()));
+    all
 }
 
 /// When a window next resets, goes stale or outlives its forecast.
@@ -52,17 +48,19 @@ fn plan(snapshot: &Snapshot, fetched: &Fetched, agent: &str, dir: &Path, now: i6
     let figures = snapshot.board.limits.account(agent, dir).into_iter().flat_map(|it| it.windows_at(now));
     let windows: Vec<_> =
         figures.map(|it| window(config, &it.figure, it.read_at, it.pace(now), now)).collect();
-    let known = fetched.endpoint.get(dir).filter(|_| agent == "claude");
+    let can_refresh = config.api && agents::endpoint(agent).is_some();
+    let login = snapshot.board.limits.login(agent, dir);
+    let known = fetched.endpoint.get(dir).filter(|known| can_refresh && known.is_for(login));
     let money =
         known.and_then(|known| known.extra.as_ref()).filter(|it| now - seconds(it.read_at) < EXTRA_HOLDS);
     let attempts = known.map(|known| &known.attempts);
-    let attempts =
-        attempts.filter(|attempts| is_of_interest(attempts, now, || endpoint::is_running(snapshot, dir)));
+    let attempts = attempts
+        .filter(|attempts| is_of_interest(attempts, now, || snapshot.board.is_running(agent, Some(dir))));
     let error = attempts.and_then(|attempts| attempts.error.clone());
     (!windows.is_empty() || money.is_some() || error.is_some()).then(|| {
         let label = accounts::label(&snapshot.home, &snapshot.config, &snapshot.board, agent, Some(dir));
         let usage = summed_up(agent, label, windows, money.map(|money| money.read_at));
-        let can_refresh = config.api && agent == "claude";
+
         Usage { extra: money.map(|money| extra(config, money)), error, can_refresh, ..usage }
     })
 }
@@ -71,9 +69,9 @@ fn is_of_interest(attempts: &Attempts, now: i64, is_running: impl Fn() -> bool) 
     now - seconds(attempts.rest.from) < LINGERS || is_running()
 }
 
-fn koryph(config: &config::usage::Usage, koryph: &usage::Koryph, now: i64) -> Vec<Usage> {
-    let error = &koryph.attempts.error;
-    let account = |quota: &usage::Quota| {
+fn quotas(agent: &str, config: &config::usage::Usage, quotas: &usage::Quotas, now: i64) -> Vec<Usage> {
+    let error = &quotas.attempts.error;
+    let account = |quota: &limits::Quota| {
         let holds =
             |(minutes, money): &&(u32, Money)| now - seconds(money.read_at) < i64::from(*minutes) * 60;
         let periods: Vec<_> = quota.spend.iter().filter(holds).collect();
@@ -89,7 +87,7 @@ fn koryph(config: &config::usage::Usage, koryph: &usage::Koryph, now: i64) -> Ve
         });
         let level = quota.level.clone().filter(|_| periods.len() == quota.spend.len());
         let read_at = periods.first().map(|(_, money)| money.read_at);
-        let usage = summed_up("koryph", quota.account.clone(), windows.collect(), read_at);
+        let usage = summed_up(agent, quota.account.clone(), windows.collect(), read_at);
         Usage {
             quota: Some(Quota { level, spend: spend.collect() }),
             error: error.clone(),
@@ -97,9 +95,9 @@ fn koryph(config: &config::usage::Usage, koryph: &usage::Koryph, now: i64) -> Ve
             ..usage
         }
     };
-    let unnamed = usage::Quota { account: "default".into(), ..usage::Quota::default() };
-    let unnamed = (koryph.accounts.is_empty() && error.is_some()).then_some(&unnamed);
-    koryph.accounts.iter().chain(unnamed).map(account).collect()
+    let unnamed = limits::Quota { account: "default".into(), ..limits::Quota::default() };
+    let unnamed = (quotas.accounts.is_empty() && error.is_some()).then_some(&unnamed);
+    quotas.accounts.iter().chain(unnamed).map(account).collect()
 }
 
 fn summed_up(agent: &str, account: String, mut windows: Vec<Window>, money_read_at: Option<Millis>) -> Usage {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use tmux::escape;
 
 use crate::store::{Home, log, spool};
-use crate::tools::tmux::servers::Run;
+use crate::system::file::Stamp;
 use crate::tools::tmux::{self, Server};
 
 /// tmux refuses a command line of about 16 KB.
@@ -37,7 +37,7 @@ pub struct Layout {
 }
 
 pub struct Link {
-    pub server: Run,
+    pub server: Stamp,
     pub layout: Layout,
     sent: Option<Options>,
     looked_for: BTreeSet<(u32, String)>,
@@ -47,7 +47,7 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn open(home: &Home, socket: &Path, server: Run) -> Self {
+    pub fn open(home: &Home, socket: &Path, server: Stamp) -> Self {
         let ((orders, inbox), (outbox, layouts)) = (mpsc::channel(), mpsc::channel());
         let mut worker = Worker {
             home: home.clone(),

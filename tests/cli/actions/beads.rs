@@ -44,7 +44,7 @@ fn a_refusal_names_its_cause() {
     finish(&other);
     assert!(sandbox.fail(&["stop", "c1"]).contains("not work that koryph dispatched"));
     assert!(sandbox.fail(&["stop", "shop"]).contains("choose one of its beads"));
-    assert!(sandbox.fail(&["close", "shop.a1"]).contains("`burgee stop shop.a1`"));
+    assert!(sandbox.fail(&["close", "shop.a1"]).contains("`burgee koryph stop shop.a1`"));
     assert!(sandbox.fail(&["nudge", "shop.a1", " "]).contains("empty"));
     assert!(sandbox.fail(&["stop", "shop.a1"]).contains("koryph failed: no such phase"));
     runs(&sandbox, "koryph", 1);

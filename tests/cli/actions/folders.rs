@@ -92,7 +92,7 @@ fn sessions_keep_their_hand_set_order_whatever_their_state() {
     let sandbox = Sandbox::new();
     let agents = ["a", "b", "c", "d"].map(|id| sandbox.claude(id, "shop"));
     agents.iter().for_each(finish);
-    assert!(sandbox.fail(&["move", "a", "up"]).contains("`burgee file` it first"));
+    assert!(sandbox.fail(&["move", "a", "up"]).contains("`burgee folder put` it"));
     for id in ["a", "b", "c"] {
         sandbox.run(&["file", id, "Work"]);
         sandbox.run(&["move", id, "top"]);

@@ -109,3 +109,44 @@ fn a_hotkey_is_spelled_as_swiftbar_wants_or_refused() {
         assert!(view["problems"][0]["message"].as_str().unwrap().contains("is not a shortcut"), "{view}");
     }
 }
+
+#[test]
+fn ls_lists_and_closed_lists_only_what_can_be_resumed() {
+    let sandbox = Sandbox::new();
+    let (open, closed) = (sandbox.claude("a", "shop"), sandbox.claude("b", "api"));
+    open.prompt("still open");
+    closed.prompt("old work").hook("SessionEnd", json!({}));
+    sandbox.run(&["report", "deploy", "working"]);
+    sandbox.run(&["report", "deploy", "ended"]);
+    sandbox.run(&["session", "hide", closed.row()["ref"].as_str().unwrap()]);
+    for spelling in ["ls", "list"] {
+        let table = sandbox.run(&[spelling]);
+        assert!(table.contains("still open") && !table.contains("old work"), "{table}");
+    }
+    let table = sandbox.run(&["ls", "--closed"]);
+    assert!(table.contains("old work") && table.lines().count() == 1, "{table}");
+}
+
+#[test]
+fn grouped_commands_act() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("a", "shop");
+    agent.prompt("go").stop().becomes("done");
+    for command in [
+        "folder put a Work",
+        "folder order a top",
+        "session rename a Mine",
+        "session seen a",
+        "alerts mute a",
+    ] {
+        sandbox.run(&command.split(' ').collect::<Vec<_>>());
+    }
+    let row = agent.row();
+    assert_eq!(
+        json!([row["folder"]["name"], row["title"], row["state"], row["muted"]]),
+        json!(["Work", "Mine", "idle", true])
+    );
+    sandbox.run(&["folder", "take", "a"]);
+    assert!(agent.row()["folder"].is_null());
+    assert!(sandbox.fail(&["koryph", "stop", "a"]).contains("not work that koryph dispatched"));
+}

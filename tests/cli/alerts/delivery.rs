@@ -89,7 +89,10 @@ fn a_way_that_hangs_or_fails_holds_up_nothing_else() {
     home.config("[alerts]\nsound = false\ndesktop = false\ncommand = ['nonesuch']");
     let outcome = home.burgee(&["test-alert"]).output().unwrap();
     assert!(!outcome.status.success());
-    assert!(String::from_utf8_lossy(&outcome.stdout).contains("command  failed: cannot find 'nonesuch'"));
+    assert!(
+        String::from_utf8_lossy(&outcome.stdout)
+            .contains("command  failed: [alerts] command: cannot find nonesuch")
+    );
 }
 
 #[test]

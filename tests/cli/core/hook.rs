@@ -119,3 +119,19 @@ fn the_spool_stays_bounded_and_keeps_the_newest() {
     assert!((0..2000).any(|_| (agent.prompt("hi"), spooled(&sandbox).len() <= 1000).1));
     assert_eq!(agent.row()["state"], "working");
 }
+
+#[test]
+fn input_that_is_not_understood_is_logged_without_its_text_and_doctor_counts_it() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("a", "shop");
+    agent.hook("Notification", json!({"notification_type": "auth_success"}));
+    assert!(!sandbox.state("burgee.log").exists());
+    agent.hook("Teleported", json!({"prompt": "private words"}));
+    for input in ["private words", r#"{"hook_event_name": "Stop", "sessionId": "private words"}"#] {
+        feed(&mut agent.burgee(&["hook", "claude"]), input);
+    }
+    let log = sandbox.read(".local/state/burgee/burgee.log");
+    assert!(log.contains("unknown event Teleported") && !log.contains("private"), "{log}");
+    let report = String::from_utf8(sandbox.burgee(&["doctor"]).output().unwrap().stdout).unwrap();
+    assert!(report.contains("input not understood: 3 in the last day"), "{report}");
+}

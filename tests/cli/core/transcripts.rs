@@ -85,7 +85,7 @@ fn context_is_the_latest_main_reply_counted_once() {
     assert_eq!(agent.log(said(217_900)).row()["context_percent"], 22, "the window must be the large one");
     let compacted =
         |metadata| json!({"type": "system", "subtype": "compact_boundary", "compactMetadata": metadata});
-    assert_eq!(agent.log(compacted(json!({"postTokens": 4000}))).row()["context_percent"], 2);
+    assert_eq!(agent.log(compacted(json!({"postTokens": 40_000}))).row()["context_percent"], 4);
     assert_eq!(agent.log(compacted(json!({}))).row()["context_percent"], json!(null));
 }
 

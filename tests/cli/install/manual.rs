@@ -27,3 +27,19 @@ fn zsh_and_man_read_what_is_made_for_them() {
     let page = succeeds(sandbox.program("man").arg("-M").arg(sandbox.path("man")).arg("burgee-install"));
     assert_has(&page, "Show the changes and make none");
 }
+
+#[test]
+fn help_lists_few_commands_under_headings_and_each_has_help_of_its_own() {
+    let sandbox = crate::harness::Sandbox::new();
+    let help = sandbox.run(&["--help"]);
+    let listed = help
+        .split("Options:")
+        .next()
+        .unwrap()
+        .lines()
+        .filter_map(|line| line.strip_prefix("  ")?.split([' ', ',']).next());
+    let listed: Vec<_> = listed.filter(|name| !name.is_empty()).collect();
+    assert!((18..=26).contains(&listed.len()) && help.contains("Every day:"), "{help}");
+    assert!(!listed.contains(&"hook") && !listed.contains(&"snooze"));
+    listed.iter().for_each(|name| _ = sandbox.run(&[name, "--help"]));
+}

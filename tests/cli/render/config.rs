@@ -56,7 +56,8 @@ fn one_mistake_is_named_and_costs_only_its_own_key() {
             "{mistake}: {found:?}"
         );
         let kept = ["theme", "widget.private", "outputs"].map(|key| shown(&sandbox, key));
-        assert_eq!(kept, ["ascii", "false", "[{ template = \"waybar\" }]"], "{mistake}");
+        // Privacy fails closed.
+        assert_eq!(kept, ["ascii", "true", "[{ template = \"waybar\" }]"], "{mistake}");
         assert!(sandbox.fail(&["config"]).contains(message));
     }
 }

@@ -36,7 +36,7 @@ struct Found {
 }
 
 pub fn poll(poll: &mut Poll, notes: &mut Notes) {
-    poll.watch_list.paths.insert(poll.home.user.join(PROGRAM.folder).join("sessions"));
+    poll.watch_list.paths.insert(poll.home.user.join(PROGRAM.config_dir).join("sessions"));
     let mut newest = BTreeMap::<Key, (PathBuf, Found)>::new();
     for account in poll.board.accounts.get(NAME).into_iter().flat_map(BTreeMap::keys) {
         let folder = account.join("sessions");

@@ -6,7 +6,6 @@ mod title;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
@@ -37,28 +36,33 @@ enum News {
     Exited(Process),
 }
 
-pub fn follow(home: &Home, board: &Board) {
-    static FOLLOWER: OnceLock<Sender<News>> = OnceLock::new();
-    let attended = super::sessions(board).filter(|session| !session.is_unattended());
-    let (own, hosted): (Vec<_>, Vec<_>) = attended.partition(|it| it.facts.shared_process == Some(false));
-    if hosted.is_empty() && FOLLOWER.get().is_none() {
-        return;
+/// The way to the thread that looks for panes, once there is one.
+#[derive(Default)]
+pub struct Panes(Option<Sender<News>>);
+
+impl Panes {
+    pub fn follow(&mut self, home: &Home, board: &Board) {
+        let attended = super::sessions(board).filter(|session| !session.is_unattended());
+        let (own, hosted): (Vec<_>, Vec<_>) = attended.partition(|it| it.facts.shared_process == Some(false));
+        if hosted.is_empty() && self.0.is_none() {
+            return;
+        }
+        let pane = |session: &Session| session.facts.pane.clone();
+        let survey = Survey {
+            sessions: hosted.into_iter().map(Hosted::of).collect(),
+            taken: own.into_iter().filter_map(pane).collect(),
+            sockets: board.live().filter_map(pane).map(|pane| pane.socket).collect(),
+        };
+        let start = || {
+            let (sender, news) = mpsc::channel();
+            let (survey, last_shown_by, awaited) = Default::default();
+            let follower =
+                Follower { home: home.clone(), to_self: sender.clone(), survey, last_shown_by, awaited };
+            std::thread::spawn(move || follower.run(&news));
+            sender
+        };
+        _ = self.0.get_or_insert_with(start).send(News::Survey(survey));
     }
-    let pane = |session: &Session| session.facts.pane.clone();
-    let survey = Survey {
-        sessions: hosted.into_iter().map(Hosted::of).collect(),
-        taken: own.into_iter().filter_map(pane).collect(),
-        sockets: board.live().filter_map(pane).map(|pane| pane.socket).collect(),
-    };
-    let start = || {
-        let (sender, news) = mpsc::channel();
-        let (survey, last_shown_by, awaited) = Default::default();
-        let follower =
-            Follower { home: home.clone(), to_self: sender.clone(), survey, last_shown_by, awaited };
-        std::thread::spawn(move || follower.run(&news));
-        sender
-    };
-    _ = FOLLOWER.get_or_init(start).send(News::Survey(survey));
 }
 
 struct Follower {
@@ -150,7 +154,7 @@ impl Follower {
     }
 
     fn report(&self, key: &Key, signal: Signal) {
-        _ = spool::push(&self.home, &[Event::new(key.clone(), clock::now(), Via::Other, vec![signal])]);
+        spool::push_or_log(&self.home, Event::new(key.clone(), clock::now(), Via::Other, vec![signal]));
     }
 }
 

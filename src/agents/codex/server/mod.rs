@@ -4,9 +4,8 @@ mod connection;
 pub mod threads;
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, mpsc};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -17,6 +16,7 @@ use crate::agents::Poll;
 use crate::session::{Event, Facts, Signal};
 use crate::store::{Home, log, spool, watcher_lock};
 use crate::system::clock;
+use crate::system::file::Stamp;
 
 /// The waits before each further attempt on one socket.
 const RETRIES: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(2), Duration::from_secs(15)];
@@ -24,9 +24,6 @@ const RETRIES: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(
 const STEADY: Duration = Duration::from_secs(60);
 /// The longest that a server which hangs can hold up a command.
 const ANSWERS_WITHIN: Duration = Duration::from_millis(500);
-
-/// Tells one server's socket from the next one's.
-type Stamp = (u64, i64, i64);
 
 pub fn control_folder(config_dir: &Path) -> PathBuf {
     config_dir.join("app-server-control")
@@ -36,24 +33,25 @@ fn socket(config_dir: &Path) -> PathBuf {
     control_folder(config_dir).join("app-server-control.sock")
 }
 
-/// Starts a thread for this account's socket, once for each new socket.
-pub fn listen(home: &Home, config_dir: &Path) {
-    static TRIED: Mutex<BTreeMap<PathBuf, Stamp>> = Mutex::new(BTreeMap::new());
-    let socket = socket(config_dir);
-    let Some(current) = stamp(&socket) else { return };
-    if TRIED.lock().is_ok_and(|mut tried| tried.insert(socket.clone(), current) != Some(current)) {
-        let (home, config_dir) = (home.clone(), config_dir.to_owned());
-        std::thread::spawn(move || keep_listening(&home, &config_dir, &socket, current));
-    }
-}
+/// The socket of each account that a thread has been started for.
+#[derive(Default)]
+pub struct Servers(BTreeMap<PathBuf, Stamp>);
 
-fn stamp(socket: &Path) -> Option<Stamp> {
-    socket.metadata().ok().map(|file| (file.ino(), file.mtime(), file.mtime_nsec()))
+impl Servers {
+    /// Starts a thread for this account's socket, once for each new socket.
+    pub fn listen(&mut self, home: &Home, config_dir: &Path) {
+        let socket = socket(config_dir);
+        let Some(current) = Stamp::at(&socket) else { return };
+        if self.0.insert(socket.clone(), current) != Some(current) {
+            let (home, config_dir) = (home.clone(), config_dir.to_owned());
+            std::thread::spawn(move || keep_listening(&home, &config_dir, &socket, current));
+        }
+    }
 }
 
 fn keep_listening(home: &Home, config_dir: &Path, socket: &Path, original: Stamp) {
     let mut retries = RETRIES.iter();
-    while stamp(socket) == Some(original) {
+    while Stamp::at(socket) == Some(original) {
         let began = Instant::now();
         let Err(error) = relay(home, config_dir);
         if began.elapsed() > STEADY {

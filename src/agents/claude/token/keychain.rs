@@ -3,7 +3,6 @@
 use std::fmt;
 use std::path::Path;
 use std::process::Command;
-use std::sync::mpsc;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
@@ -11,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Found, Unavailable, from_secret};
 use crate::agents::accounts::Account;
-use crate::tools::program;
+use crate::tools::{net, program};
 
 /// Claude Code writes the item with this program, so the keychain lets it read without a dialog.
 pub(super) const SECURITY: &str = "/usr/bin/security";
@@ -53,22 +52,16 @@ impl Item {
         }
     }
 
-    /// A read cannot be cancelled, so one that hangs is left to end with this short-lived process.
     pub fn through_keyring(&self, timeout: Duration) -> Found {
-        let (service, user) = (self.service.clone(), self.user.clone());
-        let (sender, answer) = mpsc::channel();
-        std::thread::spawn(move || {
-            _ = sender.send(keyring::Entry::new(&service, &user).and_then(|it| it.get_secret()))
-        });
-        match answer.recv_timeout(timeout) {
-            Ok(Ok(secret)) => from_secret(&secret),
-            Ok(Err(keyring::Error::NoEntry)) => Ok(None),
-            Ok(Err(keyring::Error::NoDefaultStore)) => Err(Unavailable::refusal("no keyring is running")),
-            Ok(Err(keyring::Error::Ambiguous(_))) => {
-                Err(Unavailable::refusal(format!("the keyring has more than one {self}")))
+        let request = net::Request::Keyring { service: self.service.clone(), user: self.user.clone() };
+        match net::ask(&request, timeout) {
+            Ok(Ok(secret)) => from_secret(secret.body.as_bytes()),
+            Ok(Err(net::Failure::Other(cause))) => Err(Unavailable::refusal(cause)),
+            Ok(Err(_)) => Ok(None),
+            Err(error) if error.is::<program::TimedOut>() => {
+                Err(Unavailable::refusal("the keyring did not answer in time"))
             }
-            Ok(Err(_)) => Err(Unavailable::refusal("the keyring is locked, or access was denied")),
-            Err(_) => Err(Unavailable::refusal("the keyring did not answer in time")),
+            Err(error) => Err(Unavailable::because(format!("{error:#}"))),
         }
     }
 }

@@ -4,15 +4,14 @@
 mod keychain;
 
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use crate::agents::accounts::Account;
+use crate::agents::endpoint::{Login, Token, Unavailable};
 use crate::config::usage::{TokenSource, TokenStore};
-use crate::snapshot::Snapshot;
+use crate::store::Home;
 use crate::system::{clock, file};
 use crate::tools::program;
 
@@ -20,57 +19,15 @@ pub(super) const CANNOT_READ_USAGE: &str =
     "this login cannot read usage: it lacks the user:profile scope; use /login in Claude Code";
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
-/// Has no `Debug` or `Display`, so it cannot slip into a message.
-pub(super) struct Token(String);
-
-impl Token {
-    pub fn secret(&self) -> &str {
-        &self.0
-    }
-
-    /// Enough to tell that a token has changed, and of no use in its place.
-    pub fn fingerprint(&self) -> String {
-        hex::encode(&Sha256::digest(&self.0)[..4])
-    }
-
-    /// Keeps a damaged store's other contents, such as the refresh token, out of the request.
-    fn parse(text: &str) -> Option<Self> {
-        let plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~+/=".contains(&byte));
-        (plain && (1..=4096).contains(&text.len())).then(|| Self(text.into()))
-    }
-}
-
-#[derive(Debug)]
-pub(super) struct Unavailable {
-    pub reason: String,
-    /// Asking again may put a dialog in front of the user.
-    pub refused: bool,
-}
-
-impl Unavailable {
-    pub fn because(reason: impl ToString) -> Self {
-        Self { reason: reason.to_string(), refused: false }
-    }
-
-    fn refusal(cause: impl std::fmt::Display) -> Self {
-        let reason = format!("cannot read the login: {cause}; run `burgee usage --refresh` to ask again");
-        Self { reason, refused: true }
-    }
-}
-
 /// `Ok(None)` when a store works but holds no login.
 type Found = Result<Option<Token>, Unavailable>;
 
-pub(super) fn read(
-    snapshot: &Snapshot,
-    account: &Account,
-    is_only_account: bool,
-) -> Result<Token, Unavailable> {
-    let timeout = snapshot.config.usage.timeout();
+pub(super) fn read(&Login { home, config, account, is_only_account }: &Login) -> Result<Token, Unavailable> {
+    let timeout = config.usage.timeout();
     let no_login = |place: String| Unavailable::because(format!("no subscription login in {place}"));
-    match &snapshot.config.usage.token_source {
+    match &config.usage.token_source {
         // A line that cannot be read leaves its key at the default, and it may have been this one.
-        TokenSource::Store(TokenStore::Auto) if snapshot.problems.iter().any(|it| it.source == "config") => {
+        TokenSource::Store(TokenStore::Auto) if config.has_mistakes => {
             Err(Unavailable::because("no token is read while config.toml has a mistake; mend it"))
         }
         TokenSource::Store(TokenStore::Keyring) => {
@@ -84,11 +41,11 @@ pub(super) fn read(
         }
         TokenSource::Command(words) => {
             let names_account = words.iter().any(|word| word.contains("{account}") || word.contains("{dir}"));
-            if !names_account && !is_only_account && account.dir != snapshot.home.user.join(".claude") {
+            if !names_account && !is_only_account && account.dir != home.user.join(".claude") {
                 let reason = "token_source would give another account's token; put {account} or {dir} in it";
                 return Err(Unavailable::because(reason));
             }
-            let found = from_command(snapshot, account, words, timeout)?;
+            let found = from_command(home, account, words, timeout)?;
             found.ok_or_else(|| Unavailable::refusal("the token_source command printed no token"))
         }
     }
@@ -106,14 +63,13 @@ fn from_claude_code(account: &Account, security: Option<&Path>, timeout: Duratio
     text.map_or(Ok(None), |text| from_json(text.as_bytes()))
 }
 
-fn from_command(snapshot: &Snapshot, account: &Account, words: &[String], timeout: Duration) -> Found {
+fn from_command(home: &Home, account: &Account, words: &[String], timeout: Duration) -> Found {
     let dir = account.dir.to_string_lossy();
     let fill = |word: &String| word.replace("{account}", &account.label).replace("{dir}", &dir);
-    let mut words = words.iter().map(|word| snapshot.home.expand(fill(word).as_ref()));
+    let mut words = words.iter().map(|word| home.expand(fill(word).as_ref()));
     let name = words.next().ok_or_else(|| Unavailable::because("token_source is empty; name a command"))?;
-    let found =
-        name.to_str().filter(|name| !name.contains('/')).and_then(|it| program::find(&snapshot.home, it));
-    let printed = program::output(Command::new(found.unwrap_or(name)).args(words), timeout);
+    let printed = program::command(home, &name.to_string_lossy())
+        .and_then(|mut command| program::output(command.args(words), timeout));
     from_secret(printed.map_err(|error| Unavailable::refusal(format!("{error:#}")))?.as_bytes())
 }
 

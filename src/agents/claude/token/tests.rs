@@ -1,6 +1,7 @@
 //! The macOS path, against a script that stands in for `security`.
 
 use std::fs;
+use std::process::Command;
 
 use super::keychain::Item;
 use super::*;
@@ -22,7 +23,10 @@ fn read_with(script: &str, timeout: Duration) -> (Result<String, Unavailable>, S
     let variable = Some("/Users/me/.claude-work".into());
     let account = Account { agent: "claude".into(), label: "work".into(), dir: dir.into(), variable };
     let found = from_claude_code(&account, Some(&dir.join("security")), timeout);
-    (found.map(|token| token.unwrap().0), fs::read_to_string(dir.join("security.args")).unwrap_or_default())
+    (
+        found.map(|token| token.unwrap().secret().into()),
+        fs::read_to_string(dir.join("security.args")).unwrap_or_default(),
+    )
 }
 
 fn read(script: &str) -> Result<String, Unavailable> {

@@ -1,0 +1,150 @@
+//! The one description of an agent. It drives decoding, install, doctor, launch, answers and help.
+
+use serde_json::Value;
+
+use super::dispatcher::Dispatcher;
+use super::endpoint::Endpoint;
+use super::setup::Setup;
+use super::{Caller, Poll, Sender};
+use crate::session::{Board, Event, Millis, Process, Session, SessionId, Signal, text};
+use crate::store::Home;
+use crate::tools::terminal::Variables;
+
+/// Every method but `name` is optional.
+pub trait Agent: Sync {
+    fn name(&self) -> &'static str;
+
+    /// How the agent is started and where it keeps its config; `None` for a source that is not an agent.
+    fn program(&self) -> Option<&'static Program> {
+        None
+    }
+
+    /// What `burgee install` writes for it, and what `doctor` checks.
+    fn setup(&self) -> Option<&'static Setup> {
+        None
+    }
+
+    /// Who is running this hook or status line. The only part of a hook that looks at the machine.
+    fn caller(&self, _variables: Variables) -> Caller {
+        Caller::default()
+    }
+
+    /// As `caller`, for a recording, which gives only the pid.
+    fn recorded_caller(&self, pid: Option<u32>) -> Caller {
+        Caller { process: pid.map(|pid| Process { pid, started: None }), shared: false }
+    }
+
+    /// Decodes a hook's input.
+    fn hook(&self, _payload: &Value, _sender: &Sender) -> Option<Event> {
+        None
+    }
+
+    /// Why `hook` made nothing of this input; `None` for an event that is passed over on purpose.
+    fn objection(&self, payload: &Value) -> Option<String> {
+        let events = self.setup().map_or(&[][..], |setup| setup.events);
+        match (payload["hook_event_name"].as_str(), payload["session_id"].as_str().and_then(SessionId::parse))
+        {
+            (None, _) => Some("has no event name".into()),
+            (_, None) => Some("has no usable session id".into()),
+            (Some(name), _) if events.iter().any(|(known, _)| *known == name) => None,
+            (Some(name), _) => Some(format!("has the unknown event {}", text::sanitize(name, 40)?)),
+        }
+    }
+
+    /// Decodes its status line's input, if `setup` gives it one.
+    fn status_line(&self, _input: &Value, _sender: &Sender) -> Option<Event> {
+        None
+    }
+
+    /// Decodes one line of a session's transcript.
+    fn transcript_line(&self, _line: &Value) -> Vec<Signal> {
+        Vec::new()
+    }
+
+    /// Reads whatever else the agent keeps. Runs at each refresh, so it must be cheap when nothing changed.
+    fn poll(&self, _poll: &mut Poll) {}
+
+    /// Records who is logged in to each account. Runs before the readings of a refresh are weighed.
+    fn note_logins(&self, _home: &Home, _board: &mut Board, _now: Millis) {}
+
+    /// The variables that its `poll` reads, which a watcher must therefore inherit.
+    fn variables_read(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whatever must stay connected. Only the watcher asks for it.
+    fn listener(&self) -> Option<Box<dyn Listener>> {
+        None
+    }
+
+    /// The permission prompt in a hook's input, if the agent shows its own dialog while that hook waits.
+    fn prompt<'a>(&self, _payload: &'a Value, _variables: Variables) -> Option<Prompt<'a>> {
+        None
+    }
+
+    /// How to show a session that lives in an application rather than a terminal.
+    fn application(&self, _session: &Session) -> Option<Application> {
+        None
+    }
+
+    fn endpoint(&self) -> Option<&dyn Endpoint> {
+        None
+    }
+
+    fn dispatcher(&self) -> Option<&dyn Dispatcher> {
+        None
+    }
+
+    /// A decoder for the lines of a recording that `hook` does not cover.
+    fn replayer(&self) -> Option<Box<dyn Replayer>> {
+        None
+    }
+}
+
+pub struct Program {
+    /// The agent's full name, for messages.
+    pub title: &'static str,
+    pub command: &'static str,
+    /// The arguments that come before a session's id to resume it.
+    pub resume: &'static [&'static str],
+    /// Its default config folder, in the user's home.
+    pub config_dir: &'static str,
+    /// The variable that chooses another config folder.
+    pub config_dir_variable: Option<&'static str>,
+    /// Any one of these shows that a directory beside the default one is an account.
+    pub account_files: &'static [&'static str],
+    /// The flag that gives a new session its id.
+    pub id_flag: Option<&'static str>,
+    pub jobs: Option<JobCommands>,
+}
+
+/// Decodes the `statusline`, `registry` and `transcript` lines of one recording.
+pub trait Replayer {
+    fn line(&mut self, line: &Value, sender: &Sender, board: &Board) -> Vec<Event>;
+}
+
+/// The subcommands that take a background job's id.
+pub struct JobCommands {
+    pub attach: &'static str,
+    pub stop: &'static str,
+}
+
+pub trait Listener {
+    /// Called after each change of the board. It must not block: threads report through the spool.
+    fn follow(&mut self, home: &Home, board: &Board);
+}
+
+pub struct Prompt<'a> {
+    pub tool: &'a str,
+    pub input: &'a Value,
+    /// What the hook prints to allow the call, or to deny it.
+    pub decision: fn(allow: bool) -> String,
+}
+
+pub enum Application {
+    /// An extension of VS Code or a fork, with the link that follows the editor's `scheme://`.
+    Editor(String),
+    Url(String),
+    /// A macOS application, by its bundle id, that can only be raised.
+    Bundle(&'static str),
+}

@@ -1,0 +1,53 @@
+//! What an agent has to work with in one refresh.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::config::Config;
+use crate::session::{Board, Event, Millis};
+use crate::store::Home;
+
+/// What a source has to work with in one refresh, and where it puts what it finds.
+pub struct Poll<'a> {
+    pub home: &'a Home,
+    pub config: &'a Config,
+    pub board: &'a Board,
+    pub now: Millis,
+    pub notes: &'a mut Value,
+    /// Already holds this refresh's spooled events.
+    pub events: &'a mut Vec<Event>,
+    pub watch_list: &'a mut WatchList,
+    pub problems: &'a mut Vec<anyhow::Error>,
+}
+
+impl Poll<'_> {
+    /// Runs `read` with the source's notes from the last refresh, and keeps them for the next.
+    pub(super) fn with_notes<N: Default + PartialEq + Serialize + DeserializeOwned>(
+        &mut self,
+        read: impl FnOnce(&mut Self, &mut N),
+    ) {
+        let mut notes = serde_json::from_value(self.notes.take()).unwrap_or_default();
+        read(self, &mut notes);
+        if notes != N::default() {
+            *self.notes = serde_json::to_value(notes).unwrap_or_default();
+        }
+    }
+}
+
+/// When the watcher should refresh next.
+#[derive(Default)]
+pub struct WatchList {
+    /// Files and folders that a change will show in. They need not exist yet.
+    pub paths: BTreeSet<PathBuf>,
+    pub again_at: Option<Millis>,
+}
+
+impl WatchList {
+    pub fn look_again_at(&mut self, at: Millis) {
+        self.again_at = Some(self.again_at.map_or(at, |sooner| sooner.min(at)));
+    }
+}

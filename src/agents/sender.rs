@@ -1,0 +1,45 @@
+//! Who sent a hook or a status line, and from where.
+
+use std::path::{Path, PathBuf};
+
+use super::Program;
+use crate::session::{Board, Event, Facts, Millis, Process, Signal, Via};
+use crate::tools::terminal::Variables;
+
+#[derive(Clone, Copy, Default)]
+pub struct Caller {
+    pub process: Option<Process>,
+    /// The process serves other sessions too.
+    pub shared: bool,
+}
+
+/// The circumstances of a hook or status line run, live or recorded.
+pub struct Sender<'a> {
+    pub at: Millis,
+    pub caller: Caller,
+    pub variables: Variables<'a>,
+    pub user_home: &'a Path,
+}
+
+impl Sender<'_> {
+    /// The process, the account and, unless the process is shared, the terminal.
+    pub fn facts(&self, program: &Program) -> Facts {
+        let spelled =
+            program.config_dir_variable.and_then(self.variables).filter(|dir| Path::new(dir).is_absolute());
+        let terminal = (!self.caller.shared).then(|| crate::tools::terminal::facts(self.variables));
+        Facts {
+            process: self.caller.process,
+            shared_process: self.caller.process.map(|_| self.caller.shared),
+            config_dir: Some(spelled.as_ref().map_or(self.user_home.join(program.config_dir), PathBuf::from)),
+            config_dir_spelled: spelled,
+            ..terminal.unwrap_or_default()
+        }
+    }
+
+    /// The event for a recorded transcript line, if that file is a live session's.
+    pub fn logged(&self, board: &Board, path: &str, signals: Vec<Signal>) -> Option<Event> {
+        let session =
+            board.live().find(|session| session.facts.transcript.as_deref() == Some(path.as_ref()))?;
+        Some(Event::new(session.key.clone(), self.at, Via::Log, signals))
+    }
+}

@@ -1,0 +1,86 @@
+//! How an agent is told to run burgee, as data for `install` and `doctor`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+use crate::store::Home;
+
+/// Only a guard against a hang: a hook takes milliseconds.
+pub const TIMEOUT_SECONDS: u32 = 10;
+
+pub type Object = Map<String, Value>;
+pub type Version = [u32; 3];
+
+/// A JSON file with a `hooks` table: event, then groups, then handlers.
+pub struct Setup {
+    /// In each of its config directories.
+    pub file: &'static str,
+    pub dialect: Dialect,
+    /// Each event, and the first version of the agent that knows it.
+    pub events: &'static [(&'static str, Version)],
+    /// What an event's handler has besides the command.
+    pub handler_keys: fn(event: &str) -> Value,
+    /// Asks the installed program. Needed only where an unknown event does harm.
+    pub version: fn(&Home) -> Option<Version>,
+    /// Assumed when that gives no answer.
+    pub assumed_version: Version,
+    /// Whether a plugin of burgee's supplies the hooks instead.
+    pub has_plugin: fn(&Object) -> bool,
+    /// The file also takes `burgee statusline`.
+    pub status_line: bool,
+    /// Open sessions notice a change to the file.
+    pub reloads: bool,
+    /// What is left for the user to do once the file is written.
+    pub next_step: Option<&'static str>,
+    /// Whatever else could keep the hooks from running.
+    pub check: fn(&Installed) -> Result<Vec<Check>>,
+}
+
+pub const ANY_VERSION: Version = [0; 3];
+
+impl Setup {
+    pub const USUAL: Self = Self {
+        file: "settings.json",
+        dialect: Dialect::Strict,
+        events: &[],
+        handler_keys: |_| serde_json::json!({"timeout": TIMEOUT_SECONDS}),
+        version: |_| None,
+        assumed_version: ANY_VERSION,
+        has_plugin: |_| false,
+        status_line: false,
+        reloads: false,
+        next_step: None,
+        check: |_| Ok(Vec::new()),
+    };
+}
+
+/// What the program that reads the file accepts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Strict,
+    WithComments,
+}
+
+/// A file that burgee is in.
+pub struct Installed<'a> {
+    pub path: &'a Path,
+    pub settings: &'a Object,
+    pub hooks: &'a [InstalledHook<'a>],
+}
+
+/// One of burgee's handlers, and where it stands.
+pub struct InstalledHook<'a> {
+    pub event: &'a str,
+    pub group: &'a Value,
+    /// The group's index, and the handler's within it.
+    pub place: (usize, usize),
+    pub handler: &'a Value,
+}
+
+pub enum Check {
+    Ok(&'static str),
+    /// What is wrong, and the fix.
+    Fault(String, &'static str),
+}

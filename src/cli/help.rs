@@ -1,0 +1,53 @@
+//! Which commands `--help` lists, and under which headings. The rest work all the same.
+
+use std::fmt::Write;
+
+use clap::Command;
+
+use crate::agents;
+
+/// Other programs run these, so only the man page lists them.
+const PLUMBING: [&str; 7] = ["hook", "statusline", "tmux", "menu", "replay", "completions", "man"];
+
+fn headings() -> [(&'static str, Vec<&'static str>); 4] {
+    [
+        ("Every day", vec!["status", "jump", "resume", "new", "allow", "deny", "usage"]),
+        ("Manage", vec!["session", "folder", "alerts", agents::dispatcher().0.name()]),
+        ("Set up", vec!["install", "uninstall", "doctor", "config", "template", "demo"]),
+        ("For scripts", vec!["report", "render", "watch"]),
+    ]
+}
+
+fn hide_others(burgee: Command, also_shown: &[&str]) -> Command {
+    let shown: Vec<_> =
+        headings().into_iter().flat_map(|(_, names)| names).chain(also_shown.iter().copied()).collect();
+    burgee.mut_subcommands(|command| {
+        let is_shown = shown.contains(&command.get_name());
+        command.hide(!is_shown)
+    })
+}
+
+/// clap has no headings for subcommands, so the list is written into its template.
+pub fn with_headings(burgee: Command) -> Command {
+    let style = *burgee.get_styles().get_header();
+    let bold = *burgee.get_styles().get_literal();
+    let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");
+    for (heading, names) in headings() {
+        _ = writeln!(template, "\n{style}{heading}:{style:#}");
+        for command in names.iter().filter_map(|name| burgee.find_subcommand(name)) {
+            let name = [command.get_name()].into_iter().chain(command.get_visible_aliases().take(1));
+            let (name, about) =
+                (name.collect::<Vec<_>>().join(", "), command.get_about().cloned().unwrap_or_default());
+            _ = writeln!(template, "  {bold}{name:<12}{bold:#}{about}");
+        }
+    }
+    _ = write!(
+        template,
+        "\n{style}Options:{style:#}\n{{options}}\n\n`burgee COMMAND --help` says more about one.\n"
+    );
+    hide_others(burgee, &[]).help_template(template)
+}
+
+pub fn for_man_page(burgee: Command) -> Command {
+    hide_others(burgee, &PLUMBING).disable_help_subcommand(true)
+}

@@ -1,0 +1,93 @@
+//! Going to sessions, and starting them.
+
+use anyhow::Result;
+
+use crate::actions::projects::Project;
+use crate::actions::{Caller, Outcome, jump, launch, menu, start};
+use crate::saved::arrangement::Arrangement;
+use crate::session::Session;
+use crate::store::{Document, Home};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Go to a session; with no id, to the longest wait, and again to the next
+    #[command(alias = "open")]
+    Jump {
+        /// A session's id, or the start of it
+        id: Option<String>,
+        #[command(flatten)]
+        from: FromTmux,
+    },
+    /// Show all sessions in a tmux menu
+    Menu {
+        #[command(flatten)]
+        from: FromTmux,
+        #[arg(long, hide = true, default_value_t = 0)]
+        skip: usize,
+    },
+    /// Reopen a conversation, or go to it if it is open
+    Resume {
+        /// A session's id, or the start of it
+        id: String,
+        /// Run it in this terminal
+        #[arg(long)]
+        here: bool,
+        #[command(flatten)]
+        from: FromTmux,
+    },
+    /// Start a session in a project
+    New {
+        /// A project's name, a directory, or the id of a session in it
+        #[arg(default_value = ".")]
+        project: String,
+        #[command(flatten)]
+        wanted: start::NewArgs,
+        /// Run it in this terminal
+        #[arg(long)]
+        here: bool,
+    },
+
+    #[command(hide = true)]
+    Launch { launch_id: String },
+}
+
+#[derive(clap::Args)]
+pub struct FromTmux {
+    /// The tmux client to move, and to show any message in
+    #[arg(long)]
+    client: Option<String>,
+}
+
+pub fn run(home: &Home, mut command: Command) -> Result<()> {
+    let client = match &mut command {
+        Command::Jump { from, .. } | Command::Menu { from, .. } | Command::Resume { from, .. } => {
+            from.client.take()
+        }
+        _ => None,
+    };
+    super::conclude(home, client.as_deref(), act(home, command, client.clone()))
+}
+
+fn act(home: &Home, command: Command, client: Option<String>) -> Result<Outcome> {
+    let caller = |here| Caller { client: client.clone(), here, ..Caller::new(home) };
+    let on = |id: &str, here, action: &dyn Fn(&Caller, &Session) -> Result<Outcome>| {
+        let caller = caller(here);
+        action(&caller, caller.snapshot.find(id)?)
+    };
+    match command {
+        Command::Jump { id: Some(id), .. } => on(&id, false, &jump::to),
+        Command::Jump { id: None, .. } => jump::next(&caller(false)),
+        Command::Menu { skip, .. } => menu::show(&caller(false), skip),
+        Command::Resume { id, here, .. } => on(&id, here, &start::resume),
+        Command::New { project, wanted, here } => {
+            let caller = caller(here);
+            start::new(
+                &caller,
+                &Project::find(&caller.snapshot, &Arrangement::load(home)?, &project)?,
+                &wanted,
+            )
+        }
+
+        Command::Launch { launch_id } => launch::take(home, &launch_id),
+    }
+}

@@ -1,0 +1,107 @@
+//! `burgee session`.
+
+use anyhow::{Result, ensure};
+
+use crate::actions::projects::Project;
+use crate::actions::{Caller, arrange, close};
+use crate::saved::arrangement::{self, Arrangement};
+use crate::snapshot::Snapshot;
+use crate::store::Home;
+use crate::store::document::Document;
+use crate::system::clock;
+use crate::tools::tmux::focus;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Mark a finished or failed turn as seen
+    #[group(required = true, multiple = false)]
+    Seen {
+        /// A session's id, or the start of it
+        id: Option<String>,
+        /// Every session
+        #[arg(long)]
+        all: bool,
+        /// The sessions whose tmux pane is in view
+        #[arg(long)]
+        in_view: bool,
+    },
+    /// End a session's agent gracefully
+    #[command(alias = "kill")]
+    Close {
+        /// A session's id, or the start of it
+        id: String,
+    },
+    /// Give a session a name of your own
+    Rename {
+        /// A session's id, or the start of it
+        id: String,
+        /// The name; asked for if left out. An empty one brings back the agent's title
+        name: Option<String>,
+    },
+    /// Remove a session from the list until its next activity
+    Hide {
+        /// A session's id, or the start of it
+        id: String,
+    },
+    /// Bring back a hidden session, or all of them
+    Unhide {
+        /// A session's id, or the start of it
+        id: Option<String>,
+    },
+    /// Put a project's sessions first
+    Pin {
+        /// A project's name, a directory, or the id of a session in it
+        project: String,
+    },
+    /// Undo `pin`
+    Unpin {
+        /// A project's name, a directory, or the id of a session in it
+        project: String,
+    },
+}
+
+pub fn run(home: &Home, command: Command) -> Result<()> {
+    let pin = |snapshot: &Snapshot, typed: &str, pinned| {
+        arrange::pin(home, &Project::find(snapshot, &Arrangement::load(home)?, typed)?, pinned)
+    };
+    match command {
+        Command::Seen { id, in_view, .. } => seen(home, id, in_view),
+        Command::Close { id } => {
+            let caller = Caller::new(home);
+            super::conclude(home, None, close::close(&caller, caller.snapshot.find(&id)?))
+        }
+        Command::Rename { id, name } => {
+            rearrange(home, |snapshot| arrange::rename(home, snapshot.find(&id)?, name))
+        }
+        Command::Hide { id } => rearrange(home, |snapshot| arrange::hide(home, snapshot.find(&id)?)),
+        Command::Unhide { id } => rearrange(home, |snapshot| arrange::unhide(snapshot, id)),
+        Command::Pin { project } => rearrange(home, |snapshot| pin(snapshot, &project, true)),
+        Command::Unpin { project } => rearrange(home, |snapshot| pin(snapshot, &project, false)),
+    }
+}
+
+fn rearrange(home: &Home, change: impl FnOnce(&Snapshot) -> Result<()>) -> Result<()> {
+    let snapshot = Caller::new(home).snapshot;
+    change(&snapshot)?;
+    arrangement::keep_up(home, &snapshot.board, clock::now())
+}
+
+fn seen(home: &Home, id: Option<String>, in_view: bool) -> Result<()> {
+    if in_view {
+        let snapshot = Snapshot::load_cached(home);
+        let unseen = focus::unseen_in_panes(&snapshot.board)
+            .map(|(session, pane)| (session.key.clone(), pane.clone()));
+        return focus::see_those_in_view(home, unseen.collect());
+    }
+    let snapshot = Caller::new(home).snapshot;
+    let Some(id) = id else {
+        return snapshot
+            .board
+            .live()
+            .filter(|session| focus::is_unseen(session))
+            .try_for_each(|session| focus::see(home, &session.key));
+    };
+    let session = snapshot.find(&id)?;
+    ensure!(session.is_live(), "{} has ended", session.key.id);
+    focus::see(home, &session.key)
+}
