@@ -78,7 +78,7 @@ pub fn rename(home: &Home, session: &Session, name: Option<String>) -> Result<()
 
 pub fn unhide(snapshot: &Snapshot, id: Option<String>) -> Result<()> {
     let shown: Vec<_> =
-        View::of(&snapshot, clock::now()).sessions.iter().filter_map(|row| row.key()).collect();
+        View::of(snapshot, clock::now()).sessions.iter().filter_map(|row| row.key()).collect();
     let wanted = match id {
         Some(id) => vec![snapshot.find(&id)?],
         None => snapshot.board.sessions().iter().collect(),

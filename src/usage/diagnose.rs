@@ -17,7 +17,7 @@ pub fn diagnose(snapshot: &Snapshot) -> Vec<Finding> {
     let fine = |message: String| Finding { ok: true, message };
     let wrong = |message: String| Finding { ok: false, message };
     let config = &snapshot.config.usage;
-    let known = View::of(&snapshot, clock::now()).usage.into_iter().filter(|usage| !usage.windows.is_empty());
+    let known = View::of(snapshot, clock::now()).usage.into_iter().filter(|usage| !usage.windows.is_empty());
     let known: Vec<_> = known.map(|usage| format!("{} ({})", usage.agent, usage.account)).collect();
     let mut findings = vec![fine(match &known[..] {
         [] => "no plan limits yet; they come with a subscription's next reply".into(),

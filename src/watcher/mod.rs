@@ -102,7 +102,7 @@ pub fn run(home: &Home) -> Result<bool> {
 pub fn follow(home: &Home, mut show: impl FnMut(&Snapshot, &View) -> Result<()>) -> Result<()> {
     let mut shown: Option<View> = None;
     cycle::Cycle::new()?.run(home, |snapshot, restyled| {
-        let view = View::of(&snapshot, clock::now());
+        let view = View::of(snapshot, clock::now());
         if restyled || shown.as_ref().is_none_or(|shown| view.differs_from(shown)) {
             show(snapshot, &view)?;
             shown = Some(view);

@@ -89,7 +89,7 @@ pub fn log(home: &Home, report: &mut Report) {
 
 pub fn outputs(snapshot: &Snapshot, report: &mut Report) {
     let renderer = Renderer::new(&snapshot.home, &snapshot.config);
-    let mut problems = renderer.with_problems(View::of(&snapshot, clock::now())).problems;
+    let mut problems = renderer.with_problems(View::of(snapshot, clock::now())).problems;
     let mistakes = check::all(&renderer)
         .iter()
         .map(Problem::from)
