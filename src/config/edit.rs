@@ -67,8 +67,9 @@ pub fn unset(home: &Home, key: &str) -> Result<()> {
 fn rewrite(home: &Home, path: &[String], change: impl FnOnce(&mut dyn TableLike, &str)) -> Result<()> {
     let _held = Lock::acquire(&home.state.join("config.lock"))?;
     let source = super::source(home)?;
-    let mut document: DocumentMut = source.parse().map_err(|error: toml_edit::TomlError| {
-        let line = position(&source, error.span().map_or(0, |span| span.start)).0;
+    let mended = lenient::mend(&source);
+    let mut document: DocumentMut = mended.parse().map_err(|error: toml_edit::TomlError| {
+        let line = position(&mended, error.span().map_or(0, |span| span.start)).0;
         anyhow!(
             "config.toml:{line}: {}; nothing was changed, so mend it with `burgee config edit`",
             error.message()
@@ -95,11 +96,11 @@ fn rewrite(home: &Home, path: &[String], change: impl FnOnce(&mut dyn TableLike,
 
     let gap = if heading.is_empty() || heading.ends_with('\n') { "" } else { "\n" };
     let mut text = format!("{heading}{gap}{document}").replace("\r\n", "\n");
+    if text == mended {
+        return Ok(());
+    }
     if source.contains("\r\n") {
         text = text.replace('\n', "\r\n");
-    }
-    if text == source {
-        return Ok(());
     }
     // Dotfiles are often links into a repository.
     let target = fs::canonicalize(home.config_file()).unwrap_or_else(|_| home.config_file());

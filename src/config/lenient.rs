@@ -31,8 +31,7 @@ fn parse(source: &str, mistakes: &mut Vec<(usize, String)>) -> (String, Table) {
             Err(error) => error as toml::de::Error,
         };
         let index = position(&source, error.span().map_or(0, |span| span.start)).0 - 1;
-        let spaced = lines[index].contains('\u{a0}').then(|| lines[index].replace('\u{a0}', " "));
-        if let Some(mended) = spaced.or_else(|| with_quotes(&lines[index])) {
+        if let Some(mended) = mend_line(&lines[index]) {
             lines[index] = mended;
             continue;
         }
@@ -53,12 +52,39 @@ fn parse(source: &str, mistakes: &mut Vec<(usize, String)>) -> (String, Table) {
     Default::default()
 }
 
+/// The file as strict TOML, line for line, as far as that takes no more than [`read`] passes over in silence.
+pub fn mend(source: &str) -> String {
+    let mut lines: Vec<_> = source.split('\n').map(|line| line.trim_end_matches('\r').to_owned()).collect();
+    for _ in 0..MAX_BAD_LINES {
+        let source = lines.join("\n");
+        let Err(error) = source.parse::<Table>() else { break };
+        let index = position(&source, error.span().map_or(0, |span| span.start)).0 - 1;
+        let Some(mended) = mend_line(&lines[index]) else { break };
+        lines[index] = mended;
+    }
+    lines.join("\n")
+}
+
+/// Whether the lines that can be read give a dotted key a value, however they spell it.
+pub fn has_key(source: &str, key: &str) -> bool {
+    let root = Value::Table(parse(source, &mut Vec::new()).1);
+    let found = key.split('.').try_fold(&root, |value, name| {
+        value.as_table()?.iter().find(|(typed, _)| same_name(name, typed)).map(|(_, value)| value)
+    });
+    found.is_some()
+}
+
+fn mend_line(line: &str) -> Option<String> {
+    line.contains('\u{a0}').then(|| line.replace('\u{a0}', " ")).or_else(|| with_quotes(line))
+}
+
 /// `theme = gruvbox` and `private = True`.
 fn with_quotes(line: &str) -> Option<String> {
     let (key, value) = line.split_once('=')?;
     let word = value.split(" #").next()?.trim();
     let bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "._-/~+% ".contains(c));
-    (bare && word.parse::<Value>().is_err()).then(|| format!("{key}= \"{word}\""))
+    (bare && word.parse::<Value>().is_err())
+        .then(|| format!("{key}={}", value.replacen(word, &format!("\"{word}\""), 1)))
 }
 
 /// Text as the kind of value that its key takes, where it plainly is one.
@@ -210,5 +236,19 @@ impl Reader<'_> {
             self.note(|| objected);
         }
         kept
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_key;
+
+    #[test]
+    fn a_key_is_set_however_it_was_typed() {
+        for source in
+            ["[usage]\napi = false", "theme = ascii\n[Usage]\nAPI\u{a0}= no", "x = [\nusage.api = Off"]
+        {
+            assert!(has_key(source, "usage.api") && !has_key(source, "answers.enabled"), "{source}");
+        }
     }
 }

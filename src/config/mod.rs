@@ -71,13 +71,12 @@ fn source(home: &Home) -> anyhow::Result<String> {
 
 /// Whether config.toml gives a dotted key a value, rather than leaving it to its default.
 pub fn is_set(home: &Home, key: &str) -> bool {
-    let table = source(home).ok().and_then(|source| toml::from_str::<toml::Value>(&source).ok());
-    table.is_some_and(|table| key.split('.').try_fold(&table, |table, name| table.get(name)).is_some())
+    source(home).is_ok_and(|source| lenient::has_key(&source, key))
 }
 
 /// The line of config.toml on which a top-level key stands.
 pub fn line_of(home: &Home, key: &str) -> usize {
-    lenient::line_of(&source(home).unwrap_or_default(), &[key.into()])
+    lenient::line_of(&lenient::mend(&source(home).unwrap_or_default()), &[key.into()])
 }
 
 /// The line and column of a byte offset.

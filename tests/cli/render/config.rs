@@ -81,6 +81,18 @@ fn set_keeps_comments_spelling_line_ends_and_the_link() {
 }
 
 #[test]
+fn set_and_unset_take_every_file_that_reads_without_a_problem() {
+    let sandbox = Sandbox::new();
+    sandbox.config("\u{feff}Theme = gruvbox  # warm\r\n[Widget]\r\nprivate\u{a0}= True\r\n");
+    assert_eq!(problems(&sandbox), [""; 0]);
+    sandbox.run(&["config", "set", "widget.private", "false"]);
+    assert_eq!(sandbox.read(FILE), "Theme = \"gruvbox\"  # warm\r\n[Widget]\r\nprivate = false\r\n");
+    sandbox.config("theme = gruvbox\n[widget]\nprivate = yes\n");
+    sandbox.run(&["config", "unset", "theme"]);
+    assert_eq!([shown(&sandbox, "theme"), shown(&sandbox, "widget.private")], ["default", "true"]);
+}
+
+#[test]
 fn set_leaves_a_heading_comment_on_top() {
     let sandbox = Sandbox::new();
     sandbox.config("# mine");
