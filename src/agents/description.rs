@@ -64,7 +64,7 @@ pub trait Agent: Sync {
     /// Reads whatever else the agent keeps. Runs at each refresh, so it must be cheap when nothing changed.
     fn poll(&self, _poll: &mut Poll) {}
 
-    /// Records who is logged in to each account. Runs before the readings of a refresh are weighed.
+    /// Records who is logged in to each account. Runs before a refresh records its usage readings.
     fn note_logins(&self, _home: &Home, _board: &mut Board, _now: Millis) {}
 
     /// The variables that its `poll` reads, which a watcher must therefore inherit.

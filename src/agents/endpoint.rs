@@ -47,7 +47,7 @@ impl Token {
         &self.0
     }
 
-    /// Enough to tell that a token has changed, and of no use in its place.
+    /// A digest that shows when the token changes, and cannot be used as one.
     pub fn fingerprint(&self) -> String {
         hex::encode(&Sha256::digest(&self.0)[..4])
     }

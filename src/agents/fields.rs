@@ -10,7 +10,7 @@ const MAX_ID: usize = 128;
 const MAX_PATH: usize = 4096;
 const MAX_STEPS: usize = 200;
 
-/// Text that is fit to show and keep.
+/// Text that is safe to show and store.
 pub fn sanitized(value: &Value, max: usize) -> Option<String> {
     text::sanitize(value.as_str()?, max)
 }
@@ -49,7 +49,7 @@ pub fn steps(list: &Value, name: &str) -> Option<PlanChange> {
     Some(PlanChange::Replace(kept.enumerate().map(step).collect()))
 }
 
-/// An error's words. Agents often pass on the whole JSON body of the API's reply.
+/// An error's message. Agents often pass on the whole JSON body of the API's reply.
 pub fn api_error(report: &str) -> Option<String> {
     let body: Value = serde_json::from_str(report).unwrap_or_default();
     text::sanitize(body["error"]["message"].as_str().unwrap_or(report), text::DETAIL)

@@ -13,7 +13,7 @@ pub struct Caller {
     pub shared: bool,
 }
 
-/// The circumstances of a hook or status line run, live or recorded.
+/// The time, process and environment of a hook or status line run, live or recorded.
 pub struct Sender<'a> {
     pub at: Millis,
     pub caller: Caller,

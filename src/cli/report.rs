@@ -65,6 +65,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         process,
         // One script may keep several rows.
         shared_process: Some(true),
+        reported: Some(true),
         ..terminal::facts(&|name| std::env::var(name).ok())
     };
     let failure = (args.state == State::Error).then(|| Failure { kind: "error".into(), message });

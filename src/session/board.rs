@@ -1,7 +1,7 @@
 //! All sessions together: which events create, revive or replace a row, and which rows are kept.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -12,9 +12,12 @@ use super::model::Ending;
 use super::reduce::reduce;
 use super::{Event, Facts, Key, Millis, Session, Signal, State, Via, text};
 
+/// Counted apart for agents' sessions and for reported rows.
 const MAX_ENDED: usize = 50;
 const MAX_FORGOTTEN: usize = 100;
-/// Reported rows that are over and that nothing will ever close.
+/// Live rows from `burgee report`. They do not count towards [`MAX_LIVE`].
+const MAX_REPORTS: usize = 500;
+/// Of those, the ones that are done or idle and have no process.
 const MAX_OUTCOMES: usize = 200;
 const MAX_ACCOUNTS: usize = 32;
 pub const MAX_LIVE: usize = 1000;
@@ -26,7 +29,7 @@ const REGISTRY_LAG: Millis = 1000;
 pub struct Board {
     /// Sorted by key.
     sessions: Vec<Session>,
-    /// Sessions that left no row, so that their stragglers do not make one.
+    /// Sessions that left no row, so that their late events do not create one.
     forgotten: Vec<(Key, Millis)>,
     follow_ups: Vec<(Millis, Key)>,
     /// Each agent's config folders with the spelling of the variable that chose each, where one was seen.
@@ -80,7 +83,7 @@ impl Board {
     }
 
     pub fn is_full(&self) -> bool {
-        self.sessions.len() >= MAX_LIVE && self.live().count() >= MAX_LIVE
+        self.sessions.len() >= MAX_LIVE && self.live().filter(|it| !it.is_reported()).count() >= MAX_LIVE
     }
 
     pub fn next_follow_up(&self) -> Option<Millis> {
@@ -118,7 +121,7 @@ impl Board {
         if reopened || self.sessions[index].facts.process != process_before {
             self.replace_predecessors(index, at);
         }
-        if self.get(&key).is_some_and(|session| !session.is_live() || is_outcome(session)) {
+        if self.get(&key).is_some_and(|session| !session.is_live() || session.is_reported()) {
             self.prune();
         }
     }
@@ -163,7 +166,7 @@ impl Board {
         self.sessions.binary_search_by(|session| session.key.cmp(key))
     }
 
-    /// Finds, revives or creates the event's row; `None` if the event deserves none.
+    /// Finds, revives or creates the event's row; `None` if the event may not do so.
     fn admit(&mut self, event: &Event) -> Option<usize> {
         match self.position(&event.key) {
             Ok(index) => {
@@ -183,10 +186,11 @@ impl Board {
                 let forgotten = self.forgotten.iter().rfind(|(key, _)| *key == event.key);
                 let allowed =
                     forgotten.map_or(creates(event), |(_, at)| revives(event, Ending::Replaced, *at));
-                (allowed && !self.is_full()).then(|| {
-                    self.sessions.insert(index, Session::new(event.key.clone(), event.at));
-                    index
-                })
+                (allowed && (event.facts().any(|facts| facts.reported == Some(true)) || !self.is_full()))
+                    .then(|| {
+                        self.sessions.insert(index, Session::new(event.key.clone(), event.at));
+                        index
+                    })
             }
         }
     }
@@ -216,38 +220,39 @@ impl Board {
         self.prune();
     }
 
-    /// A script that reports each run under a new id would otherwise fill the board for good.
-    fn withdraw_oldest_outcomes(&mut self) {
-        let mut outcomes: Vec<_> = self.sessions.iter_mut().filter(|session| is_outcome(session)).collect();
-        outcomes.sort_by_key(|session| Reverse(session.active_at));
-        for session in outcomes.into_iter().skip(MAX_OUTCOMES) {
+    /// A script that reports each run under a new id would otherwise add rows without end.
+    fn withdraw_excess_reports(&mut self) {
+        let is_live_report = |session: &&mut Session| session.is_live() && session.is_reported();
+        let mut reports: Vec<_> = self.sessions.iter_mut().filter(is_live_report).collect();
+        // Those with a running process are kept longest, and plain results least.
+        reports.sort_by_key(|it| (it.facts.process.is_none(), is_outcome(it), Reverse(it.active_at)));
+        let first_outcome = reports.partition_point(|session| !is_outcome(session));
+        for session in reports.into_iter().skip(MAX_REPORTS.min(first_outcome + MAX_OUTCOMES)) {
             session.end(Ending::Withdrawn);
             reduce(session, Vec::new(), Via::Other, session.active_at);
         }
     }
 
     fn prune(&mut self) {
-        self.withdraw_oldest_outcomes();
+        self.withdraw_excess_reports();
         let worth_keeping = |session: &Session| {
             session.used && !session.is_unattended() && session.evidence.ending != Some(Ending::Withdrawn)
         };
-        let ended = self.sessions.iter().filter(|session| !session.is_live() && worth_keeping(session));
-        let mut ended: Vec<_> = ended.map(|session| (session.since, session.key.clone())).collect();
-        ended.sort_unstable_by(|a, b| b.cmp(a));
-        let too_old = ended.get(MAX_ENDED..).unwrap_or_default();
-        let dropped = self.sessions.extract_if(.., |session| {
-            !session.is_live()
-                && (!worth_keeping(session) || too_old.iter().any(|(_, key)| *key == session.key))
-        });
-        self.forgotten.extend(dropped.map(|session| (session.key, session.since)));
+        let mut ended: Vec<_> =
+            self.sessions.iter().filter(|it| !it.is_live() && worth_keeping(it)).collect();
+        ended.sort_unstable_by_key(|session| Reverse((session.since, &session.key)));
+        let (reports, conversations): (Vec<_>, Vec<_>) = ended.into_iter().partition(|it| it.is_reported());
+        let newest = [reports, conversations].into_iter().flat_map(|list| list.into_iter().take(MAX_ENDED));
+        let kept: BTreeSet<_> = newest.map(|session| session.key.clone()).collect();
+        let dropped = self.sessions.extract_if(.., |it| !it.is_live() && !kept.contains(&it.key));
+        // A report has no late events to guard against.
+        self.forgotten.extend(dropped.filter(|it| !it.is_reported()).map(|it| (it.key, it.since)));
         self.forgotten.drain(..self.forgotten.len().saturating_sub(MAX_FORGOTTEN));
     }
 }
 
-fn is_outcome(session: &Session) -> bool {
-    matches!(session.evidence.given, Some(State::Done | State::Idle))
-        && session.facts.process.is_none()
-        && session.facts.bead.is_none()
+fn is_outcome(report: &Session) -> bool {
+    matches!(report.state, State::Done | State::Idle) && report.facts.process.is_none()
 }
 
 /// A conversation that was resumed in a second terminal goes on when the first is closed.
@@ -274,7 +279,7 @@ fn revives(event: &Event, ending: Ending, ended_at: Millis) -> bool {
     let after = event.at - ended_at;
     creates(event)
         && match event.via {
-            // A process can have its last word and exit within one refresh.
+            // A process can report its result and exit within one refresh.
             Via::Hook if ending == Ending::Lost && event.signals.contains(&Signal::Released) => true,
             Via::Hook => after >= 0 && (begins || ending == Ending::Lost),
             Via::Registry => after > REGISTRY_LAG || (after >= 0 && begins),

@@ -1,4 +1,4 @@
-//! What sources report, in words that name no agent. All text in here is already fit to show.
+//! What sources report, in terms common to all agents. All text in here is already sanitized.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -54,7 +54,7 @@ pub enum Signal {
     Prompted {
         text: Option<String>,
     },
-    /// A turn is running, with no word of why.
+    /// A turn is running; what started it is unknown.
     Running,
     CallStarted(Call),
     /// The call is past its dialog, if it had one.
@@ -78,7 +78,7 @@ pub enum Signal {
     },
     Interrupted,
     Failed(Failure),
-    /// No turn is running, with no word of why.
+    /// No turn is running; how the last one ended is unknown.
     Quiet,
     Compacting,
     Compacted,
@@ -86,7 +86,7 @@ pub enum Signal {
     SubagentStopped {
         id: String,
     },
-    /// The agent's own word on whether it is busy. `stamp` differs for each change of level.
+    /// The agent's own busy, waiting or idle status. `stamp` differs for each change of level.
     Status {
         level: Option<Level>,
         stamp: Option<Millis>,
@@ -106,9 +106,9 @@ pub enum Signal {
     Limits(Reading),
     /// A transcript's copy of something that hooks report sooner; dropped while they do.
     Echo(Box<Signal>),
-    /// It goes on, but its terminal no longer shows it.
+    /// The session continues, but its terminal no longer shows it.
     Detached,
-    /// It no longer ends with its process.
+    /// The row stays when its process exits.
     Released,
     /// The user looked.
     Seen,

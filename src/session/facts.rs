@@ -30,7 +30,7 @@ facts! {
     title: String,
     generated_title: String,
     last_prompt: String,
-    /// Where it is working now. Exact, so not fit to show as it is.
+    /// Where it is working now. The exact path, so it must be sanitized before it is shown.
     cwd: PathBuf,
     /// Where it was started, which is where it can be resumed.
     launch_dir: PathBuf,
@@ -55,7 +55,7 @@ facts! {
     host: String,
     /// The id that attaches to a background session.
     job: String,
-    /// Nobody is at it: `-p`, an SDK, a dispatched agent.
+    /// No user is watching it: `-p`, an SDK, a dispatched agent.
     unattended: bool,
     /// Started ahead of need, so not listed until it does something.
     standby: bool,
@@ -67,13 +67,26 @@ facts! {
     cost_usd: f64,
     lines_added: u64,
     lines_removed: u64,
-    /// What it is doing, for sources that say so outright.
+    /// What it is doing, for sources that give that as text.
     activity: String,
     bead: Bead,
     /// The session that does this row's work, and is not listed beside it.
     stands_for: Key,
+    /// The row comes from `burgee report`.
+    reported: bool,
     /// Recognises a status line input that has been recorded already.
     status_digest: u64,
+}
+
+impl Facts {
+    /// Whether `newer` comes from another terminal, including one that sets no variable we know.
+    pub(super) fn is_elsewhere_in(&self, newer: &Self) -> bool {
+        let both_shared = self.shared_process == Some(true) && newer.shared_process == Some(true);
+        let pids = self.process.zip(newer.process).map(|(known, new)| (known.pid, new.pid));
+        let other_process = !both_shared && pids.is_some_and(|(known, new)| known != new);
+        let names_a_terminal = newer.terminal.is_some() || newer.reported == Some(true);
+        other_process || (names_a_terminal && (&newer.terminal, &newer.pane) != (&self.terminal, &self.pane))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

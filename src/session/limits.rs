@@ -1,5 +1,5 @@
 //! Plan limits as the agents report them, kept for each account. Many sessions report on one account, and
-//! an idle one repeats itself for hours, so this decides which figure stands.
+//! an idle one repeats itself for hours, so this decides which reading is current.
 
 mod current;
 mod money;
@@ -90,7 +90,7 @@ pub enum Origin {
     /// It was taken at its event's time.
     #[default]
     Dated,
-    /// It is the last one that its session had, however long ago. `served` grows with each reply.
+    /// The last reading that its session received, of unknown age. `served` grows with each reply.
     Repeated { served: u64 },
 }
 
@@ -215,7 +215,7 @@ impl Account {
         self.windows.iter().filter(move |current| current.holds_at(now))
     }
 
-    /// How far to trust what a session says; `None` if it has said so before.
+    /// How far to trust a session's reading; `None` if it repeats the last one.
     fn hear(&mut self, id: &SessionId, served: u64, figures: &[Figure]) -> Option<Trust> {
         let said: Vec<_> = figures.iter().map(|figure| (figure.percent, figure.resets_at)).collect();
         let trust = match self.last_reports.iter().find(|report| report.id == *id) {

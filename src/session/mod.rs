@@ -13,6 +13,7 @@ mod reduce;
 mod settle;
 mod state;
 pub mod text;
+mod transitions;
 
 pub use board::{Board, MAX_LIVE, Problem};
 pub use event::{Ask, AskKind, Call, Event, Failure, Level, Request, Signal, Subagent, Via};

@@ -40,7 +40,7 @@ pub struct Session {
 #[serde(default)]
 pub(super) struct Evidence {
     pub turn: Turn,
-    /// Word of the turn that is older than this is stale.
+    /// When `turn` was last confirmed. Signals about the turn with an earlier time are dropped.
     pub turn_at: Millis,
     /// The latest time that the reducer has been given.
     pub clock: Millis,
@@ -48,7 +48,7 @@ pub(super) struct Evidence {
     pub status: Option<Status>,
     #[serde(skip_serializing_if = "is_default")]
     pub hooked_at: Option<Millis>,
-    /// Hooks or a transcript tell how turns end, so an unexplained end is not a finished turn.
+    /// A hook or transcript has been seen. They report finished turns, so an unreported end is not one.
     #[serde(skip_serializing_if = "is_default")]
     pub narrated: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -56,7 +56,7 @@ pub(super) struct Evidence {
     /// A prompt was typed during this turn, and may start another.
     #[serde(skip_serializing_if = "is_default")]
     pub queued: bool,
-    /// A turn is not shown as over until then, because more word is likely on its way.
+    /// A turn is not shown as over until then, because its reason or the next turn may follow.
     #[serde(skip_serializing_if = "is_default")]
     pub hold_until: Option<Millis>,
     /// A state given outright, which overrides everything else.
@@ -69,7 +69,7 @@ pub(super) struct Evidence {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Turn {
-    /// None has run, or the last one stopped and nobody has said why yet.
+    /// None has run, or the last one stopped and no source has given the reason yet.
     #[default]
     Unknown,
     Running,
@@ -129,7 +129,12 @@ impl Session {
         self.facts.unattended == Some(true)
     }
 
-    /// Spare and pre-warmed sessions are not, until somebody uses them.
+    /// Whether it comes from `burgee report`. Rows stored by the first release lack the fact.
+    pub(super) fn is_reported(&self) -> bool {
+        self.facts.reported.unwrap_or(self.evidence.given.is_some() && self.facts.bead.is_none())
+    }
+
+    /// Spare and pre-warmed sessions are left out until somebody uses them.
     pub fn is_listed(&self) -> bool {
         self.used || self.state.is_mid_turn() || self.facts.standby != Some(true)
     }

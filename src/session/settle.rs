@@ -1,4 +1,7 @@
 //! Works out the one state that a session's evidence supports, and when that could change unprompted.
+//!
+//! The first of these decides: an ending; a state given outright; a dialog that a hook described; a wait in
+//! the registry; compaction; a running turn; a failed turn; background subagents; a finished turn.
 
 use super::model::{Status, Turn};
 use super::{Level, Millis, Session, State};
@@ -7,7 +10,7 @@ use super::{Level, Millis, Session, State};
 const BUSY_BLIP: Millis = 600;
 /// A turn that the registry has not confirmed by now never started: another hook refused the prompt.
 const TURN_CONFIRMED_WITHIN: Millis = 5000;
-/// A doubtful request that the registry has not confirmed by now has been settled.
+/// A permission request for which the registry shows no dialog by now was answered without one.
 const DIALOG_CONFIRMED_WITHIN: Millis = 1500;
 /// Another hook can answer a request this long before ours reports it.
 const REQUEST_LAG: Millis = 1000;
@@ -78,7 +81,7 @@ fn supported_state(session: &Session) -> State {
         Turn::Failed => State::Error,
         _ if !session.subagents.is_empty() && level != Some(Level::Idle) => State::Working,
         Turn::Finished => State::Done,
-        _ => State::Idle,
+        Turn::Unknown | Turn::Running | Turn::Dismissed => State::Idle,
     }
 }
 

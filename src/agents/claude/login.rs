@@ -30,7 +30,7 @@ struct Who {
     organization_uuid: Option<String>,
 }
 
-/// Runs at each refresh, before the readings that it brings are weighed.
+/// Runs at each refresh, before its usage readings are recorded.
 pub fn notice(home: &Home, board: &mut Board, now: Millis) {
     for (dir, spelled) in board.accounts.get(NAME).into_iter().flatten() {
         let Ok((settings, metadata)) = file::open_regular(&settings_path(home, dir, spelled.is_some()))

@@ -59,8 +59,8 @@ impl Folder {
         lines.into_iter().flat_map(|(_, names)| names).collect()
     }
 
-    /// Shows that a session closed while no hook or watcher was there to hear it. The lock is never tried,
-    /// since Codex might want it at that moment, and one never seen says nothing: older versions have none.
+    /// Shows that a session closed while no hook or watcher was there to hear it. The lock is never taken,
+    /// since that could block Codex. Only a lock that disappears counts: older versions have none.
     fn unlocked(&mut self, locks: &Path, open: &BTreeSet<Key>) -> Vec<Key> {
         let is_locked = |key: &&Key| locks.join(format!("{}.lock", key.id)).exists();
         let before = std::mem::replace(&mut self.locked, open.iter().filter(is_locked).cloned().collect());

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::session::limits::{Figure, Origin, Reading};
 use crate::session::text;
 
-/// The id of the plan's own limits. Any other is a model with an allowance apart.
+/// The id of the plan's own limits. Any other id is a model's separate allowance.
 const PLAN: &str = "codex";
 
 pub fn reading(rate_limits: &Value) -> Option<Reading> {

@@ -1,4 +1,4 @@
-//! Codex. Hooks tell most of the story and the rollout tells how a turn ended. Its shared server, where
+//! Codex. Hooks report most things and the rollout says how a turn ended. Its shared server, where
 //! one runs, shows what neither does: an approval granted, and sessions that have no hooks.
 
 mod folder;

@@ -15,7 +15,7 @@ const ASKING: char = '✋';
 const WORKING: char = '✦';
 const QUIETLY_WORKING: char = '⏲';
 const READY: char = '◇';
-/// Looks grow rarer as a wait grows longer: a twentieth of it apart, within these bounds.
+/// The polling interval is a twentieth of the wait so far, within these bounds.
 const SOONEST: Duration = Duration::from_millis(250);
 const LATEST: Duration = Duration::from_secs(5);
 /// Titles can be turned off. One that has not shown the dialog by now never will.
@@ -61,7 +61,7 @@ fn await_answer(home: &Home, dialog: &Dialog, dialogs: &Dialogs) {
             // The title flickers between two dialogs, so it must say the same twice.
             Some(WORKING | QUIETLY_WORKING | READY) if shown && !just_went => just_went = true,
             Some(WORKING | QUIETLY_WORKING | READY) if shown => {
-                // Dated as the dialog is, so that it cannot answer a later one.
+                // It carries the dialog's timestamp, so that it cannot answer a later one.
                 let answered = vec![Signal::Answered { actor: None }];
                 spool::push_or_log(home, Event::new(key.clone(), *asked_at, Via::Other, answered));
                 return;

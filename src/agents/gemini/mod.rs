@@ -1,5 +1,5 @@
-//! Gemini CLI. Hooks tell the story, but for Esc and errors, which are in the transcript, and an approval,
-//! which shows only in the terminal's title.
+//! Gemini CLI. Hooks report most things. Esc and errors are only in the transcript, and an approval
+//! shows only in the terminal's title.
 
 mod approvals;
 mod hook;

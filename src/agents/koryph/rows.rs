@@ -14,7 +14,7 @@ pub struct Row {
     pub facts: Facts,
 }
 
-/// What the ledger cannot say of a slot.
+/// What is known of a slot from outside the ledger.
 pub struct Observed {
     pub engine_alive: bool,
     pub zombie: bool,

@@ -1,4 +1,4 @@
-//! The figure that stands for one window, and what it takes to replace it. Times are Unix seconds.
+//! The current reading of one window, and what it takes to replace it. Times are Unix seconds.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,12 +8,12 @@ use crate::session::is_default;
 
 /// Reset times this close together name the same window.
 const WOBBLE: u64 = 120;
-/// Sources round differently, so a fall this small is none.
+/// Sources round differently, so a fall this small is ignored.
 const ROUNDING: f64 = 1.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Trust {
-    /// The first word from a session, which may have been idle for hours.
+    /// The first reading from a session, which may have been idle for hours.
     Undated,
     Fresh,
 }

@@ -30,7 +30,7 @@ impl History {
         }
     }
 
-    /// Worked out as of the last reading, so that the answer holds still between readings.
+    /// Worked out as of the last reading, so that the result does not change between readings.
     pub fn pace(&self, figure: &Figure, read_at: i64, now: i64) -> Option<Pace> {
         let (resets_at, (began, was)) = (figure.resets_at?, *self.0.first()?);
         let (span, rise, left) = (read_at - began, figure.percent - was, 100.0 - figure.percent);
@@ -38,7 +38,7 @@ impl History {
             return None;
         }
         let to_go = left / rise * span as f64;
-        // A busy afternoon says little of a week with nights in it, unless the end is as near as that.
+        // A few hours' rate does not predict a whole week, so a distant forecast is not trusted.
         if is_long(figure) && span < DAY && to_go > span as f64 {
             return None;
         }

@@ -107,3 +107,59 @@ fn old_outcomes_make_way_and_failures_stay() {
     sandbox.run(&["report", "run-000", "working"]);
     assert_has(&sandbox.row("run-000"), json!({"state": "working"}));
 }
+
+#[test]
+fn reports_never_crowd_out_live_or_ended_sessions() {
+    let sandbox = Sandbox::new();
+    sandbox.claude("closed", "shop").prompt("Go").hook("SessionEnd", json!({})).becomes("ended");
+    let script = Running::start(sandbox.program("sleep").arg("600"));
+    let runs = format!(
+        r#"report() {{ '{BURGEE}' report "$@"; }}
+        for n in $(seq 330); do report e$n error; report w$n working; report p$n question --pid {}; done
+        '{BURGEE}' status >/dev/null
+        for n in $(seq 20); do report late$n error; done
+        for n in $(seq 60); do report over$n ended; done"#,
+        script.pid()
+    );
+    assert!(sandbox.program("sh").args(["-ec", &runs]).status().unwrap().success());
+    let agent = sandbox.claude("open", "shop");
+    assert_eq!(agent.ask_to_run("make").row()["state"], "permission");
+    assert_eq!(sandbox.row("closed")["state"], "ended");
+    let view = sandbox.view();
+    assert_has(&view["counts"], json!({"question": 330, "total": 501}));
+    assert_eq!(view["problems"], json!([]));
+}
+
+#[test]
+fn a_report_from_another_terminal_leaves_the_old_pane() {
+    let sandbox = Sandbox::new();
+    let report = |variables: &[(&str, &str)]| {
+        let mut command = sandbox.burgee(&["report", "job", "working"]);
+        assert!(command.envs(variables.iter().copied()).status().unwrap().success());
+        (
+            sandbox.row("job")["host"].clone(),
+            sandbox.read(".local/state/burgee/state.json").contains("\"pane\""),
+        )
+    };
+    let server = format!("{},1,0", sandbox.path("socket").display());
+    let in_tmux = [("TMUX", server.as_str()), ("TMUX_PANE", "%3")];
+    assert_eq!(report(&in_tmux), (json!("tmux"), true));
+    assert_eq!(report(&[("TERM_PROGRAM", "iTerm.app")]), (json!("iTerm"), false));
+    assert_eq!(report(&in_tmux), (json!("tmux"), true));
+    assert_eq!(report(&[]), (json!(null), false));
+}
+
+#[test]
+fn a_session_resumed_in_another_terminal_leaves_the_old_pane() {
+    for (program, host) in [("iTerm.app", json!("iTerm")), ("", json!(null))] {
+        let sandbox = Sandbox::new();
+        let server = format!("{},1,0", sandbox.path("socket").display());
+        let first = sandbox.claude("a", "shop").with("TMUX", server).with("TMUX_PANE", "%3");
+        assert_eq!(first.prompt("Go").stop().row()["host"], "tmux");
+        let second = sandbox.claude("a", "shop").with("TERM_PROGRAM", program);
+        second.hook("SessionStart", json!({"source": "resume"})).ask_to_run("make");
+        first.hook("SessionEnd", json!({}));
+        assert_has(&second.row(), json!({"state": "permission", "host": host}));
+        assert!(!sandbox.read(".local/state/burgee/state.json").contains("\"pane\""));
+    }
+}

@@ -12,7 +12,7 @@ pub struct Entry {
     pub fields: Value,
 }
 
-/// When the entry's session came on screen, if that is news, and when its status last changed.
+/// When the entry's session came on screen, if this is the first sight of it, and when its status last changed.
 pub struct Times {
     pub opened: Option<Millis>,
     pub status: Millis,

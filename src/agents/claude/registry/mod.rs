@@ -105,8 +105,8 @@ fn is_writer(process: Process, entry: &Entry) -> bool {
 fn surroundings(entry: &Entry, path: &Path, process: Process, is_new: bool, board: &Board) -> Facts {
     let known = board.get(&entry.key).filter(|session| session.is_live()).map(|session| &session.facts);
     let mut facts = match known.filter(|_| !is_new) {
-        Some(known) => {
-            Facts { terminal: known.terminal.clone(), host: known.host.clone(), ..Facts::default() }
+        Some(Facts { terminal, host, pane, .. }) => {
+            Facts { terminal: terminal.clone(), host: host.clone(), pane: pane.clone(), ..Facts::default() }
         }
         None => {
             let launch = process::launch(process.pid);
@@ -117,7 +117,7 @@ fn surroundings(entry: &Entry, path: &Path, process: Process, is_new: bool, boar
     let folder = fields::absolute_path(&entry.fields["cwd"]);
     let transcript = known.and_then(|known| known.transcript.as_deref());
     facts.transcript = folder.as_ref().map(|folder| find_transcript(account, folder, &entry.key, transcript));
-    // The entry follows worktrees but not `cd`, so it only has news of the folder when that changes.
+    // The entry follows worktrees but not `cd`, so its directory counts only when it changes.
     facts.cwd = folder.filter(|folder| known.is_none_or(|known| known.launch_dir.as_ref() != Some(folder)));
     Facts { process: Some(process), config_dir: Some(account.into()), ..facts }
 }

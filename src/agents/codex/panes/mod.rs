@@ -18,7 +18,7 @@ use crate::tools::terminal;
 use crate::tools::tmux::titles::{self, TitledPane};
 use crate::tools::tmux::{self, servers};
 
-/// The waits before each look after a change: the title trails the news of it.
+/// The delays between checks after a change, since the title is updated later.
 const LOOKS: [Duration; 3] = [Duration::from_millis(50), Duration::from_millis(700), Duration::from_secs(3)];
 /// Nothing announces that a session whose pane was closed at a dialog has been opened in another.
 const WHILE_ABANDONED: Duration = Duration::from_secs(10);
@@ -36,7 +36,7 @@ enum News {
     Exited(Process),
 }
 
-/// The way to the thread that looks for panes, once there is one.
+/// The channel to the thread that looks for panes, once it has started.
 #[derive(Default)]
 pub struct Panes(Option<Sender<News>>);
 
@@ -69,7 +69,7 @@ struct Follower {
     home: Home,
     to_self: Sender<News>,
     survey: Survey,
-    /// Outlasts the link, because a client clears its title some seconds before it exits.
+    /// Kept after the pane is unlinked, because a client clears its title some seconds before it exits.
     last_shown_by: BTreeMap<Key, Process>,
     /// The clients whose exit a thread waits for.
     awaited: HashSet<Process>,

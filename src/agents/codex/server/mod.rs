@@ -85,7 +85,7 @@ pub fn ask_once(poll: &mut Poll, config_dir: &Path) {
         }
         anyhow::Ok(sender.send(events)?)
     });
-    // That a resting session is still at rest is not activity.
+    // An idle session that is still idle needs no event.
     let is_news = |event: &Event| {
         let is_busy = |signal: &Signal| matches!(signal, Signal::Running | Signal::SubagentStarted(_));
         event.signals.iter().any(is_busy)

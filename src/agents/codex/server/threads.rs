@@ -1,5 +1,5 @@
-//! Turns the server's messages into events. It reports edges and never levels: nothing would correct a
-//! level once the watcher had gone.
+//! Turns the server's messages into events. It reports changes, never a lasting status, which nothing
+//! would correct once the watcher had stopped.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,7 @@ pub enum Step {
 }
 
 enum Role {
-    /// Asked about. `just_loaded` unless it was there before we were.
+    /// A read is pending. `just_loaded` unless it was loaded before we connected.
     Unknown {
         just_loaded: bool,
         asked_at: Millis,
@@ -31,7 +31,7 @@ enum Role {
         of: Key,
         name: Option<String>,
     },
-    /// Codex's own: it writes titles and reviews approvals in threads.
+    /// An internal thread, in which Codex writes a title or reviews an approval.
     Helper,
 }
 
@@ -89,7 +89,7 @@ impl Threads {
     fn describe(&mut self, thread: &Value, now: Millis) -> Vec<Step> {
         let Some(id) = fields::id(&thread["id"]) else { return Vec::new() };
         let (just_loaded, at) = match self.roles.get(&id) {
-            // The answer is no older than the last word of the thread, and later hooks must outrank it.
+            // Dated by the thread's last notification, so that later hooks override the reply.
             Some(Role::Unknown { just_loaded, asked_at }) => (*just_loaded, *asked_at),
             None if self.roles.len() < MAX_THREADS => (true, now),
             _ => return Vec::new(),
@@ -178,7 +178,7 @@ fn status(id: &str, role: &Role, status: &Value, at: Millis) -> Option<Event> {
     Some(Event::new(key.clone(), at, Via::Registry, signals))
 }
 
-/// As a log's word, which makes no row: a subagent can be unloaded after its parent.
+/// `Via::Log` never creates a row, which matters when a subagent is unloaded after its parent.
 fn stopped(id: &str, parent: &Key, at: Millis) -> Event {
     Event::new(parent.clone(), at, Via::Log, vec![Signal::SubagentStopped { id: id.into() }])
 }

@@ -1,0 +1,233 @@
+//! What each accepted signal does to a session's evidence. [`super::reduce`] decides which are accepted.
+
+use super::model::{Ending, Evidence, Status, Turn};
+use super::{Ask, AskKind, Call, Facts, Level, Millis, Session, State, Subagent, Via};
+
+/// The registry blips to idle for up to 100 ms before a queued prompt or a task notification.
+const IDLE_BLIP: Millis = 150;
+/// Why a turn stopped reaches the hooks and the transcript shortly after the registry goes idle.
+const REASON_DELAY: Millis = 400;
+/// A queued prompt, or a background subagent's result, starts its turn within this.
+const NEXT_TURN_DELAY: Millis = 1000;
+/// A start event this close behind a prompt belongs to that prompt.
+const LATE_START: Millis = 2000;
+/// Bounds on what a session remembers when the matching end events never come.
+const MAX_CALLS: usize = 64;
+const MAX_SUBAGENTS: usize = 256;
+
+impl Session {
+    pub(super) fn open(&mut self, resumed: bool, at: Millis) {
+        let Evidence { turn, turn_at, .. } = self.evidence;
+        let just_prompted = turn == Turn::Running && at - turn_at < LATE_START;
+        if resumed && at >= turn_at && !just_prompted {
+            self.drop_all_work();
+            self.repeat = None;
+            self.move_turn(Turn::Unknown, at);
+        }
+    }
+
+    pub(super) fn take_prompt(&mut self, text: Option<String>, at: Millis) {
+        self.used = true;
+        if let Some(repeat) = &mut self.repeat
+            && text.is_some()
+            && repeat.schedule.prompt == text
+        {
+            repeat.begin_cycle(at);
+        }
+        if at < self.evidence.turn_at {
+            return;
+        }
+        let mid_turn = self.evidence.turn == Turn::Running;
+        // A dialog takes the keyboard, so a typed prompt means that the main agent's is gone.
+        if text.is_some() || !mid_turn {
+            self.asks.retain(|ask| ask.call.actor.is_some());
+        }
+        self.evidence.queued = mid_turn && self.facts.steerable != Some(true);
+        self.evidence.compacting = false;
+        self.run(at);
+    }
+
+    pub(super) fn run(&mut self, at: Millis) {
+        if self.evidence.turn != Turn::Running {
+            self.asks.retain(|ask| !ask.after_turn);
+            self.failure = None;
+        }
+        self.move_turn(Turn::Running, at);
+    }
+
+    fn move_turn(&mut self, turn: Turn, at: Millis) {
+        self.evidence.turn = turn;
+        self.evidence.turn_at = at;
+    }
+
+    pub(super) fn start_call(&mut self, call: Call, at: Millis) {
+        self.used = true;
+        if call.actor.is_none() {
+            self.evidence.compacting = false;
+            self.run(at);
+        }
+        self.calls.retain(|known| known.id.is_none() || known.id != call.id);
+        push_bounded(&mut self.calls, call, MAX_CALLS);
+    }
+
+    pub(super) fn end_call(&mut self, call: &Call, via: Via, at: Millis) {
+        remove_first(&mut self.calls, |known| known.is(call));
+        remove_first(&mut self.asks, |ask| ask.call.is(call));
+        if via == Via::Hook && call.actor.is_none() {
+            self.asks.retain(|ask| !ask.call.tool.is_empty() || ask.after_turn || ask.at > at);
+            // A result can trail the end of its turn, so it starts one only if no turn is known.
+            if self.evidence.turn_at == 0 {
+                self.used = true;
+                self.run(at);
+            }
+        }
+    }
+
+    pub(super) fn ask(&mut self, mut ask: Ask, at: Millis) {
+        if ask.kind == AskKind::Permission && self.facts.auto_review == Some(true) {
+            return;
+        }
+        self.used = true;
+        self.asks.retain(|known| !known.call.label.is_empty());
+        let unasked = |call: &&Call| !self.asks.iter().any(|known| known.call.id == call.id);
+        if let Some(call) = self.calls.iter().filter(unasked).find(|call| call.is(&ask.call)) {
+            ask.call.id.clone_from(&call.id);
+        }
+        if ask.call.actor.is_none() && !ask.after_turn {
+            self.run(at);
+        }
+        push_bounded(&mut self.asks, Ask { at, ..ask }, MAX_CALLS);
+    }
+
+    pub(super) fn finish(&mut self, background: Option<Vec<Subagent>>, at: Millis) {
+        self.used = true;
+        self.drop_work_of(None);
+        if let Some(running) = background {
+            self.subagents.clear();
+            running.into_iter().for_each(|subagent| self.start_subagent(subagent));
+            self.drop_work_of_stopped_subagents();
+        }
+        if std::mem::take(&mut self.evidence.queued) && self.evidence.status.is_none() {
+            self.evidence.hold_until = Some(at + NEXT_TURN_DELAY);
+        }
+        self.repeat.take_if(|repeat| !repeat.has_next_cycle());
+        self.evidence.compacting = false;
+        self.move_turn(Turn::Finished, at);
+    }
+
+    pub(super) fn abort(&mut self, turn: Turn, at: Millis) {
+        self.used = true;
+        self.drop_work_of(None);
+        self.asks.retain(|ask| !ask.after_turn);
+        self.subagents.retain(|subagent| subagent.background);
+        self.drop_work_of_stopped_subagents();
+        self.repeat.take_if(|repeat| !repeat.has_next_cycle());
+        self.evidence.compacting = false;
+        self.evidence.queued = false;
+        self.evidence.hold_until = None;
+        self.move_turn(turn, at);
+    }
+
+    /// Ends the turn with no known reason. `turn_at` stays, so a reason with an earlier timestamp still applies.
+    pub(super) fn fall_quiet(&mut self, at: Millis) {
+        self.evidence.compacting = false;
+        if self.evidence.turn == Turn::Running {
+            self.drop_work_of(None);
+            self.evidence.turn = if self.evidence.narrated { Turn::Unknown } else { Turn::Finished };
+            self.evidence.hold_until = Some(at + REASON_DELAY);
+        }
+    }
+
+    pub(super) fn take_status(&mut self, level: Option<Level>, stamp: Option<Millis>, at: Millis) {
+        if self.evidence.status.map(|known| (known.level, known.stamp)) == level.map(|level| (level, stamp)) {
+            return;
+        }
+        let mid_turn = self.evidence.status.is_some_and(|before| before.level != Level::Idle);
+        self.evidence.status = level.map(|level| Status { level, stamp, at, mid_turn });
+        self.active_at = self.active_at.max(at);
+        if matches!(level, Some(Level::Busy | Level::Idle)) {
+            self.asks.retain(|ask| ask.at > at);
+        }
+        if level == Some(Level::Idle) && at >= self.evidence.turn_at {
+            self.evidence.hold_until = Some(at + IDLE_BLIP);
+            self.fall_quiet(at);
+            self.subagents.clear();
+            self.calls.clear();
+        }
+    }
+
+    pub(super) fn start_subagent(&mut self, subagent: Subagent) {
+        match self.subagents.iter_mut().find(|known| known.id == subagent.id) {
+            // The start event names only the subagent's type; its description is worth more.
+            Some(known) if subagent.background => {
+                *known = Subagent { name: subagent.name.or(known.name.take()), ..subagent };
+            }
+            Some(_) => {}
+            None => push_bounded(&mut self.subagents, subagent, MAX_SUBAGENTS),
+        }
+    }
+
+    pub(super) fn stop_subagent(&mut self, id: &str, at: Millis) {
+        self.drop_work_of(Some(id));
+        if remove_first(&mut self.subagents, |known| known.id == id).is_some_and(|gone| gone.background) {
+            self.evidence.hold_until = Some(at + NEXT_TURN_DELAY);
+        }
+    }
+
+    /// The terminal, host and pane are one value: none of the old ones outlives a move.
+    pub(super) fn merge_facts(&mut self, newer: Facts) {
+        if self.facts.is_elsewhere_in(&newer) {
+            self.detach();
+        }
+        self.facts.merge(newer);
+    }
+
+    pub(super) fn detach(&mut self) {
+        self.facts.former_pane = self.facts.pane.take().or(self.facts.former_pane.take());
+        (self.facts.terminal, self.facts.host) = (None, None);
+    }
+
+    pub(super) fn look(&mut self) {
+        if matches!(self.state, State::Done | State::Error) {
+            self.evidence.turn = Turn::Dismissed;
+            self.evidence.given = self.evidence.given.and(Some(State::Idle));
+        }
+    }
+
+    pub(super) fn end(&mut self, ending: Ending) {
+        self.drop_all_work();
+        self.repeat = None;
+        self.evidence = Evidence { ending: Some(ending), clock: self.evidence.clock, ..Evidence::default() };
+    }
+
+    fn drop_all_work(&mut self) {
+        self.asks.clear();
+        self.calls.clear();
+        self.subagents.clear();
+        self.failure = None;
+        self.evidence.compacting = false;
+        self.evidence.hold_until = None;
+    }
+
+    pub(super) fn drop_work_of(&mut self, actor: Option<&str>) {
+        self.calls.retain(|call| call.actor.as_deref() != actor);
+        self.asks.retain(|ask| ask.call.actor.as_deref() != actor || ask.after_turn);
+    }
+
+    fn drop_work_of_stopped_subagents(&mut self) {
+        let subagents = &self.subagents;
+        let goes_on =
+            |call: &Call| call.actor.as_ref().is_none_or(|id| subagents.iter().any(|s| s.id == *id));
+        self.calls.retain(goes_on);
+        self.asks.retain(|ask| goes_on(&ask.call));
+    }
+}
+
+fn push_bounded<T>(list: &mut Vec<T>, item: T, max: usize) {
+    list.push(item);
+    list.drain(..list.len().saturating_sub(max));
+}
+
+fn remove_first<T>(list: &mut Vec<T>, matches: impl FnMut(&T) -> bool) -> Option<T> {
+    list.iter().position(matches).map(|index| list.remove(index))
+}
