@@ -4,6 +4,8 @@
 pub mod alert;
 pub mod alerts;
 pub mod arrangement;
+pub mod lookup;
+mod names;
 mod row;
 pub mod sample;
 pub mod usage;
@@ -101,7 +103,7 @@ impl View {
         let mut view = Self {
             schema: 1,
             generated_at: seconds(now),
-            sessions: marked(row::all(snapshot), snapshot, now),
+            sessions: all_rows(snapshot, now),
             usage: usage::of(snapshot, now),
             problems: [&snapshot.problems[..], &snapshot.saved.problems, &snapshot.board.problems].concat(),
             several_accounts: snapshot.board.accounts.values().any(|dirs| dirs.len() > 1),
@@ -139,13 +141,19 @@ impl View {
     }
 }
 
-/// Every conversation that can be resumed, hidden ones included, latest first.
-pub fn resumable(snapshot: &Snapshot, now: Millis) -> Vec<Row> {
-    arrangement::closed(&marked(row::all(snapshot), snapshot, now)).cloned().collect()
+/// Every row, hidden ones included, in no order.
+pub fn all_rows(snapshot: &Snapshot, now: Millis) -> Vec<Row> {
+    marked(row::all(snapshot), snapshot, now)
 }
 
-/// Adds what the user has chosen for each row.
+/// Every conversation that can be resumed, hidden ones included, latest first.
+pub fn resumable(snapshot: &Snapshot, now: Millis) -> Vec<Row> {
+    arrangement::closed(&all_rows(snapshot, now)).cloned().collect()
+}
+
+/// Adds the names, and what the user has chosen for each row.
 fn marked(mut rows: Vec<Row>, snapshot: &Snapshot, now: Millis) -> Vec<Row> {
+    names::assign(&mut rows);
     arrangement::mark_all(&mut rows, &snapshot.saved.arrangement);
     rows.iter_mut().for_each(|row| alerts::mark(row, &snapshot.saved.silences, now));
     rows

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::arrangement::FolderLabel;
 use crate::agents::accounts;
 use crate::saved::requests;
-use crate::session::{Bead, Git, Key, Request, Session, State, StepStatus, seconds, text};
+use crate::session::{Bead, Failure, Git, Key, Request, Session, State, StepStatus, seconds, text};
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -18,6 +18,10 @@ pub struct Row {
     pub id: String,
     /// What commands take for this row. Opaque, and safe to use in an action.
     pub r#ref: String,
+    /// The start of its id, long enough to differ from every other row's.
+    pub short_id: String,
+    /// The shortest name that tells it from the other rows: `api`, `shop/coupons`, `shop@main`, `shop:codex`.
+    pub label: String,
     /// `claude`, `codex`, `gemini`, `koryph`, or the name given to `burgee report`.
     pub agent: String,
     /// The label of the account that it runs under.
@@ -36,6 +40,10 @@ pub struct Row {
     pub project: Option<String>,
     /// The git branch.
     pub branch: Option<String>,
+    /// The name of the linked git worktree's folder; null in a repository's main checkout.
+    pub worktree: Option<String>,
+    /// Where it is in tmux.
+    pub tmux: Option<TmuxPlace>,
     /// Uncommitted changes and distance from upstream, as the watcher last saw them.
     pub git: Option<Git>,
     /// The folder that it works in.
@@ -48,6 +56,14 @@ pub struct Row {
     pub waiting_for: Option<String>,
     /// The pending or running command, the question, or the error's message, at more length.
     pub detail: Option<String>,
+    /// The answers that its question offers.
+    pub options: Vec<String>,
+    /// The message that ended its turn, as one line of plain text, at most 2,000 characters. Null again at the next prompt.
+    pub reply: Option<String>,
+    /// The reply's closing sentence or question.
+    pub reply_end: Option<String>,
+    /// The reply with its line breaks.
+    pub reply_lines: Vec<String>,
     /// The kind of error, such as `rate_limit` or `server_error`.
     pub error: Option<String>,
     /// Where it runs: `tmux`, `iTerm`, `VS Code`, `desktop`, `background`, `SDK` and so on.
@@ -96,6 +112,22 @@ pub struct Row {
     pub snoozed_until: Option<i64>,
     /// The id of its own sound, `none`, or `file` for a path; null if it has not been given one.
     pub sound: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct TmuxPlace {
+    /// The tmux session's name.
+    pub session: Option<String>,
+    /// The window's number.
+    pub window: Option<u32>,
+    /// The window's name.
+    pub window_name: Option<String>,
+    /// The pane's id, such as `%7`.
+    pub pane: String,
+    /// tmux names other windows after whatever runs in them, which makes a poor label.
+    #[serde(skip)]
+    pub named_by_user: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -190,9 +222,7 @@ impl Row {
             cwd: facts.cwd.as_ref().and_then(|cwd| text::sanitize(&cwd.to_string_lossy(), text::DETAIL)),
             waiting_for: match state {
                 State::Permission | State::Question => busy_with.clone().or(Some(state.name().into())),
-                State::Error => {
-                    Some(failure.map_or("error".into(), |failure| failure.kind.replace('_', " ")))
-                }
+                State::Error => Some(failure.map_or("error".into(), in_a_few_words)),
                 _ => None,
             },
             activity: busy_with.or_else(|| match (state, session.subagents.len()) {
@@ -249,6 +279,12 @@ impl Row {
         let Self { state, needs_you, since, activity, thinking, waiting_for, detail, error, .. } = self;
         Self { state, needs_you, since, activity, thinking, waiting_for, detail, error, ..dispatched }
     }
+}
+
+/// A failure of no particular kind is told by its message.
+fn in_a_few_words(failure: &Failure) -> String {
+    let message = failure.message.as_deref().filter(|_| failure.kind == "error");
+    message.and_then(|message| text::sanitize(message, text::LINE)).unwrap_or(failure.kind.replace('_', " "))
 }
 
 impl Plan {

@@ -48,6 +48,7 @@ impl Sample {
             ..View::default()
         };
         view.sessions.sort_by_key(rank);
+        super::names::assign(&mut view.sessions);
         view.counts = Counts::of(&view.sessions);
         let arrangement = match self {
             Self::Crowded => filing("Work", "shop"),
@@ -77,6 +78,8 @@ fn row((index, fields): (usize, Value)) -> Row {
         since: NOW - row.since,
         active_at: NOW - row.since,
         cwd: row.project.as_ref().map(|project| format!("/home/dev/src/{project}")),
+        reply: (!row.reply_lines.is_empty()).then(|| row.reply_lines.join(" ")),
+        reply_end: row.reply_lines.last().cloned(),
         activity: row.activity.or(row.waiting_for.clone().filter(|_| row.state != State::Error)),
         ..row
     }
@@ -89,10 +92,11 @@ fn typical() -> Vec<Value> {
         json!({"state": "permission", "since": 134, "title": "Fix the login test", "project": "api", "branch": "fix-login",
             "waiting_for": "$ cargo test", "detail": "cargo test --workspace login", "host": "tmux", "model": "Opus 5.6",
             "context_percent": 37, "context_tokens": 74_100, "cost_usd": 0.86, "lines_added": 31, "lines_removed": 12,
+            "tmux": {"session": "main", "window": 1, "window_name": "api", "pane": "%3"},
             "request": {"id": "5f0c9a7e", "can_allow": true, "input": ["Bash", "command: cargo test --workspace login"]}}),
         json!({"state": "question", "since": 41, "title": "Rewrite the install guide", "project": "docs", "branch": "main",
             "agent": "codex", "waiting_for": "Keep the Windows section?", "detail": "Keep the Windows section?",
-            "host": "iTerm", "model": "gpt-5.4", "context_percent": 18, "context_tokens": 47_000}),
+            "options": ["Keep it", "Drop it"], "host": "iTerm", "model": "gpt-5.4", "context_percent": 18, "context_tokens": 47_000}),
         json!({"state": "working", "since": 95, "title": "Add coupon codes to checkout", "project": "shop", "branch": "coupons",
             "git": {"dirty": true, "ahead": 2, "behind": 0}, "activity": "editing cart.ts", "host": "tmux", "model": "Opus 5.6",
             "context_percent": 42, "context_tokens": 84_200, "cost_usd": 3.42, "lines_added": 128, "lines_removed": 19,
@@ -104,7 +108,8 @@ fn typical() -> Vec<Value> {
             "activity": "thinking", "thinking": true, "host": "Ghostty", "model": "Sonnet 5", "context_percent": 76,
             "context_tokens": 152_000, "cost_usd": 1.07, "loop": {"cycle": 6, "every": 300, "next_at": NOW + 120}}),
         json!({"state": "done", "since": 600, "title": "Speed up the image pipeline", "project": "site", "branch": "avif",
-            "host": "VS Code", "model": "Opus 5.6", "context_percent": 23, "cost_usd": 1.9}),
+            "reply_lines": ["Images now build in 14 s instead of 52 s.", "Two snapshots differ; shall I update them?"],
+            "worktree": "site-avif", "host": "VS Code", "model": "Opus 5.6", "context_percent": 23, "cost_usd": 1.9}),
         json!({"state": "idle", "since": 8000, "title": "Tidy the shell aliases", "project": "dotfiles", "branch": "main",
             "agent": "gemini", "host": "tmux"}),
         json!({"state": "ended", "since": 12_000, "title": "Bump the lock file", "project": "api", "branch": "main", "host": "tmux"}),
@@ -155,6 +160,8 @@ fn awkward() -> Vec<Value> {
         json!({"state": state, "since": index * 40_000, "title": text(0), "project": text(1), "branch": text(2),
             "account": AWKWARD[0], "activity": state.is_mid_turn().then(|| text(3)), "host": text(5), "model": text(6),
             "waiting_for": state.needs_you().then(|| text(3)), "detail": state.needs_you().then(|| text(4)),
+            "reply_lines": if state.is_mid_turn() { vec![] } else { vec![text(4), text(3)] },
+            "options": if state == State::Question { vec![text(7), text(0)] } else { vec![] },
             "context_percent": 100, "cost_usd": 12_345.678, "subagents": 1, "subagent_names": [text(7)],
             "plan": {"done": 0, "total": 1, "current": text(4), "steps": [{"text": text(4), "status": "pending"}]}})
     };
