@@ -1,6 +1,7 @@
 """What `burgee install`, `doctor` and the plugin do to the real agents."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from rig import Run, Say, World, scenario, wait_for
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SETTINGS = ".claude/settings.json"
+HOOK_ERROR = r"(?i)hook.*(error|failed)|not found"
 
 
 @scenario
@@ -27,6 +29,34 @@ def status_line_is_wrapped(world: World) -> None:
     assert "Claude Code's hooks arrive" in world.burgee("doctor")
     world.burgee("uninstall", "--yes")
     assert json.loads(world.home.read(SETTINGS))["statusLine"] == line
+
+
+@scenario
+def settings_are_harmless_without_burgee(world: World) -> None:
+    world.add_claude()
+    line = {"type": "command", "command": 'echo "it\'s my own line"'}
+    world.home.write(SETTINGS, json.dumps(json.loads(world.home.read(SETTINGS)) | {"statusLine": line}))
+    world.install()
+    program = world.home.bin / "burgee"
+    program.unlink()
+    world.model.on("look", [Run("ls"), Say("Looked around.")])
+
+    session = world.claude("shop")
+    session.submit("look")
+    session.shows("Looked around")
+    screen = session.shows("it's my own line")
+    session.submit("/exit")
+    screen += session.shows("claude --resume")
+    assert not re.search(HOOK_ERROR, screen), screen
+
+    # The same search does find the errors of a hook with no guard.
+    unguarded = {"hooks": [{"type": "command", "command": f"{program} hook claude"}]}
+    settings = json.loads(world.home.read(SETTINGS))
+    settings["hooks"] = {event: [unguarded] for event in settings["hooks"]}
+    world.home.write(SETTINGS, json.dumps(settings))
+    control = world.claude("blog")
+    control.submit("look")
+    control.shows(HOOK_ERROR)
 
 
 @scenario

@@ -32,6 +32,12 @@ pub struct Setup {
     pub status_line: bool,
     /// Open sessions notice a change to the file.
     pub reloads: bool,
+    /// The agent asks the user about each new or changed hook, so a command that works is left as it is.
+    pub asks_for_trust: bool,
+    /// A project's own settings, JSON or TOML, from its folder. The first that sets a key wins.
+    pub project_files: &'static [&'static str],
+    /// Whether such a file turns the hooks off; `None` if it does not say.
+    pub turns_hooks_off: fn(&Value) -> Option<bool>,
     /// What is left for the user to do once the file is written.
     pub next_step: Option<&'static str>,
     /// Whatever else could keep the hooks from running.
@@ -51,6 +57,9 @@ impl Setup {
         has_plugin: |_| false,
         status_line: false,
         reloads: false,
+        asks_for_trust: false,
+        project_files: &[],
+        turns_hooks_off: |_| None,
         next_step: None,
         check: |_| Ok(Vec::new()),
     };

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::guard;
 use crate::store::{Home, atomic};
 use crate::system::file;
 use crate::tools::program;
@@ -37,10 +38,10 @@ impl Binary {
             .filter(|path| path.canonicalize().is_ok_and(|real| real == running))
             .min_by_key(|path| is_transient(path))
             .unwrap_or(running);
-        let text = path.to_str().filter(|text| !text.contains(char::is_control));
-        let text =
-            text.with_context(|| format!("{path:?} cannot be written in a settings file; move burgee"))?;
-        Ok(Self { word: shlex::try_quote(text)?.into_owned(), path })
+        let word = word(home, &path);
+        let word =
+            word.with_context(|| format!("{path:?} cannot be written in a settings file; move burgee"))?;
+        Ok(Self { word, path })
     }
 
     /// Commands are recognised by the program's name, so any other would be added again at each install.
@@ -64,6 +65,53 @@ impl Binary {
     pub(super) fn command(&self, arguments: &[&str]) -> Result<String> {
         Ok(format!("{} {}", self.word, shlex::try_join(arguments.iter().copied())?))
     }
+
+    /// The programs for a guarded command that replaces `old`. Machines that share a settings file may keep
+    /// burgee in different places, so the others' paths stay and nobody's install undoes another's.
+    pub(super) fn words(&self, home: &Home, old: Option<&Invocation>) -> Vec<String> {
+        let moved_from = program::installed(home);
+        let is_guarded = old.is_some_and(|old| old.is_guarded);
+        let is_elsewhere = |path: &PathBuf| is_guarded && !path.exists() && moved_from.as_ref() != Some(path);
+        let named = old.into_iter().flat_map(|old| &old.programs).map(|program| expand(home, program));
+        let mut paths: Vec<_> = named
+            .filter(|path| path.is_absolute() && (*path == self.path || !is_transient(path)))
+            .filter(|path| self.is_at(path) || is_elsewhere(path))
+            .collect();
+        if !paths.iter().any(|path| self.is_at(path)) {
+            paths.push(self.path.clone());
+        }
+        paths.iter().filter_map(|path| word(home, path)).collect()
+    }
+
+    pub(super) fn is_run_by(&self, home: &Home, command: &Invocation) -> bool {
+        command
+            .program(home)
+            .is_some_and(|path| self.is_at(&path) && (path == self.path || !is_transient(&path)))
+    }
+
+    fn is_at(&self, path: &Path) -> bool {
+        file::resolve(path) == file::resolve(&self.path)
+    }
+}
+
+/// A path as one word of a shell command. Under the home it starts with `$HOME`, to hold on other machines.
+fn word(home: &Home, path: &Path) -> Option<String> {
+    let homes = [home.user.clone(), file::resolve(&home.user)];
+    let inside =
+        homes.iter().filter(|home| home.parent().is_some()).find_map(|home| path.strip_prefix(home).ok());
+    let text = inside.unwrap_or(path).to_str().filter(|text| !text.contains(char::is_control))?;
+    let quoted = shlex::try_quote(text).ok()?;
+    Some(match inside {
+        None => quoted.into(),
+        Some(_) if quoted == text => format!("\"$HOME/{text}\""),
+        Some(_) => format!("\"$HOME\"/{quoted}"),
+    })
+}
+
+/// A path as a shell would read it.
+pub(super) fn expand(home: &Home, word: &str) -> PathBuf {
+    let inside = ["$HOME/", "${HOME}/", "~/"].iter().find_map(|prefix| word.strip_prefix(prefix));
+    inside.map_or(word.into(), |rest| home.user.join(rest))
 }
 
 /// In a folder that an upgrade or a clean replaces: one named for a version, or a build's.
@@ -78,24 +126,35 @@ fn is_transient(path: &Path) -> bool {
 
 /// A shell command whose program is burgee.
 pub(super) struct Invocation {
-    program: String,
+    /// At least one. The first that exists is run.
+    programs: Vec<String>,
     pub arguments: Vec<String>,
+    /// It does no harm where there is no burgee.
+    pub is_guarded: bool,
 }
 
 impl Invocation {
     pub fn parse(command: &str) -> Option<Self> {
-        let mut words = shlex::split(command)?.into_iter();
-        let program = words.next().filter(|program| Path::new(program).ends_with(NAME))?;
-        Some(Self { program, arguments: words.collect() })
+        let words = shlex::split(command)?;
+        let found = match guard::parse(&words) {
+            Some((programs, arguments)) => Self { programs, arguments, is_guarded: true },
+            None => {
+                let (program, arguments) = words.split_first()?;
+                Self { programs: vec![program.clone()], arguments: arguments.into(), is_guarded: false }
+            }
+        };
+        found.programs.iter().all(|program| Path::new(program).ends_with(NAME)).then_some(found)
+    }
+
+    fn program(&self, home: &Home) -> Option<PathBuf> {
+        self.programs.iter().find_map(|program| match program.contains('/') {
+            true => Some(expand(home, program)).filter(|path| program::is_program(path)),
+            false => program::on_path(program),
+        })
     }
 
     /// The program as the command spells it, if there is none there.
     pub fn missing_program(&self, home: &Home) -> Option<&str> {
-        let spelled = self.program.replacen("$HOME", "~", 1).replacen("${HOME}", "~", 1);
-        let found = match spelled.contains('/') {
-            true => program::is_program(&home.expand(spelled.as_ref())),
-            false => program::on_path(&spelled).is_some(),
-        };
-        (!found).then_some(&self.program)
+        self.programs.last().filter(|_| self.program(home).is_none()).map(String::as_str)
     }
 }

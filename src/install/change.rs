@@ -68,6 +68,29 @@ impl<'a> Change<'a> {
         self.target.part.own_file().is_some() && (self.before.is_none() || self.after.is_none())
     }
 
+    /// The change in a few lines, each starting with `+`, `-` or `~`; `None` if the changed lines say it best.
+    pub fn summary(&self) -> Option<Vec<String>> {
+        if self.target.part.own_file().is_some() {
+            let verb = match (&self.before, &self.after) {
+                (None, _) => "+ add",
+                (_, None) => "- remove",
+                _ => "~ update",
+            };
+            return Some(vec![format!("{verb} a file of burgee's own")]);
+        }
+        let [before, after] = self.texts().map(|text| split_bom(text).1);
+        self.target.part.summary(before, after)
+    }
+
+    pub fn wraps_status_line(&self) -> bool {
+        self.target.part.wraps_status_line(split_bom(self.texts()[1]).1)
+    }
+
+    /// Before and after. A missing file's text is empty.
+    pub fn texts(&self) -> [&str; 2] {
+        [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default())
+    }
+
     /// Returns the backup, if one was needed.
     pub fn apply(&self) -> Result<Option<PathBuf>> {
         let (home, path) = (&self.machine.home, &self.target.path);

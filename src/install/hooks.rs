@@ -3,11 +3,11 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::Machine;
 use super::binary::Invocation;
 use super::doctor::Report;
 use super::json::{Object, or_insert};
-use crate::agents::setup::InstalledHook;
+use super::{Machine, guard};
+use crate::agents::setup::{InstalledHook, Setup};
 
 /// An event, and the keys that its handler has besides the command.
 pub type Wanted = (&'static str, Value);
@@ -35,14 +35,26 @@ pub fn find<'a>(settings: &'a Object, agent: &str) -> Vec<InstalledHook<'a>> {
 
 /// Leaves one handler on each wanted event and none on any other. An existing one is updated where it stands,
 /// and a new one goes last, because Codex ties its trust in a hook to the hook's position.
-pub fn add(settings: &mut Object, machine: &Machine, agent: &str, wanted: &[Wanted]) -> Result<()> {
-    let command = machine.binary.command(&["hook", agent])?;
+pub fn add(
+    settings: &mut Object,
+    machine: &Machine,
+    agent: &str,
+    setup: &Setup,
+    wanted: &[Wanted],
+) -> Result<()> {
+    let (binary, home) = (&machine.binary, &machine.home);
+    let old = find(settings, agent).first().and_then(|hook| ours(hook.handler, agent));
+    let command = guard::command(&binary.words(home, old.as_ref()), &format!("hook {agent}"));
+    let must_stay = |handler: &Value| {
+        setup.asks_for_trust && ours(handler, agent).is_some_and(|old| binary.is_run_by(home, &old))
+    };
     let mut placed = Vec::new();
     retain(settings, &Object::new(), agent, |event, is_filtered, handler| {
         let keys = wanted.iter().find(|(name, _)| *name == event && !is_filtered && !placed.contains(name));
         keys.inspect(|(name, keys)| {
             placed.push(*name);
-            *handler = self::handler(&command, keys);
+            let working = handler["command"].as_str().filter(|_| must_stay(handler));
+            *handler = self::handler(working.unwrap_or(&command), keys);
         })
         .is_some()
     });
@@ -96,6 +108,22 @@ fn empties(list: &mut Value, keep: impl FnMut(&mut Value) -> bool) -> bool {
         list.retain_mut(keep);
         list.is_empty()
     })
+}
+
+/// A line for each of: hooks added, changed and taken out.
+pub fn summary(before: &Object, after: &Object, agent: &str) -> Vec<String> {
+    let (before, after) = (find(before, agent), find(after, agent));
+    let is_in = |hooks: &[InstalledHook], event: &str| hooks.iter().any(|hook| hook.event == event);
+    let added = after.iter().filter(|new| !is_in(&before, new.event)).count();
+    let is_same =
+        |new: &&InstalledHook| before.iter().any(|old| (old.event, old.handler) == (new.event, new.handler));
+    let changed = after.len() - added - after.iter().filter(is_same).count();
+    let removed = (before.len() + added).saturating_sub(after.len());
+    let counts = [("+ add", added), ("~ update", changed), ("- remove", removed)];
+    let line = |(verb, count)| {
+        format!("{verb} {count} {} burgee", if count == 1 { "hook that runs" } else { "hooks that run" })
+    };
+    counts.into_iter().filter(|(_, count)| *count > 0).map(line).collect()
 }
 
 /// Reports on the handlers found, of which there is at least one.

@@ -5,6 +5,7 @@
 mod binary;
 mod change;
 pub mod doctor;
+mod guard;
 mod hooks;
 pub mod json;
 pub mod leftovers;
@@ -23,6 +24,7 @@ use receipt::Receipt;
 
 use crate::agents::accounts;
 use crate::config::Config;
+use crate::session::Board;
 use crate::snapshot::Stored;
 use crate::store::{Document, Home, spool};
 use crate::system::file;
@@ -47,6 +49,19 @@ trait Part {
 
     /// Reports on a file that burgee is in. Returns false, with nothing reported, if it is not.
     fn examine(&self, machine: &Machine, path: &Path, text: &str, report: &mut Report) -> Result<bool>;
+
+    /// Reports on what overrides these files in the current folder and in the open sessions' projects.
+    fn examine_projects(&self, _machine: &Machine, _board: &Board, _report: &mut Report) {}
+
+    /// A change in a few lines, each starting with `+`, `-` or `~`; `None` if the changed lines say it best.
+    fn summary(&self, _before: &str, _after: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The file has burgee's status line, around one of the user's.
+    fn wraps_status_line(&self, _text: &str) -> bool {
+        false
+    }
 
     /// The whole file is burgee's, and has this mode.
     fn own_file(&self) -> Option<u32> {

@@ -47,6 +47,8 @@ pub const SETUP: Setup = Setup {
     has_plugin,
     status_line: true,
     reloads: true,
+    project_files: &[".claude/settings.local.json", ".claude/settings.json"],
+    turns_hooks_off: |settings| settings["disableAllHooks"].as_bool(),
     check,
     ..Setup::USUAL
 };

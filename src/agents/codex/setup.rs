@@ -44,10 +44,17 @@ pub const SETUP: Setup = Setup {
     file: "hooks.json",
     events: &EVENTS,
     handler_keys: keys,
+    asks_for_trust: true,
+    project_files: &[".codex/config.toml"],
+    turns_hooks_off,
     next_step: Some(TRUST),
     check,
     ..Setup::USUAL
 };
+
+fn turns_hooks_off(config: &Value) -> Option<bool> {
+    config["features"]["hooks"].as_bool().map(|on| !on)
+}
 
 fn check(&Installed { path, settings, hooks }: &Installed) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
@@ -57,7 +64,7 @@ fn check(&Installed { path, settings, hooks }: &Installed) -> Result<Vec<Check>>
     let config = file::read_text(&path.with_file_name("config.toml"), 4 << 20)?.unwrap_or_default();
     // Not the parser's own message, which quotes the line: it may hold a token.
     let config: Value = toml::from_str(&config).ok().context("the config.toml beside it is not TOML")?;
-    if config["features"]["hooks"] == false {
+    if turns_hooks_off(&config) == Some(true) {
         checks.push(Check::Fault(
             "config.toml turns hooks off".into(),
             "remove `hooks = false` under [features]",

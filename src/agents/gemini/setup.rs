@@ -1,7 +1,7 @@
 //! Gemini CLI's `settings.json`, which may have comments.
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::agents::setup::{ANY_VERSION, Check, Dialect, Installed, Setup, TIMEOUT_SECONDS};
 
@@ -19,14 +19,19 @@ pub const SETUP: Setup = Setup {
         ("Notification", ANY_VERSION),
     ],
     handler_keys: |_| json!({"name": HOOK_NAME, "timeout": TIMEOUT_SECONDS * 1000}),
+    project_files: &[".gemini/settings.json"],
+    turns_hooks_off: |settings| Some(is_off(&settings["hooksConfig"])),
     next_step: Some("restart any session that is open"),
     check,
     ..Setup::USUAL
 };
 
-fn check(installed: &Installed) -> Result<Vec<Check>> {
-    let switches = installed.settings.get("hooksConfig").cloned().unwrap_or_default();
+fn is_off(switches: &Value) -> bool {
     let is_listed = switches["disabled"].as_array().is_some_and(|names| names.contains(&HOOK_NAME.into()));
+    switches["enabled"] == false || is_listed
+}
+
+fn check(installed: &Installed) -> Result<Vec<Check>> {
     let fault = || Check::Fault("hooksConfig turns the hooks off".into(), "turn them on in that file");
-    Ok(Vec::from_iter((switches["enabled"] == false || is_listed).then(fault)))
+    Ok(Vec::from_iter(installed.settings.get("hooksConfig").is_some_and(is_off).then(fault)))
 }

@@ -13,18 +13,8 @@ use crate::{agents, config, watcher};
 /// Until an open Claude Code session reads its settings again, its status line would restart the watcher.
 const SETTINGS_RELOAD: Duration = Duration::from_secs(3);
 
-const OPT_INS: [(&str, &str); 2] = [
-    (
-        "answers.enabled",
-        "burgee can allow or deny permission prompts from its menus.\n\
-         With that on, any program running as you can approve a prompt.",
-    ),
-    (
-        "usage.api",
-        "burgee can ask Anthropic for per-model limits, and for limits when you only use an editor.\n\
-         That sends your login token to an undocumented endpoint, which Anthropic's terms may not allow.",
-    ),
-];
+const ANSWERS: &str = "answers.enabled";
+const WAITING_ONLY: &str = "statusline.waiting_only";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
@@ -38,8 +28,12 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
     machine.binary.require_usual_name()?;
     let mut dialog = Dialog::new(flags);
     let (mut outcomes, mut steps) = (Vec::new(), Vec::new());
+    let mut has_wrapped = false;
     for target in machine.targets() {
-        let outcome = offer(machine, &target, Change::install(machine, &target), &mut dialog)?;
+        let change = Change::install(machine, &target);
+        let wraps = matches!(&change, Ok(Some(change)) if change.wraps_status_line());
+        let outcome = offer(machine, &target, change, &mut dialog)?;
+        has_wrapped |= wraps && outcome == Outcome::Changed;
         match (outcome, target.next_step()) {
             (Outcome::AlreadyRight, _) => say(heading(machine, &target) + " is up to date"),
             (Outcome::Changed, Some(step)) => steps.push(format!("{}: {step}.", target.title())),
@@ -52,7 +46,10 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
     } else if outcomes.contains(&Outcome::Changed) || outcomes.contains(&Outcome::AlreadyRight) {
         machine.binary.record(&machine.home)?;
         program::remember_helpers(&machine.home, agents::commands())?;
-        offer_opt_ins(machine, &dialog)?;
+        if has_wrapped {
+            offer_waiting_only(machine, &dialog)?;
+        }
+        offer_answers(machine, &dialog)?;
         steps.dedup();
         steps.extend(cautions(machine));
         say("");
@@ -62,12 +59,27 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
     Ok(!outcomes.contains(&Outcome::Failed))
 }
 
-fn offer_opt_ins(machine: &Machine, dialog: &Dialog) -> Result<()> {
-    for (key, explanation) in OPT_INS {
-        if !config::is_set(&machine.home, key) && dialog.opts_in(explanation)? {
-            config::set(&machine.home, key, true)?;
-            say(format!("Turned on. `burgee config set {key} false` turns it off."));
-        }
+fn offer_waiting_only(machine: &Machine, dialog: &Dialog) -> Result<()> {
+    let question = "Below your own status line, burgee shows the model, branch, context and cost, and who else needs you.\n\
+                    Show only who else needs you?";
+    if !config::is_set(&machine.home, WAITING_ONLY) && dialog.prefers(question)? {
+        config::set(&machine.home, WAITING_ONLY, true)?;
+        say(format!("Done. `burgee config set {WAITING_ONLY} false` brings the rest back."));
+    }
+    Ok(())
+}
+
+fn offer_answers(machine: &Machine, dialog: &Dialog) -> Result<()> {
+    if !dialog.asks() || config::is_set(&machine.home, ANSWERS) {
+        return Ok(());
+    }
+    say("\nburgee can allow or deny permission prompts from its menus.");
+    say("With that on, any program running as you can approve a prompt.");
+    if dialog.opts_in("Turn it on?")? {
+        config::set(&machine.home, ANSWERS, true)?;
+        say(format!("Turned on. `burgee config set {ANSWERS} false` turns it off."));
+    } else {
+        say(format!("Left off. `burgee config set {ANSWERS} true` turns it on."));
     }
     Ok(())
 }
@@ -143,15 +155,12 @@ fn offer(
         _ => ("Change", "Changed"),
     };
     say(format!("\n{}", heading(machine, target)));
-    if change.is_whole_file() {
-        say(if change.before.is_none() { "+ a file of burgee's own" } else { "- a file of burgee's own" });
+    if dialog.flags.dry_run && !change.is_whole_file() {
+        dialog::show_diff(change.texts());
     } else {
-        dialog::show_diff(
-            change.before.as_deref().unwrap_or_default(),
-            change.after.as_deref().unwrap_or_default(),
-        );
+        dialog::show_summary(change.summary(), change.texts());
     }
-    if !dialog.agrees(&format!("{verb} {path}?"))? {
+    if !dialog.agrees_to(&format!("{verb} {path}?"), Some(change.texts()))? {
         return Ok(Outcome::Declined);
     }
     match change.apply() {

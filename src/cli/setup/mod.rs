@@ -17,7 +17,7 @@ use crate::store::Home;
 pub enum Command {
     /// Connect burgee to your agents, tmux, SwiftBar and Übersicht
     ///
-    /// Shows each change, asks, and keeps a backup. It is safe to run again.
+    /// Sums up each change, asks, and keeps a backup. It is safe to run again.
     #[command(alias = "setup")]
     Install(dialog::Flags),
     /// Undo `install`, keeping your config and choices

@@ -2,6 +2,7 @@
 
 use super::Report;
 use crate::install::{Machine, Target, change};
+use crate::session::Board;
 use crate::tools::program;
 
 pub fn binary(machine: &Machine, report: &mut Report) {
@@ -33,6 +34,12 @@ pub fn targets(machine: &Machine, report: &mut Report) {
     if !connected {
         report.about("Set-up").needs_install("nothing is connected to burgee");
     }
+}
+
+pub fn projects(machine: &Machine, board: &Board, report: &mut Report) {
+    let mut targets = machine.targets();
+    targets.dedup_by_key(|target| target.part.name());
+    targets.iter().for_each(|target| target.part.examine_projects(machine, board, report));
 }
 
 fn examine(machine: &Machine, target: &Target, report: &mut Report) -> anyhow::Result<bool> {

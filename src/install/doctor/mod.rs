@@ -34,6 +34,7 @@ pub fn examine(machine: &Machine) -> Vec<Finding> {
     files::binary(machine, report.about("burgee"));
     files::targets(machine, report);
     let snapshot = Snapshot::refresh(&machine.home);
+    files::projects(machine, &snapshot.board, report.about("Projects"));
     running::events(&snapshot, report.about("Events"));
     running::watcher(&snapshot, report.about("Watcher"));
     running::log(&snapshot.home, report.about("Log"));
@@ -69,7 +70,11 @@ impl Report {
         self.fault(message, INSTALL);
     }
 
+    pub(super) fn advise(&mut self, message: impl Into<String>, fix: &str) {
+        self.add(Level::Note, message, Some(fix));
+    }
+
     pub(super) fn could_install(&mut self, message: impl Into<String>) {
-        self.add(Level::Note, message, Some(INSTALL));
+        self.advise(message, INSTALL);
     }
 }

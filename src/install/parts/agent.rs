@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::status_line;
+use super::{project, status_line};
 use crate::agents::setup::{Check, Installed, Object, Setup, Version};
 use crate::agents::{self, Agent};
 use crate::install::doctor::Report;
 use crate::install::hooks::{self, Wanted};
 use crate::install::{Machine, Part};
+use crate::session::Board;
 
 pub struct Settings {
     agent: &'static dyn Agent,
@@ -72,7 +73,7 @@ impl Part for Settings {
         self.setup.dialect.edit(text, |settings| {
             let wanted =
                 if (self.setup.has_plugin)(settings) { Vec::new() } else { self.wanted(machine, settings) };
-            hooks::add(settings, machine, self.name(), &wanted)?;
+            hooks::add(settings, machine, self.name(), self.setup, &wanted)?;
             if self.setup.status_line { status_line::add(settings, machine) } else { Ok(()) }
         })
     }
@@ -113,6 +114,21 @@ impl Part for Settings {
             status_line::examine(settings, machine, report);
         }
         Ok(true)
+    }
+
+    fn examine_projects(&self, machine: &Machine, board: &Board, report: &mut Report) {
+        project::examine(machine, board, self.name(), self.setup, report);
+    }
+
+    fn summary(&self, before: &str, after: &str) -> Option<Vec<String>> {
+        let [before, after] = [before, after].map(|text| self.setup.dialect.read(text).unwrap_or_default());
+        let mut lines = hooks::summary(&before, &after, self.name());
+        lines.extend(status_line::summary(&before, &after));
+        Some(lines).filter(|lines| !lines.is_empty())
+    }
+
+    fn wraps_status_line(&self, text: &str) -> bool {
+        self.setup.dialect.read(text).is_ok_and(|settings| status_line::wrapped(&settings).is_some())
     }
 
     fn next_step(&self) -> Option<&'static str> {

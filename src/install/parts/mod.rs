@@ -1,6 +1,7 @@
 //! The files that burgee adds itself to, in the order that they are offered.
 
 mod agent;
+mod project;
 mod status_line;
 mod swiftbar;
 mod tmux;

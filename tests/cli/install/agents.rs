@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Setup, assert_has, handler, succeeds};
+use super::{Setup, assert_has, handler, runs, runs_at, succeeds};
 use crate::harness::BURGEE;
 
 const HOOKS: &str = ".codex/hooks.json";
@@ -31,7 +31,7 @@ fn codex_handlers_are_pinned() {
     let setup = Setup::bare();
     setup.script("codex", "");
     setup.install();
-    let (hooks, command) = (setup.json(HOOKS), setup.runs("hook codex"));
+    let (hooks, command) = (setup.json(HOOKS), runs("hook codex"));
     assert_eq!(setup.events(HOOKS).len(), 13);
     for event in setup.events(HOOKS) {
         let expected = match event.as_str() {
@@ -66,7 +66,7 @@ fn a_moved_binary_is_mended_without_moving_later_hooks() {
     let moved = setup.move_burgee("new/burgee");
     succeeds(&mut setup.command_at(&moved, &["install", "--yes"]));
     let stop = &setup.json(HOOKS)["hooks"]["Stop"];
-    assert_eq!(stop[0]["hooks"][0]["command"], format!("{} hook codex", moved.display()));
+    assert_eq!(stop[0]["hooks"][0]["command"], runs_at(r#""$HOME/new/burgee""#, "hook codex"));
     assert_eq!((&stop[1], stop.get(2)), (&theirs, None));
 }
 
@@ -85,7 +85,7 @@ fn gemini_counts_in_milliseconds() {
     setup.script("gemini", "");
     setup.install();
     let expected =
-        json!({"type": "command", "command": setup.runs("hook gemini"), "name": "burgee", "timeout": 10_000});
+        json!({"type": "command", "command": runs("hook gemini"), "name": "burgee", "timeout": 10_000});
     assert_eq!(*handler(&setup.json(GEMINI), "Notification"), expected);
     assert_eq!(setup.events(GEMINI).len(), 7);
 }

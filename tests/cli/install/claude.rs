@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{SETTINGS, Setup, assert_has, handler, succeeds};
+use super::{SETTINGS, Setup, assert_has, handler, runs, succeeds};
 use crate::harness::BURGEE;
 
 const THEIRS: &str = r#"{
@@ -29,7 +29,7 @@ fn other_keys_and_hooks_keep_their_order_and_spelling() {
     for theirs in THEIRS.lines() {
         assert!(lines.any(|line| line == theirs.trim_end_matches(',')), "{theirs} moved or changed:\n{text}");
     }
-    assert_eq!(handler(&settings, "Stop")["command"], setup.runs("hook claude"));
+    assert_eq!(handler(&settings, "Stop")["command"], runs("hook claude"));
     assert_eq!(setup.events(SETTINGS).len(), 19);
 }
 
@@ -57,7 +57,7 @@ fn uninstall_gives_back_the_bytes_however_the_file_was_saved() {
         setup.write(SETTINGS, text);
         let files = setup.files();
         setup.install();
-        assert_eq!(handler(&setup.json(SETTINGS), "Stop")["command"], setup.runs("hook claude"), "{text}");
+        assert_eq!(handler(&setup.json(SETTINGS), "Stop")["command"], runs("hook claude"), "{text}");
         assert_eq!(setup.read(SETTINGS).replace("\r\n", "").contains('\n'), text != crlf);
         setup.uninstall();
         assert_eq!(setup.files(), files);
@@ -145,7 +145,7 @@ fn a_home_with_no_agent_gets_the_established_hooks_and_loses_every_trace() {
 fn the_permission_hook_can_wait_for_an_answer() {
     let setup = Setup::new();
     setup.install();
-    let expected = json!({"type": "command", "command": setup.runs("hook claude"), "timeout": 86400});
+    let expected = json!({"type": "command", "command": runs("hook claude"), "timeout": 86400});
     assert_eq!(*handler(&setup.json(SETTINGS), "PermissionRequest"), expected);
 }
 
@@ -159,7 +159,7 @@ fn hooks_written_by_hand_are_not_doubled() {
     setup.write(SETTINGS, json!({"hooks": {"Stop": stop, "PreToolUse": [filtered]}}).to_string());
     setup.install();
     let settings = setup.json(SETTINGS);
-    let ours = json!([{"hooks": [{"type": "command", "command": setup.runs("hook claude"), "timeout": 10}]}]);
+    let ours = json!([{"hooks": [{"type": "command", "command": runs("hook claude"), "timeout": 10}]}]);
     assert_eq!([&settings["hooks"]["Stop"], &settings["hooks"]["PreToolUse"]], [&ours, &ours]);
 }
 
@@ -173,8 +173,9 @@ fn an_existing_status_line_is_wrapped_once_and_still_shows() {
     let moved = setup.move_burgee("new place/burgee");
     succeeds(&mut setup.command_at(&moved, &["install", "--yes"]));
     let ours = setup.json(SETTINGS)["statusLine"].clone();
-    let words = shlex::split(ours["command"].as_str().unwrap()).unwrap();
-    assert_eq!(words, [moved.to_str().unwrap(), "statusline", "--wrap", line["command"].as_str().unwrap()]);
+    let command = ours["command"].as_str().unwrap();
+    assert_eq!(command.matches("statusline").count(), 1, "{command}");
+    assert_has(command, r#"exec "$HOME"/'new place/burgee' statusline --wrap"#);
     assert_eq!((&ours["padding"], &ours["refreshInterval"]), (&json!(2), &json!(5)));
     assert_has(&String::from_utf8(setup.shell(&ours["command"], "{}").stdout).unwrap(), "it's 27");
     succeeds(&mut setup.command_at(&moved, &["uninstall", "--yes"]));
@@ -234,7 +235,7 @@ fn each_account_is_installed_into_separately() {
     setup.install();
     for account in [".claude", ".claude-work", "named"] {
         let command = &setup.json(&format!("{account}/settings.json"))["statusLine"]["command"];
-        assert_eq!(*command, setup.runs(&format!("statusline --wrap {account}")));
+        assert_has(command.as_str().unwrap(), &format!("own_line='{account}';"));
     }
     assert_eq!(setup.events("seen/settings.json").len(), 18);
     assert!(!setup.path(".claude-worktrees/settings.json").exists());

@@ -127,3 +127,40 @@ fn codex_hooks_need_trust() {
     setup.write(".codex/config.toml", format!("{trust}enabled = false\n[features]\nhooks = false\n"));
     assert_has(&setup.faults("13 of them are not trusted"), "turns hooks off");
 }
+
+#[test]
+fn a_projects_settings_that_override_ours_are_named() {
+    let setup = installed();
+    let line = |command: &str| json!({"statusLine": {"type": "command", "command": command}}).to_string();
+    setup.write("src/shop/.claude/settings.json", line("echo team"));
+    assert!(!setup.healthy().contains("shop"));
+    let agent = setup.claude("a", "shop");
+    agent.prompt("hello");
+    assert_has(&setup.healthy(), "~/src/shop/.claude/settings.json replaces the status line");
+    setup.write("src/shop/.claude/settings.local.json", line("burgee statusline --wrap 'echo team'"));
+    assert!(!setup.healthy().contains("shop"));
+
+    setup.write("src/shop/.claude/settings.json", "\u{feff}{\"disableAllHooks\": true}\r\n");
+    setup.faults("~/src/shop/.claude/settings.json turns the hooks off");
+    setup.write("src/shop/.claude/settings.local.json", r#"{"disableAllHooks": false}"#);
+    setup.healthy();
+}
+
+#[test]
+fn the_project_that_doctor_runs_in_is_examined_for_each_agent() {
+    let setup = Setup::new();
+    let files = [
+        (".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
+        (".codex/config.toml", "[features]\nhooks = false\n"),
+        (".gemini/settings.json", "// ours\n{\"hooksConfig\": {\"enabled\": false}}"),
+    ];
+    _ = ["codex", "gemini"].map(|agent| setup.script(agent, ""));
+    setup.install();
+    _ = files.map(|(name, text)| setup.write(&format!("shop/{name}"), text));
+    setup.write("shop/.git/HEAD", "");
+    let below = setup.write("shop/src/main.rs", "");
+    let output = setup.command(&["doctor"]).current_dir(below.parent().unwrap()).output().unwrap();
+    for (name, _) in files {
+        assert_has(&String::from_utf8_lossy(&output.stdout), &format!("~/shop/{name} turns the hooks off"));
+    }
+}

@@ -25,7 +25,7 @@ fn the_tmux_line_goes_last_once_and_comes_out_again() {
         setup.install();
         let lines: Vec<_> = setup.read(conf).lines().map(String::from).collect();
         assert_eq!((lines.len(), lines[0].as_str()), (3, text.trim_end()));
-        assert_eq!(lines[2], format!("run-shell '{}'", setup.runs("tmux setup")));
+        assert_eq!(lines[2], r#"run-shell '"$HOME/bin/burgee" tmux setup'"#);
         setup.uninstall();
         assert_eq!(setup.files(), files);
     }

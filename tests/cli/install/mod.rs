@@ -3,6 +3,7 @@
 mod agents;
 mod claude;
 mod doctor;
+mod dotfiles;
 mod hosts;
 mod manual;
 mod plugin;
@@ -113,11 +114,6 @@ impl Setup {
         self.json(relative)["hooks"].as_object().unwrap().keys().cloned().collect()
     }
 
-    /// What an agent's settings should run.
-    fn runs(&self, arguments: &str) -> String {
-        format!("{} {arguments}", self.path("bin/burgee").display())
-    }
-
     fn shell(&self, command: &Value, input: &str) -> Output {
         feed(self.program("sh").args(["-c", command.as_str().unwrap()]), input)
     }
@@ -144,6 +140,15 @@ fn succeeds(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stdout).unwrap()
+}
+
+/// What an agent's hook should run.
+fn runs(arguments: &str) -> String {
+    runs_at(r#""$HOME/bin/burgee""#, arguments)
+}
+
+fn runs_at(program: &str, arguments: &str) -> String {
+    format!("[ -x {program} ] || exec cat >/dev/null; exec {program} {arguments}")
 }
 
 fn handler<'a>(settings: &'a Value, event: &str) -> &'a Value {

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{SETTINGS, Setup, assert_has, handler, succeeds};
+use super::{SETTINGS, Setup, assert_has, handler, runs, succeeds};
 use crate::harness::feed;
 
 fn plugin_hooks() -> Value {
@@ -62,7 +62,7 @@ fn install_leaves_the_hooks_to_an_enabled_plugin() {
     let settings = setup.json(SETTINGS);
     assert_eq!(
         (settings.get("hooks"), &settings["statusLine"]["command"]),
-        (None, &setup.runs("statusline").into())
+        (None, &format!("{{ {}; }}", runs("statusline")).into())
     );
     assert_has(&succeeds(&mut setup.command(&["doctor"])), "hooks come from the burgee plugin");
     assert_eq!(deliver(&setup), 1);

@@ -50,22 +50,42 @@ fn each_file_is_asked_about_separately() {
 }
 
 #[test]
-fn opt_ins_take_the_whole_word_yes() {
+fn the_opt_in_asks_again_until_it_has_the_whole_word_yes() {
     let setup = Setup::new();
     setup.install();
-    assert!(setup.answering("install", "y\ny\n").status.success());
+    let printed = |answers: &str| String::from_utf8(setup.answering("install", answers).stdout).unwrap();
+    let refused = printed(&"y\n".repeat(100));
+    assert_has(&refused, "type the whole word yes");
+    assert_has(&refused, "Left off");
     assert!(!setup.path(".config").exists());
 
     setup.config("# mine\n");
-    let offered = String::from_utf8(setup.answering("install", "yes\nno\n").stdout).unwrap();
-    assert_has(&offered, "any program running as you");
-    assert_has(&offered, "terms");
-    let config = || toml::from_str::<serde_json::Value>(&setup.read(".config/burgee/config.toml")).unwrap();
-    assert_eq!(config(), json!({"answers": {"enabled": true}}));
-    assert_has(&setup.read(".config/burgee/config.toml"), "# mine");
+    assert_has(&printed("y\nyes\nyes\n"), "any program running as you");
+    let config = setup.read(".config/burgee/config.toml");
+    assert_eq!(toml::from_str::<serde_json::Value>(&config).unwrap(), json!({"answers": {"enabled": true}}));
+    assert_has(&config, "# mine");
+    assert!(!printed("yes\n").contains('?'));
+}
 
-    setup.answering("install", "yes\n");
-    assert_eq!(config(), json!({"answers": {"enabled": true}, "usage": {"api": true}}));
+#[test]
+fn a_change_is_summed_up_and_its_diff_comes_on_request() {
+    let setup = Setup::new();
+    setup.write(SETTINGS, r#"{"statusLine": {"type": "command", "command": "my-line"}}"#);
+    let printed = |command, answers| String::from_utf8(setup.answering(command, answers).stdout).unwrap();
+    let short = printed("install", "n\n");
+    assert_has(&short, "+ add 18 hooks that run burgee\n+ add burgee's status line; yours (`my-line`) stays");
+    assert!(short.lines().count() < 8, "{short}");
+
+    let long = printed("install", "sure\nd\ny\n");
+    assert_has(&long, "Please answer y or n");
+    assert_has(&long, "\"SessionStart\": [");
+    assert_eq!(setup.events(SETTINGS).len(), 18);
+    assert_has(
+        &printed("uninstall", "n\n"),
+        "- remove 18 hooks that run burgee\n- remove burgee's status line;",
+    );
+    setup.set_claude("2.1.332");
+    assert_has(&printed("install", "n\n"), "settings.json\n- remove 1 hook that runs burgee\nChange");
 }
 
 #[test]
