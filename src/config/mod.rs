@@ -41,6 +41,8 @@ pub struct Config {
     pub alerts: alerts::Alerts,
     /// Answering permission prompts from the menu.
     pub answers: alerts::Answers,
+    /// Claude Code's status line.
+    pub statusline: outputs::StatusLine,
     /// The desktop widgets' feed.
     pub widget: outputs::Widget,
     /// Outputs of your own, which the watcher keeps current.

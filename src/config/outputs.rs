@@ -10,6 +10,13 @@ pub struct Widget {
     pub private: bool,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct StatusLine {
+    /// Add only the line about who else needs you to your own status line.
+    pub waiting_only: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Output {

@@ -19,6 +19,7 @@ pub use row::Row;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::config::outputs;
 use crate::config::sessions::Grouping;
 use crate::saved::arrangement::Color;
 use crate::session::{Millis, Problem, State, seconds};
@@ -55,6 +56,8 @@ pub struct View {
     pub hidden: usize,
     /// The SwiftBar shortcut for `burgee jump`.
     pub jump_hotkey: Option<String>,
+    /// The status line's settings.
+    pub statusline: outputs::StatusLine,
     /// How you are told, and what else can be chosen.
     pub alerts: AlertSettings,
     /// What is being announced. Null in every template but `alert`, whose `sessions` holds the one concerned.
@@ -107,6 +110,7 @@ impl View {
             usage: usage::of(snapshot, now),
             problems: [&snapshot.problems[..], &snapshot.saved.problems, &snapshot.board.problems].concat(),
             several_accounts: snapshot.board.accounts.values().any(|dirs| dirs.len() > 1),
+            statusline: snapshot.config.statusline.clone(),
             alerts: alerts::settings(snapshot, now),
             ..Self::default()
         };
@@ -128,6 +132,7 @@ impl View {
             recently_closed: self.recently_closed.clone(),
             projects: self.projects.clone(),
             jump_hotkey: self.jump_hotkey.clone(),
+            statusline: self.statusline.clone(),
             alerts: self.alerts.clone(),
             alert: self.alert.clone(),
             ..*self

@@ -45,6 +45,7 @@ impl Sample {
             problems: Vec::from_iter(
                 (self == Self::Awkward).then(|| Problem::new("config", AWKWARD[..3].join(" "))),
             ),
+            statusline: config.statusline.clone(),
             ..View::default()
         };
         view.sessions.sort_by_key(rank);
