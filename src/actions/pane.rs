@@ -93,6 +93,5 @@ pub fn new_window(
 /// Shows a line in a client's status bar.
 pub fn tell(home: &crate::store::Home, client: &str, message: &str) -> Result<()> {
     let server = Server::at(home, &own_socket().context("this is not inside tmux")?)?;
-
-    server.run(["display-message", "-d", "4000", "-c", client, "--", &escape::message(message)]).map(drop)
+    server.tell(client, message)
 }

@@ -6,27 +6,46 @@ pub mod servers;
 pub mod titles;
 
 use std::ffi::OsStr;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::program;
 use crate::session::Pane;
 use crate::store::Home;
 
-const DEADLINE: Duration = Duration::from_secs(2);
+pub const DEADLINE: Duration = Duration::from_secs(2);
+const MAX_COMPLAINT: u64 = 1024;
+
+/// The error when nothing listens on the socket.
+#[derive(Debug)]
+pub struct NoServer;
+
+impl std::fmt::Display for NoServer {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("tmux is not running")
+    }
+}
+
+impl std::error::Error for NoServer {}
 
 pub struct Server {
     program: PathBuf,
     socket: PathBuf,
+    deadline: Duration,
 }
 
 impl Server {
     pub fn at(home: &Home, socket: &Path) -> Result<Self> {
         let program = program::find(home, "tmux").context("cannot find tmux; put it on PATH")?;
-        Ok(Self { program, socket: socket.into() })
+        Ok(Self { program, socket: socket.into(), deadline: DEADLINE })
+    }
+
+    pub fn waiting(self, deadline: Duration) -> Self {
+        Self { deadline, ..self }
     }
 
     /// `-u` keeps non-ASCII output whole without a UTF-8 locale; `-N` never starts a server.
@@ -36,9 +55,41 @@ impl Server {
         command
     }
 
+    /// What the command prints. If it fails, the error carries tmux's complaint.
     pub fn run(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
-        program::output(self.command().args(args), DEADLINE)
+        let (errors, writer) = std::io::pipe()?;
+        let output = program::run_with_stderr(self.command().args(args).stderr(writer), &[], self.deadline)?;
+        if output.status.success() {
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        }
+        let mut complaint = Vec::new();
+        rustix::io::ioctl_fionbio(&errors, true)?;
+        _ = errors.take(MAX_COMPLAINT).read_to_end(&mut complaint);
+        match String::from_utf8_lossy(&complaint).lines().next() {
+            Some(line) if line.starts_with("no server running") => Err(anyhow!(NoServer)),
+            Some(line) => bail!("tmux failed: {line}"),
+            None => bail!("tmux failed ({})", output.status),
+        }
     }
+
+    /// Shows a line in a client's status bar.
+    pub fn tell(&self, client: &str, message: &str) -> Result<()> {
+        let message = escape::message(message);
+        let show = |target: &[&str]| {
+            self.run([&["display-message", "-d", "4000"], target, &["--", &message]].concat())
+        };
+        match show(&["-c", client]) {
+            // tmux 3.2 cannot be told the client, and takes the one last used.
+            Err(error) if error.to_string().contains("usage:") => show(&[]),
+            shown => shown,
+        }
+        .map(drop)
+    }
+}
+
+/// Where install puts its line when tmux's own config must not be edited. The watcher has each server read it.
+pub fn stand_in_config(home: &Home) -> PathBuf {
+    home.config.join("tmux.conf")
 }
 
 /// The socket and server pid in a `TMUX` variable: `socket,pid,session`.

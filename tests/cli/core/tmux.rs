@@ -1,5 +1,6 @@
 //! The watcher's pushes, on real tmux servers.
 
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::json;
 
 use super::watcher::watcher_sees;
@@ -177,4 +178,89 @@ fn setting_up_twice_changes_nothing_and_keeps_the_users_choices() {
     assert!(tmux.run(&["list-keys", "-T", "prefix", "g"]).contains("clock-mode"));
     assert!(tmux.run(&["list-keys", "-T", "prefix", "G"]).contains("menu --client"));
     assert!(sandbox.fail(&["tmux", "setup"]).contains("not running in tmux"));
+}
+
+/// Resumes the server however the test ends, since a stopped one could not be killed.
+struct Stopped(Pid);
+
+impl Stopped {
+    fn new(tmux: &Tmux) -> Self {
+        let pid = Pid::from_raw(tmux.run(&["display", "-p", "#{pid}"]).parse().unwrap()).unwrap();
+        kill_process(pid, Signal::STOP).unwrap();
+        Self(pid)
+    }
+}
+
+impl Drop for Stopped {
+    fn drop(&mut self) {
+        _ = kill_process(self.0, Signal::CONT);
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_stopped_server_is_asked_one_thing_at_a_time_and_gets_every_option_when_it_returns() {
+    let sandbox = plain_sandbox();
+    let tmux = sandbox.tmux("a");
+    sandbox.script(
+        "tmux",
+        r#"case "$*" in *-N*) echo "$$ $*" >>"$HOME/calls" ;; esac; PATH=${PATH#*:} exec tmux "$@""#,
+    );
+    let _watcher = sandbox.watch();
+    let agent = sandbox.claude("a", "shop").in_pane(&tmux, "%0");
+    agent.prompt("go");
+    let both = "#{@burgee} #{@burgee_pane}";
+    shows(&tmux, "%0", both, "asking=0 working=1 <working>");
+    tmux.run(&["set", "-g", "@burgee", "lost"]);
+    let is_running = |call: &&str| {
+        test_kill_process(Pid::from_raw(call.split(' ').next().unwrap().parse().unwrap()).unwrap()).is_ok()
+    };
+    let hang = |questions: usize| {
+        let stopped = Stopped::new(&tmux);
+        sandbox.write("calls", "");
+        agent.ask_to_run("ls");
+        wait_until("it is asked", || {
+            sandbox.read("calls").matches("display-message -p .").count() >= questions
+        });
+        stopped
+    };
+
+    let stopped = hang(2);
+    for _ in 0..3 {
+        agent.stop();
+        watcher_sees(&sandbox, "a", "done");
+        agent.prompt("go on");
+        watcher_sees(&sandbox, "a", "working");
+    }
+    let calls = sandbox.read("calls");
+    assert!(calls.matches("list-panes").count() <= 2, "{calls}");
+    assert!(calls.lines().filter(|call| call.ends_with("-p .")).filter(is_running).count() <= 1, "{calls}");
+    drop(stopped);
+    shows(&tmux, "%0", both, "asking=0 working=1 <working>");
+
+    let _stopped = hang(1);
+    sandbox.run(&["watch", "--stop"]);
+    let calls = sandbox.read("calls");
+    assert_eq!(calls.lines().filter(|call| call.ends_with("-p .")).find(is_running), None);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_value_that_tmux_refuses_is_cleared_and_the_others_go_on() {
+    let sandbox = plain_sandbox();
+    let tmux = sandbox.tmux("a");
+    let counts = format!("{{{{#if counts.needs_you}}}}{}{{{{/if}}}}calm", "x".repeat(20_000));
+    sandbox.write(".config/burgee/templates/tmux.hbs", counts);
+    let _watcher = sandbox.watch();
+    let agent = sandbox.claude("a", "shop").in_pane(&tmux, "%0");
+    let both = "#{@burgee}#{@burgee_pane}";
+    agent.prompt("go");
+    shows(&tmux, "%0", both, "calm<working>");
+    agent.ask_to_run("ls");
+    shows(&tmux, "%0", both, "<permission>");
+    wait_until("it is logged", || {
+        sandbox.read(".local/state/burgee/burgee.log").contains("@burgee is left empty")
+    });
+    agent.stop();
+    shows(&tmux, "%0", both, "calm<done>");
 }
