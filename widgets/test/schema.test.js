@@ -20,6 +20,7 @@ test("the schema refuses what would break a reader", () => {
   for (const damage of [
     (feed) => (feed.generated_at += 0.5),
     (feed) => (feed.sessions[0].id = "--help"),
+    (feed) => (feed.sessions[0].ref = "claude/a; b"),
     (feed) => (feed.sessions = Array(21).fill(feed.sessions[0])),
     (feed) => (feed.colors.permission.dark = "amber"),
     (feed) => delete feed.counts,

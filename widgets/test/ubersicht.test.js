@@ -157,10 +157,11 @@ test("markup in any text stays text", async (t) => {
   assert.equal(await page.locator("img").count(), 0);
 });
 
-test("a click hands a valid id, and no other, to burgee jump", async (t) => {
+test("a click hands a valid ref, and no other, to burgee jump", async (t) => {
   const feed = loadFeed("permission");
   const [session] = feed.sessions;
-  feed.sessions = ["a; echo b", "--help", "a\n", session.id].map((id) => ({ ...session, id }));
+  assert.equal(session.ref, `claude/${session.id}`);
+  feed.sessions = ["a; echo b", "--help", "a\n", session.ref].map((ref) => ({ ...session, ref }));
   const { home, page, texts, until } = await show(t, feed);
   await page.locator("li").last().click();
   await until(".warning", "Cannot find burgee. Run burgee install.");
@@ -168,9 +169,24 @@ test("a click hands a valid id, and no other, to burgee jump", async (t) => {
   const script = `#!/bin/sh\nprintf '[%s]' "$@" >> calls; cat calls >&2; exit 1\n`;
   home.write(BIN_PATH, `${home.write("it's $burgee", script, 0o755)}\n`);
   for (const row of await page.locator("li").all()) await row.click();
-  await until(".warning", session.id);
-  assert.deepEqual(await texts(".warning"), [`[jump][${session.id}]`]);
+  await until(".warning", session.ref);
+  assert.deepEqual(await texts(".warning"), [`[jump][${session.ref}]`]);
 
   await page.clock.setFixedTime((feed.generated_at + 10) * 1000);
+  await page.locator(".warning").waitFor({ state: "detached" });
+});
+
+test("rows that share an id jump by ref, one with no ref by id, and what jump says is shown", async (t) => {
+  const feed = loadFeed("permission");
+  const refs = ["claude/a", "claude/a@box", undefined];
+  feed.sessions = refs.map((ref) => ({ ...feed.sessions[0], id: "a", ref }));
+  const { home, page, until } = await show(t, feed);
+  home.write(BIN_PATH, `${home.write("burgee", '#!/bin/sh\necho "Went to [$2]"\n', 0o755)}\n`);
+  for (const [index, ref] of refs.entries()) {
+    await page.locator("li").nth(index).click();
+    await until(".warning", `Went to [${ref ?? "a"}]`);
+  }
+  home.write("burgee", "#!/bin/sh\n", 0o755);
+  await page.locator("li").first().click();
   await page.locator(".warning").waitFor({ state: "detached" });
 });

@@ -8,8 +8,8 @@ const MAX_ROWS = 7;
 /**
  * The parts of feed.schema.json that are drawn.
  * @typedef {string | null} Text
- * @typedef {{ id: string, agent: string, state: string, since: number | null, title: Text, project: Text,
- *   branch: Text, activity: Text, waiting_for: Text, error: Text, subagents: number | null,
+ * @typedef {{ id: string, ref?: Text, agent: string, state: string, since: number | null, title: Text,
+ *   project: Text, branch: Text, activity: Text, waiting_for: Text, error: Text, subagents: number | null,
  *   plan: { done: number, total: number } | null, loop: { next_at: number | null } | null }} Session
  * @typedef {{ name: string, percent: number | null, resets_at: number | null, level: Text,
  *   runs_out_at: number | null }} Limit
@@ -17,13 +17,13 @@ const MAX_ROWS = 7;
  * @typedef {{ generated_at: number, stale_at: number | null, counts: Record<string, number>, more: number,
  *   sessions: Session[], usage?: Usage[], problems?: { source: string, message: string }[],
  *   colors?: Record<string, { light: string, dark: string }>, glyphs?: Record<string, string> }} Feed
- * @typedef {{ feed?: Feed, notice?: [string, string], failure?: { text: string, until: number } }} State
+ * @typedef {{ feed?: Feed, notice?: [string, string], remark?: { text: string, until: number } }} State
  * @typedef {{ type: string, output?: string, error?: unknown }} Event
  * @typedef {(event: Event) => void} Dispatch
  */
 
 const STATE_DIR = "$HOME/.local/state/burgee";
-const SESSION_ID = /^[A-Za-z0-9_][A-Za-z0-9._-]{0,127}$/;
+const REF = /^[A-Za-z0-9_][A-Za-z0-9._/@:-]{0,511}$/;
 const NEEDS_YOU = new Map([
   ["permission", "Needs permission"],
   ["question", "Has a question"],
@@ -54,19 +54,31 @@ const read = ({ output, error }) => {
 
 /** @type {(event: Event, previous: State) => State} */
 export const updateState = (event, previous) =>
-  event.type === "JUMP_FAILED"
-    ? { ...previous, failure: { text: reason(event.error), until: Date.now() / 1000 + 8 } }
-    : { ...read(event), failure: previous.failure };
+  event.type === "JUMPED"
+    ? {
+        ...previous,
+        remark: { text: reason(event.error ?? event.output ?? ""), until: Date.now() / 1000 + 8 },
+      }
+    : { ...read(event), remark: previous.remark };
 
 /**
- * Übersicht can only run a shell, so nothing but a checked id goes into the command.
- * @type {(id: string, dispatch: Dispatch) => void}
+ * A feed from an older ejected template has no `ref`.
+ * @type {(session: Session) => string}
  */
-const jump = (id, dispatch) => {
-  if (!SESSION_ID.test(id)) return;
-  const script = `bin=$(cat "${STATE_DIR}/bin-path" 2>/dev/null); [ -x "$bin" ] && exec "$bin" jump ${id}
+const refOf = ({ ref, id }) => ref ?? id;
+
+/**
+ * Übersicht can only run a shell, so nothing but a checked ref goes into the command.
+ * @type {(ref: string, dispatch: Dispatch) => void}
+ */
+const jump = (ref, dispatch) => {
+  if (!REF.test(ref)) return;
+  const script = `bin=$(cat "${STATE_DIR}/bin-path" 2>/dev/null); [ -x "$bin" ] && exec "$bin" jump ${ref}
     echo "Cannot find burgee. Run burgee install." >&2`;
-  run(script).catch((error) => dispatch({ type: "JUMP_FAILED", error }));
+  run(script).then(
+    (output) => dispatch({ type: "JUMPED", output }),
+    (error) => dispatch({ type: "JUMPED", error }),
+  );
 };
 
 /** @type {(seconds: number) => string} */
@@ -130,7 +142,7 @@ const Header = ({ title, detail, style }) => (
 
 /** @param {{ session: Session, feed: Feed, now: number, stale: boolean, dispatch: Dispatch }} props */
 const Row = ({ session, feed, now, stale, dispatch }) => {
-  const { id, state, since, title, project, branch, agent, waiting_for, activity, error } = session;
+  const { state, since, title, project, branch, agent, waiting_for, activity, error } = session;
   const urgent = NEEDS_YOU.has(state);
   const busy = state === "working" || state === "compacting";
   const label = state === "error" && error ? plain(error) : (NEEDS_YOU.get(state) ?? plain(state));
@@ -142,7 +154,7 @@ const Row = ({ session, feed, now, stale, dispatch }) => {
   ].filter(Boolean);
   return (
     <li className={urgent ? "tinted urgent" : "tinted"} style={tint(feed, state)} data-state={state}>
-      <button onClick={() => jump(id, dispatch)}>
+      <button onClick={() => jump(refOf(session), dispatch)}>
         <span className="glyph">{feed.glyphs?.[state] ?? "•"}</span>
         <bdi className="name">{title || project || plain(agent)}</bdi>
         <time>{since && !stale ? (urgent || busy ? stopwatch : span)(now - since) : ""}</time>
@@ -203,7 +215,7 @@ const Limits = ({ feed, now }) => {
 };
 
 /** @type {(state: State, dispatch: Dispatch) => unknown} */
-export const render = ({ feed, notice, failure }, dispatch) => {
+export const render = ({ feed, notice, remark }, dispatch) => {
   if (!feed) return <main hidden={!notice}>{notice && <Header title={notice[0]} detail={notice[1]} />}</main>;
   const now = Date.now() / 1000;
   const stale = now >= (feed.stale_at ?? Infinity);
@@ -213,7 +225,7 @@ export const render = ({ feed, notice, failure }, dispatch) => {
     ? ["Not updating", `Last heard ${span(now - feed.generated_at)} ago. Run burgee doctor.`]
     : summary(feed.counts);
   const warnings = (feed.problems ?? []).map(({ source, message }) => `${source}: ${message}`);
-  if (failure && now < failure.until) warnings.unshift(failure.text);
+  if (remark?.text && now < remark.until) warnings.unshift(remark.text);
   return (
     <main className={stale ? "stale" : ""}>
       <Header
@@ -223,7 +235,7 @@ export const render = ({ feed, notice, failure }, dispatch) => {
       />
       <ul>
         {rows.map((session) => (
-          <Row key={`${session.agent} ${session.id}`} {...{ session, feed, now, stale, dispatch }} />
+          <Row key={`${session.agent} ${refOf(session)}`} {...{ session, feed, now, stale, dispatch }} />
         ))}
       </ul>
       {more > 0 && <p className="more">and {more} more</p>}

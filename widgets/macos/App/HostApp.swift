@@ -39,8 +39,12 @@ final class HostApp: NSObject, NSApplicationDelegate {
         refresh()
         let places = places
         Task {
-            let failure = await Task.detached { click.jump(places: places) }.value
-            if let failure { tell("Cannot jump to that session", failure) }
+            let remark = await Task.detached { click.jump(places: places) }.value
+            switch remark {
+            case .news(let text): tell("burgee", text)
+            case .failure(let text): tell("Cannot jump to that session", text)
+            case nil: break
+            }
         }
     }
 

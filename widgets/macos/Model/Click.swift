@@ -5,16 +5,14 @@ struct Click: Equatable {
     static let scheme = "burgee-widget"
     static let refresh = Click()
 
-    private(set) var sessionID: String?
+    private(set) var ref: String?
 
     private init() {}
 
-    init?(jumpingTo id: String) {
-        let plain = id.utf8.allSatisfy(Self.idBytes.contains)
-        guard plain, (1...128).contains(id.utf8.count), !id.hasPrefix("-"), !id.hasPrefix(".") else {
-            return nil
-        }
-        sessionID = id
+    init?(jumpingTo ref: String) {
+        guard let first = ref.utf8.first, Self.firstBytes.contains(first) else { return nil }
+        guard ref.utf8.count <= 512, ref.utf8.allSatisfy(Self.refBytes.contains) else { return nil }
+        self.ref = ref
     }
 
     init?(url: URL) {
@@ -29,33 +27,46 @@ struct Click: Equatable {
     }
 
     var url: URL {
-        // Every character of a checked id is valid in a URL.
-        URL(string: sessionID.map { Self.jumpPrefix + $0 } ?? "\(Self.scheme)://refresh")!
+        // Every character of a checked ref is valid in a URL.
+        URL(string: ref.map { Self.jumpPrefix + $0 } ?? "\(Self.scheme)://refresh")!
     }
 
-    /// Runs `burgee jump` and waits for it. Returns what to tell the user if it failed.
-    func jump(places: Places) -> String? {
-        guard let sessionID else { return nil }
+    /// Runs `burgee jump` and waits for it. Returns what to tell the user, if anything.
+    func jump(places: Places) -> Remark? {
+        guard let ref else { return nil }
         let process = Process()
-        let errors = Pipe()
+        let (output, errors) = (Pipe(), Pipe())
         do {
             let path = try String(contentsOf: places.binPath, encoding: .utf8)
             process.executableURL = URL(fileURLWithPath: path.trimmingCharacters(in: .newlines))
-            process.arguments = ["jump", sessionID]
+            process.arguments = ["jump", ref]
             process.standardInput = FileHandle.nullDevice
-            process.standardOutput = FileHandle.nullDevice
+            process.standardOutput = output
             process.standardError = errors
             try process.run()
         } catch {
-            return "Cannot find burgee. Run burgee install."
+            return .failure("Cannot find burgee. Run burgee install.")
         }
-        let said = String(decoding: errors.fileHandleForReading.readDataToEndOfFile(), as: UTF8.self)
+        // It prints a line or two, so neither pipe fills while the other is read.
+        let (said, complaint) = (Self.text(of: output), Self.text(of: errors))
         process.waitUntilExit()
-        if process.terminationStatus == 0 { return nil }
-        let message = said.trimmingCharacters(in: .whitespacesAndNewlines)
-        return message.isEmpty ? "burgee jump ended with status \(process.terminationStatus)." : message
+        let status = process.terminationStatus
+        if status == 0 { return said.isEmpty ? nil : .news(said) }
+        return .failure(complaint.isEmpty ? "burgee jump ended with status \(status)." : complaint)
+    }
+
+    enum Remark: Equatable {
+        case news(String)
+        case failure(String)
+    }
+
+    private static func text(of pipe: Pipe) -> String {
+        String(decoding: pipe.fileHandleForReading.readDataToEndOfFile(), as: UTF8.self)
+            .trimmingCharacters(in: .whitespacesAndNewlines)
     }
 
     private static let jumpPrefix = "\(scheme)://jump/"
-    private static let idBytes = Set("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-".utf8)
+    private static let firstBytes = Set(
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_".utf8)
+    private static let refBytes = firstBytes.union(".-/@:".utf8)
 }

@@ -24,6 +24,7 @@ struct Feed: Decodable {
 
     struct Session: Decodable {
         var id: String
+        var ref: String?
         var agent: String
         var state: String
         var since: Date?
@@ -34,6 +35,8 @@ struct Feed: Decodable {
         var error: String?
         var plan: Plan?
 
+        /// What `burgee jump` takes. A feed from an older ejected template has no `ref`.
+        var target: String { ref ?? id }
         var needsYou: Bool { ["permission", "question", "error"].contains(state) }
     }
 

@@ -92,7 +92,7 @@ extension Glance.Row {
         label = plain(session.state == "error" ? session.error ?? "failed" : session.state)
         since = session.since
         needsYou = session.needsYou
-        click = Click(jumpingTo: session.id) ?? .refresh
+        click = Click(jumpingTo: session.target) ?? .refresh
 
         let project = session.title == nil ? nil : session.project
         let steps = session.plan.flatMap { $0.total > 0 ? "\($0.done)/\($0.total)" : nil }

@@ -88,7 +88,7 @@ private struct Gist {
             urgent = ["\(feed.counts.needsYou) need you"]
             routine = ["\(feed.counts)"]
             for session in feed.sessions {
-                let key = "\(session.agent) \(session.id)"
+                let key = "\(session.agent) \(session.target)"
                 if session.needsYou { urgent.insert("\(key) \(session.state)") }
                 routine.insert("\(key) \(session.state) \(session.title ?? "") \(session.waitingFor ?? "")")
             }

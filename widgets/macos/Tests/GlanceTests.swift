@@ -15,7 +15,7 @@ final class GlanceTests: XCTestCase {
         XCTAssertEqual(
             [row.name, row.label, row.detail], ["Fix the login test", "Permission", "api · $ cargo test"])
         XCTAssertEqual(small.tint, feed.colors?["permission"])
-        XCTAssertEqual(small.click.sessionID, feed.sessions[0].id)
+        XCTAssertEqual(small.click.ref, "claude/\(feed.sessions[0].id)")
         XCTAssertEqual(glance(feed, .medium).click, .refresh)
     }
 
@@ -37,7 +37,7 @@ final class GlanceTests: XCTestCase {
                 let shown = glance(feed, size)
                 XCTAssertEqual(shown.rows.count + shown.more, feed.counts.total, name)
                 XCTAssertEqual(
-                    shown.rows.map(\.click.sessionID), feed.sessions.prefix(shown.rows.count).map(\.id), name)
+                    shown.rows.map(\.click.ref), feed.sessions.prefix(shown.rows.count).map(\.target), name)
                 XCTAssertEqual(
                     shown.headline.hasSuffix(" you"), feed.sessions.contains(where: \.needsYou), name)
             }
