@@ -49,11 +49,10 @@ hr { border: 0; border-top: 1px solid var(--rule); margin: 5px 9px }
 RING = '<circle cx="8" cy="8" r="6"/>'
 SYMBOLS = {
     "hand.raised.fill": '<path d="M8 2l6 6-6 6-6-6z" fill="currentColor"/>',
-    "questionmark.bubble.fill": RING + '<path d="M6.2 6.6a1.8 1.8 0 1 1 1.8 1.9M8 10.9v.1"/>',
+    "questionmark.circle.fill": RING + '<path d="M6.2 6.6a1.8 1.8 0 1 1 1.8 1.9M8 10.9v.1"/>',
     "circle.dotted": '<circle cx="8" cy="8" r="6" stroke-dasharray=".1 3.04" stroke-width="1.7"/>',
     "checkmark.circle.fill": RING + '<path d="M5.3 8.2l2 2 3.5-4.2"/>',
     "moon.zzz": '<path d="M13.5 9.5A6 6 0 1 1 6.5 2.5a5.2 5.2 0 0 0 7 7z"/>',
-    "arrow.turn.down.right": '<path d="M7 4v4h6m-2-2l2 2-2 2" stroke-width="1"/>',
     "arrow.up.forward.app": '<rect x="2.5" y="2.5" width="11" height="11" rx="2.5"/>'
     '<path d="M6 10l4-4M7 6h3v3"/>',
     "clock.arrow.circlepath": RING + '<path d="M8 5v3l2 1.5"/>',
@@ -187,7 +186,7 @@ def menu(items: list[Item], scheme: str, opened: str | None) -> str:
         given = item.parameters
         is_open = bool(opened and item.title.startswith(opened))
         classes = f"item {'small' * (given.get('size') == '11')} {'open' * is_open}"
-        font = "font-family:'DejaVu Sans Mono'" if "font" in given else ""
+        font = "font-family:'DejaVu Sans Mono'" if given.get("font") == "Menlo" else ""
         icon = svg(SYMBOLS.get(given["sfimage"], OTHER_SYMBOL), 16, 16) if "sfimage" in given else ""
         more = "<i>&rsaquo;</i>" * bool(item.children) + (
             menu(item.children, scheme, None) if is_open else ""

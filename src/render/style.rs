@@ -60,7 +60,7 @@ impl Style {
 /// A colour as the host names it.
 pub fn name(color: Color, host: Host) -> String {
     match (host, color.terminal) {
-        (Host::SwiftBar, _) => format!("{},{}", hex(color.light), hex(color.dark)),
+        (Host::SwiftBar, _) => swiftbar::shades(color),
         (Host::Tmux, Ink::Index(index)) => format!("colour{index}"),
         (Host::Tmux, Ink::Exact(rgb)) => hex(rgb),
         _ => hex(color.dark),

@@ -1,12 +1,15 @@
 //! SwiftBar's grammar. Text needs one escape in a title, another in a quoted value and a third in an action,
 //! so a template only marks it, and it is escaped once the whole line is known.
 
+use std::sync::LazyLock;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::Host;
 use super::host::filled_lines;
 use super::style;
-use super::theme::Color;
+use super::theme::{Color, hex};
+use crate::system::digest;
 
 /// Text never holds control characters, so these cannot be forged.
 const TEXT: char = '\x01';
@@ -17,7 +20,7 @@ const ZERO_WIDTH: char = '\u{200b}';
 const UNSAFE_IN_ACTION: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'_').remove(b'-').remove(b'/');
 
 pub const PARAMETERS: &str = "alternate ansi badge bash checked color dropdown emojize fold font height href image \
-    length md param refresh sfcolor sfconfig sfimage sfsize sfvalue shell shortcut size stdin symbolize templateimage \
+    key length md param refresh sfcolor sfconfig sfimage sfsize sfvalue shell shortcut size stdin symbolize templateimage \
     terminal tooltip trim valign webview webviewh webvieww width zoom";
 
 pub fn mark_text(text: &str, out: &mut String) {
@@ -36,13 +39,38 @@ pub fn tinted(text: &str, color: Option<Color>) -> String {
     )
 }
 
+/// SwiftBar 2.1 repaints only lines that change, so a `light,dark` pair would outlast a change of appearance.
+pub fn shades(color: Color) -> String {
+    static APPEARANCE: LazyLock<String> =
+        LazyLock::new(|| std::env::var("OS_APPEARANCE").unwrap_or_default());
+    match APPEARANCE.as_str() {
+        "Light" => hex(color.light),
+        "Dark" => hex(color.dark),
+        _ => format!("{},{}", hex(color.light), hex(color.dark)),
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    MenuBar,
+    Item,
+    AboveSubmenu,
+}
+
 pub fn finish(output: &str) -> Result<String, String> {
     let mut menu = String::with_capacity(output.len() * 2);
-    for line in filled_lines(output) {
+    let (mut lines, mut in_menu) = (filled_lines(output).peekable(), false);
+    while let Some(line) = lines.next() {
+        in_menu |= line.starts_with("---");
+        let place = match lines.peek() {
+            _ if !in_menu => Place::MenuBar,
+            Some(next) if !is_separator(line) && depth(next) > depth(line) => Place::AboveSubmenu,
+            _ => Place::Item,
+        };
         // An empty section leaves two separators together.
         let repeated = || menu.strip_suffix('\n').is_some_and(|menu| menu.rsplit('\n').next() == Some(line));
         if !(is_separator(line) && repeated()) {
-            write_line(line, &mut menu);
+            write_line(line, place, &mut menu);
         }
     }
     match menu.is_empty() || menu.starts_with("---") {
@@ -55,7 +83,24 @@ pub fn is_separator(line: &str) -> bool {
     line.len() >= 3 && line.len() % 2 == 1 && line.bytes().all(|byte| byte == b'-')
 }
 
-fn write_line(line: &str, menu: &mut String) {
+fn depth(line: &str) -> usize {
+    let dashes = line.len() - line.trim_start_matches('-').len();
+    (dashes - if is_separator(line) { 3 } else { 0 }) / 2
+}
+
+/// SwiftBar 2.1 patches an open menu, and takes two items with the same first word and font to be one. Patching
+/// would give an item another's click, and makes a submenu's parent go dead. So such items get a made-up font,
+/// which SwiftBar draws as the usual one, and which changes whenever the item must be replaced instead.
+fn identity(line: &str, place: Place, parameters: &Parameters) -> Option<u64> {
+    match place {
+        _ if parameters.has_font => None,
+        Place::AboveSubmenu => Some(digest(line)),
+        Place::Item if !parameters.meaning.is_empty() => Some(digest(&parameters.meaning)),
+        Place::Item | Place::MenuBar => None,
+    }
+}
+
+fn write_line(line: &str, place: Place, menu: &mut String) {
     let (mut parameters, mut tint, mut has_text) = (None::<Parameters>, None, false);
     let mut rest = line;
     while !rest.is_empty() {
@@ -81,13 +126,16 @@ fn write_line(line: &str, menu: &mut String) {
         }
     }
     menu.truncate(menu.trim_end_matches(' ').len());
-    let parameters = parameters.map(Parameters::finish).unwrap_or_default();
-    if has_text || tint.is_some() || !parameters.is_empty() {
+    let mut parameters = parameters.unwrap_or_default();
+    parameters.end_pair();
+    let (identity, parameters) = (identity(line, place, &parameters), parameters.text.trim_end());
+    if has_text || tint.is_some() || identity.is_some() || !parameters.is_empty() {
         // The last duplicate wins, so what the template says itself comes last.
         menu.push_str(if has_text { " | emojize=false symbolize=false" } else { " |" });
         menu.extend(tint.into_iter().flat_map(|tint| [" color=", tint]));
+        menu.extend(identity.map(|identity| format!(" font=_{identity:016x}")));
         menu.extend(
-            Some(&parameters).filter(|given| !given.is_empty()).into_iter().flat_map(|given| [" ", given]),
+            Some(parameters).filter(|given| !given.is_empty()).into_iter().flat_map(|given| [" ", given]),
         );
     }
     menu.push('\n');
@@ -118,6 +166,9 @@ struct Parameters {
     text: String,
     pair_starts: usize,
     quote: Option<char>,
+    has_font: bool,
+    /// The pairs that say what a click does, and `key=`, which is for burgee alone.
+    meaning: String,
 }
 
 impl Parameters {
@@ -139,7 +190,13 @@ impl Parameters {
     /// A key with no value would swallow the next pair, so it is left out.
     fn end_pair(&mut self) {
         let pair = &self.text[self.pair_starts..];
-        if pair.find('=').is_some_and(|equals| equals + 1 == pair.len()) {
+        let (key, value) = pair.split_once('=').unzip();
+        let key = key.unwrap_or_default().to_ascii_lowercase();
+        if value != Some("") {
+            self.has_font |= key == "font";
+            self.meaning.extend((acts(&key) || key == "key").then_some(pair));
+        }
+        if value == Some("") || key == "key" {
             self.text.truncate(self.pair_starts);
         } else if !pair.is_empty() {
             self.text.push(' ');
@@ -149,8 +206,7 @@ impl Parameters {
 
     fn push_text(&mut self, text: &str) {
         let key = self.text[self.pair_starts..].split('=').next().unwrap_or_default().to_ascii_lowercase();
-        let acts = key.starts_with("param") || ["bash", "shell", "href", "stdin"].contains(&key.as_str());
-        match self.quote.filter(|_| !acts) {
+        match self.quote.filter(|_| !acts(&key)) {
             None if key == "shortcut" => self.text.push_str(&encoded(text).replace("%2B", "+")),
             None => self.text.push_str(&encoded(text)),
             Some(quote) => fenced(text, &mut self.text, |c, out| match c {
@@ -163,11 +219,10 @@ impl Parameters {
             }),
         }
     }
+}
 
-    fn finish(mut self) -> String {
-        self.end_pair();
-        self.text.trim_end().into()
-    }
+fn acts(key: &str) -> bool {
+    key.starts_with("param") || ["bash", "shell", "href", "stdin"].contains(&key)
 }
 
 fn encoded(text: &str) -> String {

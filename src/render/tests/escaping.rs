@@ -128,7 +128,10 @@ fn read_menu(output: &str) -> Vec<MenuLine> {
 fn without_words(mut menu: Vec<MenuLine>) -> Vec<MenuLine> {
     for line in &mut menu {
         line.title = (line.title == "---").to_string();
-        line.parameters.iter_mut().filter(|pair| pair.0 == "tooltip").for_each(|pair| pair.1.clear());
+        // A made-up font stands for the words.
+        let is_words =
+            |(key, value): &(String, String)| key == "tooltip" || key == "font" && value.starts_with('_');
+        line.parameters.iter_mut().filter(|pair| is_words(pair)).for_each(|pair| pair.1.clear());
     }
     // A long command wraps over several like lines.
     menu.dedup();
@@ -178,7 +181,7 @@ proptest! {
         let keys = |line: &MenuLine| line.parameters.iter().map(|pair| pair.0.as_str()).collect::<Vec<_>>().join(" ");
         let shape: Vec<_> = menu[2..].iter().map(|line| (line.depth, keys(line))).collect();
         let all = "emojize symbolize tooltip badge font href bash param1 terminal refresh size";
-        prop_assert_eq!(shape, [(0, "emojize symbolize".into()), (1, all.to_owned()), (1, "tooltip size".into())]);
+        prop_assert_eq!(shape, [(0, "emojize symbolize font".into()), (1, all.to_owned()), (1, "tooltip size".into())]);
         let written = without_controls(&text).replace('\\', "\\\\").replace('~', "\\~").replace('|', "∣");
         let shown = menu[2].title.replace('\u{200b}', "");
         prop_assert_eq!(shown.trim_end(), written.trim_end());

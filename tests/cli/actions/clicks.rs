@@ -6,10 +6,9 @@ use std::fs;
 use super::{beads, end, finish, recorder};
 use crate::harness::{Sandbox, wait_until};
 
-const COMMANDS: [&str; 17] = [
-    "jump", "resume", "new", "tail", "nudge", "stop", "rename", "file", "unfile", "move", "pin", "unpin",
-    "folder", "group", "hide", "unhide", "seen",
-];
+const COMMANDS: &str = "jump, resume, new, koryph tail, koryph nudge, koryph stop, session rename, session pin, \
+    session unpin, session hide, session unhide, session seen, folder put, folder take, folder order, folder group, \
+    folder add, folder rename, folder color, folder move, folder remove";
 
 /// Each distinct click's program and arguments, and whether its item is ticked.
 fn clicks(menu: &str) -> BTreeMap<Vec<String>, bool> {
@@ -26,6 +25,7 @@ fn clicks(menu: &str) -> BTreeMap<Vec<String>, bool> {
 #[test]
 fn every_click_runs_and_does_something() {
     let sandbox = Sandbox::new();
+    sandbox.write(".config/burgee/templates/swiftbar/extra.hbs", "{{> swiftbar/more-settings}}");
     beads::dispatch(&sandbox);
     for program in ["claude", "koryph", "wezterm", "open"] {
         recorder(&sandbox, program, "");
@@ -56,14 +56,16 @@ fn every_click_runs_and_does_something() {
         (view, ["claude", "koryph", "wezterm"].map(|program| sandbox.read(&format!("{program}.log"))))
     };
     let clicks = clicks(&sandbox.run(&["render", "swiftbar"]));
-    for command in COMMANDS {
-        let its_own: Vec<_> = clicks.iter().filter(|(words, _)| words[1] == command).collect();
+    for command in COMMANDS.split(", ") {
+        let runs_it =
+            |words: &[String]| command.split(' ').zip(&words[1..]).all(|(word, given)| word == given);
+        let its_own: Vec<_> = clicks.iter().filter(|(words, _)| runs_it(words)).collect();
         assert!(!its_own.is_empty(), "nothing in the menu runs {command}");
         for (words, ticked) in its_own {
             let before = effects();
             let output = sandbox.program(&words[0]).args(&words[1..]).output().unwrap();
             assert!(output.status.success(), "{words:?}: {output:?}");
-            let at_the_edge = command == "move" && words[2].ends_with("done") == (words[3] == "up");
+            let at_the_edge = command == "folder order" && words[3].ends_with("done") == (words[4] == "up");
             if !ticked && !at_the_edge {
                 wait_until(&format!("{words:?} has an effect"), || effects() != before);
             }
@@ -71,7 +73,7 @@ fn every_click_runs_and_does_something() {
             _ = fs::remove_file(sandbox.state("launches.json"));
         }
     }
-    let close = clicks.keys().find(|words| words[1..] == ["close", "claude/asking"]).unwrap();
+    let close = clicks.keys().find(|words| words[1..] == ["session", "close", "claude/asking"]).unwrap();
     assert!(sandbox.program(&close[0]).args(&close[1..]).status().unwrap().success());
     asking.becomes("ended");
 }

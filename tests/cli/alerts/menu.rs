@@ -29,6 +29,10 @@ fn menu(home: &Sandbox) -> Vec<Item> {
     home.run(&["render", "swiftbar"]).lines().map(item).collect()
 }
 
+fn with_more_settings(home: &Sandbox) {
+    home.write(".config/burgee/templates/swiftbar/extra.hbs", "{{> swiftbar/more-settings}}");
+}
+
 fn find(home: &Sandbox, end: &str) -> Option<Item> {
     menu(home).into_iter().find(|item| item.path.ends_with(end))
 }
@@ -77,6 +81,7 @@ fn allow_stands_beneath_the_whole_input_and_only_there() {
 #[test]
 fn snoozes_and_mutes_can_be_set_and_lifted() {
     let home = listening("");
+    with_more_settings(&home);
     let agent = blocked(&home, "a");
     for (on, field, off) in [(" > Snooze", "snoozed", " > End the snooze"), (" > Mute", "muted", " > Unmute")]
     {
@@ -112,11 +117,13 @@ fn snoozes_and_mutes_can_be_set_and_lifted() {
 fn every_interval_and_sound_can_be_chosen_and_is_then_ticked() {
     let home = listening("");
     home.write(".config/burgee/sounds/-Gông | it's.aiff", "");
+    with_more_settings(&home);
     let _agent = blocked(&home, "a");
     home.run(&["folder", "add", "My | work"]);
-    let is_choice = |item: &Item| item.command.get(1).is_some_and(|verb| verb == "remind" || verb == "sound");
+    let is_choice = |item: &Item| item.command.get(2).is_some_and(|verb| verb == "remind" || verb == "sound");
     let choices: Vec<_> = menu(&home).into_iter().filter(is_choice).collect();
-    for end in ["Done: 15m > Off", "Sound > The usual", "My ∣ work > -Gông ∣ it's", "Finished > Play Rise"]
+    for end in
+        ["Done: 15m > Off", "Fix the login > The usual", "My ∣ work > -Gông ∣ it's", "Finished > Play Rise"]
     {
         assert!(choices.iter().any(|item| item.path.ends_with(end)), "{end}");
     }
@@ -126,7 +133,7 @@ fn every_interval_and_sound_can_be_chosen_and_is_then_ticked() {
         let plays = choice.command.iter().any(|word| word.ends_with("play"));
         assert_eq!(calls(&home, "afplay").len() - played, usize::from(plays), "{}", choice.path);
         let now = menu(&home).into_iter().find(|item| item.command == choice.command).unwrap();
-        assert!(now.checked || choice.command[2] == "play", "{}", choice.path);
+        assert!(now.checked || choice.command[3] == "play", "{}", choice.path);
     }
 }
 

@@ -30,8 +30,9 @@ fn a_real_prompt_shows_with_its_command_and_actions_carry_only_its_id() {
     assert!(menu.starts_with("◆ 1 |"), "{menu}");
     let row = menu.lines().find(|line| line.contains(":smile:")).unwrap();
     assert!(row.starts_with("it's (a) dir · --a∣b :smile: | emojize=false symbolize=false "), "{row}");
-    assert!(row.ends_with("param1=jump param2=claude/s1 terminal=false refresh=true"), "{row}");
-    assert!(menu.contains("\n$ cargo test · Claude · ") && menu.contains("\n--cargo test |"), "{menu}");
+    let beneath = menu.lines().find(|line| line.starts_with("↳ $ cargo test · Claude · ")).unwrap();
+    assert!(beneath.ends_with("param1=jump param2=claude/s1 terminal=false refresh=true"), "{beneath}");
+    assert!(menu.contains("\n--cargo test |"), "{menu}");
     assert!(
         menu.lines().filter_map(|line| line.split_once(" bash=")).all(|(_, action)| !action.contains("(a)"))
     );
@@ -79,7 +80,7 @@ fn fifty_sessions_fold_and_none_is_lost() {
 fn a_fold_holds_at_least_two_rows() {
     let sandbox = Sandbox::new();
     let mut agents = Vec::new();
-    for (done, shown, fold) in [(3, 3, None), (4, 4, None), (5, 3, Some("2 more | sfimage=ellipsis"))] {
+    for (done, shown, fold) in [(3, 3, None), (4, 4, None), (5, 3, Some("2 more"))] {
         while agents.len() < done {
             let agent = sandbox.claude(&format!("s{}", agents.len()), "shop");
             agent.prompt("tidy up").stop();
@@ -90,13 +91,17 @@ fn a_fold_holds_at_least_two_rows() {
             menu.lines().skip_while(|line| !line.starts_with("Done |")).take_while(|line| *line != "---");
         let top: Vec<_> = group.filter(|line| !line.starts_with("--")).collect();
         assert_eq!(top.iter().filter(|line| line.contains("shop")).count(), shown, "{menu}");
-        assert_eq!(top.into_iter().find(|line| line.contains(" more |")), fold);
+        assert_eq!(
+            top.into_iter().filter_map(|line| line.split(" |").next()).find(|title| title.ends_with(" more")),
+            fold
+        );
     }
 }
 
 #[test]
 fn the_menus_own_settings_work_when_clicked() {
     let sandbox = Sandbox::new();
+    template(&sandbox, "swiftbar/extra", "{{> swiftbar/more-settings}}");
     let item = |title: &str| {
         typical(&sandbox, "swiftbar").lines().find(|line| line.contains(title)).unwrap().to_owned()
     };

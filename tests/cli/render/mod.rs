@@ -4,6 +4,7 @@ mod files;
 mod menu;
 mod snapshots;
 mod statusline;
+mod swiftbar_rules;
 mod templates;
 mod tmux;
 

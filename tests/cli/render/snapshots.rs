@@ -24,6 +24,9 @@ fn draw(sandbox: &Sandbox, name: &str, sample: &str, theme: &str) -> String {
         ("\x1b", "␛"),
         ("\u{200b}", "‸"),
     ];
+    // An item's made-up font depends on the binary's path.
+    let mut parts = text.split(" font=_");
+    let text: String = parts.next().into_iter().chain(parts.map(|part| &part[16..])).collect();
     shortenings.iter().fold(text, |text, (long, short)| text.replace(long, short))
 }
 
