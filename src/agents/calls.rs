@@ -48,14 +48,12 @@ pub fn describe(tool: &str, doing: Doing) -> Call {
         _ => detail.clone(),
     };
     let label = match brief {
-        Some(brief) => format!("{prefix}{brief}"),
-        None if bare.is_empty() => tool.trim_start_matches("mcp__").replacen("__", ": ", 1),
-        None => bare.into(),
+        // Not redacted again: on one line, a flag could pass for the previous command's.
+        Some(brief) => Some(text::cut(format!("{prefix}{brief}"), LABEL)),
+        None if bare.is_empty() => {
+            text::sanitize(&tool.trim_start_matches("mcp__").replacen("__", ": ", 1), LABEL)
+        }
+        None => text::sanitize(bare, LABEL),
     };
-    Call {
-        label: text::sanitize(&label, LABEL).unwrap_or_else(|| tool.clone()),
-        tool,
-        detail,
-        ..Call::default()
-    }
+    Call { label: label.unwrap_or_else(|| tool.clone()), tool, detail, ..Call::default() }
 }

@@ -17,11 +17,17 @@ pub fn sanitize(raw: &str, max: usize) -> Option<String> {
     if raw.len() > MAX_INPUT_BYTES {
         return None;
     }
-    Some(cut(redact(&flatten(raw)), max)).filter(|text| !text.is_empty())
+    // Line breaks stay until the secrets are out, since they say where a command ends.
+    Some(cut(redact(&squeeze(raw, '\n')).replace('\n', " "), max)).filter(|text| !text.is_empty())
 }
 
 /// Drops colour sequences and direction overrides, and turns each run of controls or spaces into one space.
 pub fn flatten(raw: &str) -> String {
+    squeeze(raw, ' ')
+}
+
+/// A run that holds a line break becomes `line_break`.
+fn squeeze(raw: &str, line_break: char) -> String {
     let mut line = String::with_capacity(raw.len());
     let mut chars = raw.chars().peekable();
     while let Some(c) = chars.next() {
@@ -32,8 +38,12 @@ pub fn flatten(raw: &str) -> String {
             }
             '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => {}
             c if c.is_control() || matches!(c, ' ' | '\u{2028}' | '\u{2029}') => {
-                if !line.is_empty() && !line.ends_with(' ') {
+                if !line.is_empty() && !line.ends_with([' ', '\n']) {
                     line.push(' ');
+                }
+                if c == '\n' && line.ends_with(' ') {
+                    line.pop();
+                    line.push(line_break);
                 }
             }
             c => line.push(c),
@@ -43,7 +53,8 @@ pub fn flatten(raw: &str) -> String {
     line
 }
 
-fn cut(mut text: String, max: usize) -> String {
+/// For text that has been sanitized already.
+pub fn cut(mut text: String, max: usize) -> String {
     if text.len() <= max {
         return text;
     }

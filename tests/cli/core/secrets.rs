@@ -11,6 +11,9 @@ fn no_secret_is_shown_or_kept_wherever_it_comes_from_and_wherever_the_cut_falls(
         "ghp_Zq9Zq9Zq9Zq9Zq9Zq9Zq9",
         "curl -H 'authorization: bearer Zq9Zq9Zq9Zq9Zq9'",
         "DB_PASSWORD=Zq9Zq9",
+        "deploy --token \\\r\n  Zq9Zq9",
+        "mysql -u root \\\n  -pZq9Zq9 db",
+        "echo Zq9Zq9 | sudo -S ls",
         "login --token Zq9Zq9",
         "https://me:Zq9Zq9@example.com",
         "-----BEGIN RSA PRIVATE KEY-----\nZq9Zq9Zq9\n-----END RSA PRIVATE KEY-----",
@@ -34,4 +37,14 @@ fn no_secret_is_shown_or_kept_wherever_it_comes_from_and_wherever_the_cut_falls(
         let everything = format!("{spooled}{view}{}", sandbox.read(".local/state/burgee/state.json"));
         assert!(!everything.contains("Zq9"), "{secret} after {padding}: {everything}");
     }
+}
+
+#[test]
+fn ordinary_text_is_shown_as_it_was_written() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("a", "shop");
+    let prompt = "Make the tests pass: revert 0a1b2c3d4e5f67890a1b2c3d4e5f678901234567";
+    let row = agent.prompt(prompt).ask_to_run("docker login ghcr.io\n  cp -p a b").row();
+    assert_eq!(row["title"], prompt);
+    assert!(row["activity"].as_str().unwrap().ends_with("docker login ghcr.io cp -p a b"), "{row}");
 }
