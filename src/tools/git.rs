@@ -1,17 +1,17 @@
 //! A folder's project and branch, from git's files; and its changes, from git itself.
 
+mod reftable;
+mod status;
+
 use std::path::{Component, Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
-use anyhow::{Context, Result};
+pub use status::changes;
 
-use super::program;
-use crate::session::{Git, text};
-use crate::store::Home;
+use crate::session::text;
 use crate::system::file;
 
-const DEADLINE: Duration = Duration::from_secs(5);
+/// A reftable repository has this in `HEAD`, and the real thing in its tables.
+const PLACEHOLDER: &str = "ref: refs/heads/.invalid";
 
 #[derive(Clone, Default)]
 pub struct Checkout {
@@ -35,9 +35,9 @@ pub fn checkout(cwd: &Path) -> Checkout {
     let Some((root, head, git_dir)) = found else {
         return Checkout { project: sanitized(file::name(cwd)), ..Checkout::default() };
     };
+    let head = if head == PLACEHOLDER { reftable::head(&git_dir).unwrap_or_default() } else { head };
     let branch = match head.strip_prefix("ref:") {
-        // A reftable repository keeps the real name elsewhere, and this placeholder here.
-        Some(name) => Some(name.trim().trim_start_matches("refs/heads/")).filter(|name| *name != ".invalid"),
+        Some(name) => Some(name.trim().trim_start_matches("refs/heads/")),
         None => head.get(..7),
     };
     Checkout {
@@ -62,37 +62,4 @@ fn main_repository(git_dir: &Path) -> Option<&str> {
 
 fn first_line(path: &Path) -> Option<String> {
     Some(file::read_text(path, 4096).ok()??.lines().next()?.to_owned())
-}
-
-/// Takes no lock, and runs nothing that the repository's own config names.
-pub fn changes(home: &Home, cwd: &Path) -> Result<Git> {
-    let path = program::find(home, "git").context("cannot find git")?;
-    let git = || {
-        let mut git = Command::new(&path);
-        git.current_dir(cwd).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_NO_LAZY_FETCH", "1");
-        git.env("GIT_ALLOW_PROTOCOL", "none").args([
-            "-c",
-            "core.fsmonitor=",
-            "-c",
-            "core.hooksPath=/dev/null",
-        ]);
-        git
-    };
-    // Comparing a touched file runs its clean filter, so each filter is emptied.
-    let keys = program::output(git().args(["config", "--list", "--name-only", "-z"]), DEADLINE)?;
-    let filters: Vec<_> = keys.split('\0').filter(|key| key.starts_with("filter.")).collect();
-    let mut status = git();
-    status.env("GIT_CONFIG_COUNT", filters.len().to_string());
-    for (index, key) in filters.iter().enumerate() {
-        status.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), "");
-    }
-    status.args(["status", "--porcelain=v2", "--branch", "--no-renames", "--ignore-submodules=dirty"]);
-    let report = program::output(&mut status, DEADLINE)?;
-    let counts = report.lines().find_map(|line| line.strip_prefix("# branch.ab +")?.split_once(" -"));
-    let (ahead, behind) = counts.unwrap_or_default();
-    Ok(Git {
-        dirty: report.lines().any(|line| !line.starts_with('#')),
-        ahead: ahead.parse().unwrap_or(0),
-        behind: behind.parse().unwrap_or(0),
-    })
 }

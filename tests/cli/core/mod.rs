@@ -2,6 +2,7 @@ mod demo;
 mod details;
 mod faults;
 mod formats;
+mod git;
 mod hook;
 mod index;
 mod recordings;

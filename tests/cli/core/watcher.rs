@@ -163,7 +163,7 @@ fn git_changes_are_cached_without_running_what_the_repository_names() {
     let set_up = format!(
         "cd src/shop && git init -q -b main && git config user.email a@example.com && git config user.name A &&
          echo '* filter=x' >.gitattributes && echo 1 >file && git add . && git commit -qm one && git branch base &&
-         git commit -q --allow-empty -m two && git branch -q -u base && echo 2 >file &&
+         git commit -q --allow-empty -m two && git branch -q -u base && echo 22 >file &&
          git config core.fsmonitor {0} && git config filter.x.clean {0}",
         trap.display()
     );
