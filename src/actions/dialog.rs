@@ -11,7 +11,7 @@ use super::routes::{Step, scripts};
 use super::steps;
 use crate::session::text;
 use crate::store::Home;
-use crate::tools::program;
+use crate::tools::{program, swiftbar};
 
 const TYPING_TAKES: Duration = Duration::from_secs(1800);
 
@@ -55,12 +55,23 @@ pub fn given_or_asked(
 
 /// Shows a message as a notification, if SwiftBar ran this command.
 pub fn tell_menu_user(home: &Home, message: &str) {
-    if std::env::var_os("SWIFTBAR").is_some() && !io::stderr().is_terminal() {
-        let message = text::sanitize(message, text::DETAIL).unwrap_or_default();
-        _ = steps::first_that_works(home, &[Step::applescript(scripts::NOTIFY, [message])]);
+    let message = text::sanitize(message, text::DETAIL).unwrap_or_default();
+    if is_click() && swiftbar::notify(home, "burgee", &message, None).is_err() {
+        alert(home, &message);
     }
 }
 
+/// Notifications may be turned off, so a click's failure is shown in an alert.
 pub fn tell_failure(home: &Home, error: &anyhow::Error) {
-    tell_menu_user(home, &format!("{error:#}"));
+    if is_click() {
+        alert(home, &text::sanitize(&format!("{error:#}"), text::DETAIL).unwrap_or_default());
+    }
+}
+
+fn is_click() -> bool {
+    swiftbar::ran_us() && !io::stderr().is_terminal()
+}
+
+fn alert(home: &Home, message: &str) {
+    _ = steps::first_that_works(home, &[Step::applescript(scripts::ALERT, [message]).lasting()]);
 }

@@ -136,7 +136,10 @@ fn go(caller: &Caller, facts: &Facts, dir: Option<&Path>, depth: usize) -> Resul
     }
     let terminal = facts.terminal.clone().unwrap_or_default();
     let Focus { select, raise } = routes::focus(Os::THIS, &terminal, tty.as_deref(), dir);
-    let selected = steps::first_that_works(caller.home(), &select);
+    // The tab's shell was there when it started the process.
+    let shell_dir = facts.process.and_then(|held| process::launch(held.pid).variable("PWD"));
+    let shell_dir = shell_dir.as_deref().map(Path::new).or(dir).unwrap_or(&caller.home().user);
+    let selected = steps::first_that_works_in(caller.home(), &select, shell_dir);
     let raised = steps::first_that_works(caller.home(), &raise);
     match (selected, raised) {
         (Ok(()), _) => Ok(Outcome::Done),

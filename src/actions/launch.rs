@@ -18,7 +18,7 @@ use crate::session::{Facts, Millis, Pane};
 use crate::store::{Document, Home};
 use crate::system::{clock, file, process};
 use crate::tools::tmux::{self, servers};
-use crate::tools::{program, terminal};
+use crate::tools::{program, swiftbar, terminal};
 
 /// A terminal that has not run its launch id by now is not going to, and a click may try again.
 const OPENS_WITHIN: Millis = 20_000;
@@ -74,6 +74,7 @@ impl Launch {
         let on_path = program::on_path(file::name(&self.program));
         let mut command = Command::new(on_path.as_ref().unwrap_or(&self.program));
         command.args(&self.args).current_dir(&self.dir).env("PWD", &self.dir);
+        swiftbar::forget(&mut command);
         // An npm package's launcher needs the `node` that lies beside it.
         if let (None, Some(folder)) = (on_path, self.program.parent()) {
             let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
@@ -139,6 +140,11 @@ pub fn open(
     })
 }
 
+fn users_shell() -> String {
+    let named = std::env::var("SHELL").ok().into_iter().chain(["/bin/zsh".into()]);
+    named.into_iter().find(|shell| program::is_program(shell.as_ref())).unwrap_or("/bin/sh".into())
+}
+
 pub fn at_a_terminal() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
@@ -156,9 +162,11 @@ fn in_some_terminal(
         return take(home, launch_id);
     }
     let command = own_command(home, &["launch", launch_id])?;
+    let shell = users_shell();
+    let in_shell = routes::in_login_shell(Os::THIS, &shell, &command);
     let in_tmux = |socket: &Path, beside: Option<&Pane>| {
         let pane =
-            pane::new_window(&tmux::Server::at(home, socket).ok()?, socket, beside, keep_path, &command)
+            pane::new_window(&tmux::Server::at(home, socket).ok()?, socket, beside, keep_path, &in_shell)
                 .ok()?;
         let window = Facts {
             pane: Some(pane),
@@ -179,7 +187,7 @@ fn in_some_terminal(
     }
     let like_origin = || {
         let terminal = origin?.terminal.as_ref()?;
-        steps::first_that_works(home, &routes::open(Os::THIS, terminal, &command)).ok()?;
+        steps::first_that_works(home, &routes::open(Os::THIS, terminal, &shell, &command)).ok()?;
         _ = steps::first_that_works(home, &routes::focus(Os::THIS, terminal, None, None).raise);
         Some(Outcome::Done)
     };
@@ -189,7 +197,7 @@ fn in_some_terminal(
         return Ok(outcome);
     }
     if let [program, args @ ..] = &caller.snapshot.config.sessions.terminal[..] {
-        let opened = steps::first_that_works(home, &[Step::new(program, args).args(&command).lasting()]);
+        let opened = steps::first_that_works(home, &[Step::new(program, args).args(&in_shell).lasting()]);
         return opened.map(|()| Outcome::Done).context("cannot open `[sessions] terminal`");
     }
     if let Some(outcome) = own_socket().and_then(|socket| in_tmux(&socket, own_pane().as_ref())) {

@@ -1,17 +1,20 @@
 //! Running the steps of a route.
 
-use std::io::{Read, Seek};
+use std::fs::File;
+use std::io::{Read, Seek, Write};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use rustix::fs::{Mode, OFlags};
 
-use super::routes::Step;
+use super::routes::{self, Step};
 use crate::session::text;
 use crate::store::Home;
-use crate::tools::program;
+use crate::tools::{program, swiftbar};
 
 /// Long enough for the user to answer macOS's first request for Automation consent.
 const DEADLINE: Duration = Duration::from_secs(60);
@@ -20,10 +23,16 @@ const FAILS_WITHIN: Duration = Duration::from_millis(500);
 
 /// Tries each until one works. The error is that of the first whose program exists.
 pub fn first_that_works(home: &Home, alternatives: &[Step]) -> Result<()> {
+    first_that_works_in(home, alternatives, &home.user)
+}
+
+/// A terminal that a step marks is told afterwards that it is in `dir`.
+pub fn first_that_works_in(home: &Home, alternatives: &[Step], dir: &Path) -> Result<()> {
     let mut first_error = None;
-    for step in alternatives {
-        match program::find(home, &step.program).map(|path| run(path, step)) {
+    for (index, step) in alternatives.iter().enumerate() {
+        match program::find(home, &step.program).map(|path| run_marked(path, step, dir)) {
             Some(Ok(())) => return Ok(()),
+            Some(Err(_)) if step.tentative && index + 1 < alternatives.len() => {}
             Some(Err(error)) => _ = first_error.get_or_insert(error),
             None => {}
         }
@@ -34,10 +43,29 @@ pub fn first_that_works(home: &Home, alternatives: &[Step]) -> Result<()> {
     }))
 }
 
+fn run_marked(path: PathBuf, step: &Step, dir: &Path) -> Result<()> {
+    let Some(tty) = &step.marks else { return run(path, step) };
+    let flags = OFlags::WRONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let cannot_write = || format!("cannot write to its terminal {}", tty.display());
+    let mut terminal = File::from(rustix::fs::open(tty, flags, Mode::empty()).with_context(cannot_write)?);
+    terminal.write_all(directory_report(routes::marker().as_ref()).as_bytes()).with_context(cannot_write)?;
+    let outcome = run(path, step);
+    // New tabs start in the directory that was last reported.
+    _ = terminal.write_all(directory_report(dir).as_bytes());
+    outcome
+}
+
+/// OSC 7, as a shell sends it at each prompt. It draws nothing.
+fn directory_report(dir: &Path) -> String {
+    const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+    format!("\x1b]7;file://localhost{}\x07", percent_encode(dir.as_os_str().as_encoded_bytes(), UNSAFE))
+}
+
 fn run(path: PathBuf, step: &Step) -> Result<()> {
     let mut command = Command::new(path);
     // A new terminal is not inside our tmux pane, and must not seem to be.
     command.args(&step.args).envs(step.variable.clone()).env_remove("TMUX").env_remove("TMUX_PANE");
+    swiftbar::forget(&mut command);
     if !step.lasting {
         return output(&mut command, &step.program).map(drop);
     }
@@ -62,6 +90,12 @@ pub fn output(command: &mut Command, name: &str) -> Result<String> {
     errors.rewind()?;
     errors.take(text::MAX_INPUT_BYTES as u64).read_to_end(&mut complaint)?;
     let complaint = text::sanitize(&String::from_utf8_lossy(&complaint), text::DETAIL);
-    ensure!(output.status.success(), "{name} failed: {}", complaint.unwrap_or(output.status.to_string()));
+    let complaint = complaint.unwrap_or(output.status.to_string());
+    let way_out = match complaint.rsplit(' ').next() {
+        Some("(-1743)") => "; allow it in System Settings > Privacy & Security > Automation",
+        Some("(-2740)" | "(-2741)") => "; this version of the terminal cannot be scripted, so update it",
+        _ => "",
+    };
+    ensure!(output.status.success(), "{name} failed: {complaint}{way_out}");
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -124,12 +124,30 @@ fn print_failure(error: &anyhow::Error) -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
-    let matches = help::with_headings(Cli::command()).get_matches();
+    let matches = help::with_headings(Cli::command()).try_get_matches().unwrap_or_else(|error| {
+        if let (true, Ok(home)) = (error.use_stderr(), Home::from_env()) {
+            tell_if_clicked(
+                &home,
+                &anyhow::anyhow!("{}", error.to_string().split("\n\n").next().unwrap_or_default()),
+            );
+        }
+        error.exit()
+    });
     let Cli { command, status } = Cli::from_arg_matches(&matches)?;
     let home = &Home::from_env()?;
-    // A click in the menu has no terminal to show a failure in.
+
     dispatch(home, command.unwrap_or(Command::Status(status)))
-        .inspect_err(|error| actions::tell_failure(home, error))
+        .inspect_err(|error| tell_if_clicked(home, error))
+}
+
+/// A click in the menu has no terminal to show a failure in. A plugin runs the commands that only read, and would
+/// raise an alert every few seconds.
+fn tell_if_clicked(home: &Home, error: &anyhow::Error) {
+    let polled = ["render", "status", "ls", "list", "show", "log", "stats", "wait", "report"];
+    let is_polled = |word: &str| word.starts_with('-') || polled.contains(&word);
+    if std::env::args_os().nth(1).is_some_and(|command| !is_polled(&command.to_string_lossy())) {
+        actions::tell_failure(home, error);
+    }
 }
 
 fn dispatch(home: &Home, command: Command) -> Result<ExitCode> {

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
+use crate::actions::dialog;
 use crate::render::Renderer;
 use crate::snapshot::Snapshot;
 use crate::store::Home;
@@ -35,9 +36,13 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         snapshot = Snapshot::refresh(home);
         for note in usage::not_asked(&snapshot, asked_at) {
             _ = writeln!(std::io::stderr(), "burgee: {note}");
+            dialog::tell_menu_user(home, &note);
         }
     }
     let view = View::of(&snapshot, clock::now());
+    if let Some(error) = view.usage.iter().find_map(|usage| usage.error.as_ref()).filter(|_| args.refresh) {
+        dialog::tell_failure(home, &anyhow::anyhow!("cannot refresh usage: {error}"));
+    }
     if args.json {
         // The list has no place for a broken config, which could be why it is empty.
         for problem in &view.problems {

@@ -45,8 +45,12 @@ fn select(os: Os, app: App, recorded: Recorded, tty: Option<&Path>, dir: Option<
         }
         (App::Terminal, Os::Mac) => one(script(scripts::TERMINAL_FOCUS, tty)),
         (App::Ghostty, Os::Mac) => {
-            let steps = [script(scripts::GHOSTTY_FOCUS_TTY, tty), script(scripts::GHOSTTY_FOCUS_DIR, dir)];
-            Some(steps.into_iter().flatten().collect())
+            let by_tty = script(scripts::GHOSTTY_FOCUS_TTY, tty).map(|step| Step { tentative: true, ..step });
+            let by_marker = tty.map(|tty| Step {
+                marks: Some(tty.into()),
+                ..Step::applescript(scripts::GHOSTTY_FOCUS_DIR, [super::marker()])
+            });
+            Some([by_tty, by_marker, script(scripts::GHOSTTY_FOCUS_DIR, dir)].into_iter().flatten().collect())
         }
         (App::WezTerm, _) => {
             Some(vec![recorded.wezterm(&["activate-pane", "--pane-id", recorded.number("WEZTERM_PANE")?])])

@@ -8,9 +8,10 @@ pub mod scripts;
 mod tests;
 
 use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
 
 pub use focus::{Focus, conversation, focus};
-pub use open::{default_terminal, open};
+pub use open::{default_terminal, in_login_shell, open};
 
 use crate::session::Terminal;
 use crate::tools::terminal;
@@ -37,11 +38,28 @@ pub struct Step {
     pub variable: Option<(&'static str, String)>,
     /// It may become the window that it opens, so it is not waited for.
     pub lasting: bool,
+    /// It is expected to fail in some versions, so a later alternative's error says more.
+    pub tentative: bool,
+    /// The terminal device that reports [`marker`] as its directory while this runs.
+    pub marks: Option<PathBuf>,
+}
+
+/// A directory that no other tab is in.
+pub fn marker() -> String {
+    format!("/burgee-jump-{}", std::process::id())
 }
 
 impl Step {
     pub fn new(program: &str, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        Self { program: program.into(), args: Vec::new(), variable: None, lasting: false }.args(args)
+        Self {
+            program: program.into(),
+            args: Vec::new(),
+            variable: None,
+            lasting: false,
+            tentative: false,
+            marks: None,
+        }
+        .args(args)
     }
 
     /// The values reach the script as arguments, never as source.

@@ -1,15 +1,20 @@
 //! Opening a new tab or window that runs a command.
 
+use std::path::Path;
+
 use super::{App, Os, Recorded, Step, scripts};
 use crate::session::Terminal;
 
 /// Alternatives for a terminal of the same kind as this one, tmux aside. None if it cannot be driven.
-pub fn open(os: Os, terminal: &Terminal, command: &[String]) -> Vec<Step> {
+pub fn open(os: Os, terminal: &Terminal, shell: &str, command: &[String]) -> Vec<Step> {
     let recorded = Recorded(terminal);
-    let with_command = |step: Step| step.args(command);
+    let in_shell = &in_login_shell(os, shell, command);
+    let with_command = |step: Step| step.args(in_shell);
     let start = |program: &str, args: &[&str]| match (os, recorded.bundle()) {
-        (Os::Mac, Some(bundle)) => Step::new("open", ["-n", "-b", bundle, "--args"]).args(args).args(command),
-        _ => Step::new(program, args).args(command).lasting(),
+        (Os::Mac, Some(bundle)) => {
+            Step::new("open", ["-n", "-b", bundle, "--args"]).args(args).args(in_shell)
+        }
+        _ => Step::new(program, args).args(in_shell).lasting(),
     };
     let in_zellij = recorded.zellij(&["run", "--close-on-exit", "--"]).map(with_command);
     let in_app = match (recorded.app(), os) {
@@ -32,6 +37,15 @@ pub fn open(os: Os, terminal: &Terminal, command: &[String]) -> Vec<Step> {
     in_zellij.into_iter().chain(in_app).collect()
 }
 
+/// On macOS, an application that was not started from a shell has none of what the user's start-up files set.
+pub fn in_login_shell(os: Os, shell: &str, command: &[String]) -> Vec<String> {
+    let Some(line) = shell_line(command).filter(|_| os == Os::Mac) else { return command.into() };
+    // The C shells take `-l` only as their sole argument.
+    let login =
+        (!Path::new(shell).file_name().is_some_and(|name| name == "csh" || name == "tcsh")).then_some("-l");
+    [shell].into_iter().chain(login).chain(["-i", "-c", &format!("exec {line}")]).map(Into::into).collect()
+}
+
 /// Alternatives for the system's own terminal.
 pub fn default_terminal(os: Os, command: &[String]) -> Vec<Step> {
     match os {
@@ -44,9 +58,12 @@ pub fn default_terminal(os: Os, command: &[String]) -> Vec<Step> {
     }
 }
 
-/// These terminals take only a line for the user's shell, where a control character would act as a key.
+/// These terminals take only a line for the user's shell.
 fn typed(script: &str, command: &[String]) -> Vec<Step> {
-    let line = shlex::try_join(command.iter().map(String::as_str)).ok();
-    let line = line.filter(|line| !line.contains(char::is_control));
-    line.map(|line| Step::applescript(script, [line])).into_iter().collect()
+    shell_line(command).map(|line| Step::applescript(script, [line])).into_iter().collect()
+}
+
+/// None with a control character, which would act as a key.
+fn shell_line(command: &[String]) -> Option<String> {
+    shlex::try_join(command.iter().map(String::as_str)).ok().filter(|line| !line.contains(char::is_control))
 }

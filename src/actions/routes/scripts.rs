@@ -19,14 +19,21 @@ end tell
 error "no tab holds it"
 end run"#;
 
+/// Some windows, such as Settings, fail when asked for tabs. A window is held by its id, since its index changes
+/// as it comes forward.
 pub const TERMINAL_FOCUS: &str = r#"on run {wanted}
 tell application id "com.apple.Terminal"
-repeat with aWindow in windows
-repeat with aTab in tabs of aWindow
-if (tty of aTab) is wanted then
-set selected of aTab to true
-set miniaturized of aWindow to false
-set frontmost of aWindow to true
+repeat with anId in (get id of every window)
+set theId to contents of anId
+set theDevices to {}
+try
+set theDevices to tty of every tab of window id theId
+end try
+repeat with n from 1 to (count of theDevices)
+if (item n of theDevices) is wanted then
+set selected of tab n of window id theId to true
+set miniaturized of window id theId to false
+set frontmost of window id theId to true
 return
 end if
 end repeat
@@ -35,19 +42,27 @@ end tell
 error "no tab holds it"
 end run"#;
 
-/// Ghostty 1.3.0 has no `tty`, so this fails there.
+/// Ghostty has `tty` from 1.4.
 pub const GHOSTTY_FOCUS_TTY: &str = r#"on run {wanted}
 tell application id "com.mitchellh.ghostty"
 focus (first terminal whose tty is wanted)
 end tell
 end run"#;
 
+/// A directory that was reported a moment ago may not have reached Ghostty yet.
 pub const GHOSTTY_FOCUS_DIR: &str = r#"on run {wanted}
+repeat 10 times
 tell application id "com.mitchellh.ghostty"
 set candidates to every terminal whose working directory is wanted
-if (count of candidates) is not 1 then error "no single tab is in its directory"
+if (count of candidates) is 1 then
 focus (item 1 of candidates)
+return
+end if
 end tell
+if (count of candidates) > 1 then error "several tabs are in its directory"
+delay 0.05
+end repeat
+error "no tab holds it"
 end run"#;
 
 pub const ITERM_OPEN: &str = r#"on run {shellLine}
@@ -83,6 +98,8 @@ activate
 return text returned of (display dialog question default answer suggestion with title "burgee")
 end run"#;
 
-pub const NOTIFY: &str = r#"on run {theMessage}
-display notification theMessage with title "burgee"
+/// Unlike a notification, this needs no permission.
+pub const ALERT: &str = r#"on run {theMessage}
+activate
+display alert "burgee" message theMessage giving up after 60
 end run"#;

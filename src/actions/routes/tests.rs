@@ -61,7 +61,11 @@ fn macos_focus() {
         ("TERM_PROGRAM=Apple_Terminal", format!("osascript|-e|TERMINAL_FOCUS|--|{TTY}"), "com.apple.Terminal"),
         (
             "TERM_PROGRAM=ghostty",
-            format!("osascript|-e|GHOSTTY_FOCUS_TTY|--|{TTY} or osascript|-e|GHOSTTY_FOCUS_DIR|--|{DIR}"),
+            format!(
+                "osascript|-e|GHOSTTY_FOCUS_TTY|--|{TTY} or osascript|-e|GHOSTTY_FOCUS_DIR|--|{} \
+                 or osascript|-e|GHOSTTY_FOCUS_DIR|--|{DIR}",
+                marker()
+            ),
             "com.mitchellh.ghostty",
         ),
         (
@@ -123,7 +127,7 @@ fn a_leaked_or_malformed_variable_selects_nothing() {
 
 #[test]
 fn macos_open() {
-    let words = command().join("|");
+    let words = format!("/bin/zsh|-l|-i|-c|exec {LINE}");
     let cases = [
         ("TERM_PROGRAM=iTerm.app", format!("osascript|-e|ITERM_OPEN|--|{LINE}")),
         ("TERM_PROGRAM=Apple_Terminal", format!("osascript|-e|TERMINAL_OPEN|--|{LINE}")),
@@ -156,11 +160,24 @@ fn macos_open() {
         ("TERM_PROGRAM=vscode", String::new()),
     ];
     for (variables, expected) in cases {
-        assert_eq!(spelled(&open(Os::Mac, &terminal(variables), &command())), expected, "{variables}");
+        assert_eq!(
+            spelled(&open(Os::Mac, &terminal(variables), "/bin/zsh", &command())),
+            expected,
+            "{variables}"
+        );
     }
     assert_eq!(
         spelled(&default_terminal(Os::Mac, &command())),
         format!("osascript|-e|TERMINAL_OPEN|--|{LINE}")
+    );
+}
+
+#[test]
+fn only_macos_starts_a_shell_and_a_c_shell_gets_no_login_flag() {
+    assert_eq!(in_login_shell(Os::Linux, "/bin/zsh", &command()), command());
+    assert_eq!(
+        in_login_shell(Os::Mac, "/bin/tcsh", &command()).join("|"),
+        format!("/bin/tcsh|-i|-c|exec {LINE}")
     );
 }
 

@@ -4,7 +4,6 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::alerts::Notice;
 use crate::store::Home;
@@ -14,9 +13,8 @@ use crate::view::Row;
 const DEADLINE: Duration = Duration::from_secs(10);
 
 pub fn show(notice: &Notice, home: &Home) -> Result<&'static str> {
-    if swiftbar::is_running(home)
-        && swiftbar::open_url(home, &notify_url(notice, program::burgee(home)?.to_str())).is_ok()
-    {
+    let session = notice.session.as_ref().map(|row| row.r#ref.as_str());
+    if swiftbar::is_running(home) && swiftbar::notify(home, &notice.title, &notice.body, session).is_ok() {
         return Ok("SwiftBar");
     }
     for (name, args) in [("osascript", osascript_args(notice)), ("notify-send", notify_send_args(notice))] {
@@ -25,28 +23,6 @@ pub fn show(notice: &Notice, home: &Home) -> Result<&'static str> {
         }
     }
     bail!("cannot find notify-send; install libnotify, or set [alerts] desktop = false")
-}
-
-/// SwiftBar joins all the fields and parses them again as menu parameters, quoting those with a space.
-fn notify_url(notice: &Notice, binary: Option<&str>) -> String {
-    let inert = |text: &str| {
-        let text = text.replace('\'', "\u{2019}").replace('\\', "\u{2216}").replace('+', "\u{ff0b}");
-        format!("\u{200b}{}\u{200b} ", text.replace('\n', " · "))
-    };
-    let mut fields = vec![("plugin", swiftbar::PLUGIN.into()), ("title", inert(&notice.title))];
-    fields.extend((!notice.body.is_empty()).then(|| ("body", inert(&notice.body))));
-    fields.push(("silent", "true".into()));
-    let session = notice.session.as_ref().map(|row| row.r#ref.clone());
-    let survives = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || " /._-@".contains(c));
-    if let Some((binary, session)) =
-        binary.filter(survives).zip(session.filter(|key| survives(&key.as_str())))
-    {
-        let click = [("bash", binary), ("param1", "jump"), ("param2", &session), ("terminal", "false")];
-        fields.extend(click.map(|(name, value)| (name, value.into())));
-    }
-    let pairs =
-        fields.iter().map(|(name, value)| format!("{name}={}", utf8_percent_encode(value, NON_ALPHANUMERIC)));
-    format!("swiftbar://notify?{}", pairs.collect::<Vec<_>>().join("&"))
 }
 
 fn osascript_args(notice: &Notice) -> Vec<String> {

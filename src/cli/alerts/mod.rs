@@ -3,7 +3,7 @@
 mod quiet;
 mod remind;
 mod sound;
-mod test_alert;
+pub mod test_alert;
 
 use anyhow::Result;
 

@@ -15,10 +15,11 @@ use crate::system::clock;
 use crate::view::alert::Alert;
 use crate::view::{Row, View};
 
-pub fn run(home: &Home) -> Result<()> {
-    let snapshot = Snapshot::refresh(home);
-    let (view, alert, config) =
-        (View::of(&snapshot, clock::now()), Alert::default(), &snapshot.config.alerts);
+/// macOS asks nobody before it drops these.
+pub const OSASCRIPT_NEEDS: &str =
+    "If no notification showed, allow Script Editor in System Settings > Notifications.";
+
+pub fn sample(snapshot: &Snapshot, view: &View) -> Notice {
     let row = Row {
         id: "test-alert".into(),
         r#ref: format!("{}/test-alert", agents::DEFAULT.name()),
@@ -31,11 +32,16 @@ pub fn run(home: &Home) -> Result<()> {
         waiting_for: Some("$ burgee alerts test".into()),
         ..Row::default()
     };
-    let renderer = Renderer::new(home, &snapshot.config);
-    let notice = Notice::new(alert, Some(&row), &view, &renderer, &Silences::default(), config);
+    let renderer = Renderer::new(&snapshot.home, &snapshot.config);
+    Notice::new(Alert::default(), Some(&row), view, &renderer, &Silences::default(), &snapshot.config.alerts)
+}
 
+pub fn run(home: &Home) -> Result<()> {
+    let snapshot = Snapshot::refresh(home);
+    let (view, config) = (View::of(&snapshot, clock::now()), &snapshot.config.alerts);
+    let notice = sample(&snapshot, &view);
     let route = Route::of(&snapshot);
-    let mut failed = false;
+    let (mut failures, mut through_osascript) = (Vec::new(), false);
     for channel in Channel::ALL {
         let outcome = match channel.is_on(config).then(|| channel.send(&notice, &route)) {
             None => "off".into(),
@@ -43,11 +49,15 @@ pub fn run(home: &Home) -> Result<()> {
             Some(Ok(None)) if channel == Channel::Sound => "silent".into(),
             Some(Ok(None)) => "no client is attached".into(),
             Some(Err(error)) => {
-                failed = true;
+                failures.push(format!("{}: {error:#}", channel.name()));
                 format!("failed: {error:#}")
             }
         };
+        through_osascript |= outcome == "sent: osascript";
         print(format!("{:<9}{outcome}\n", channel.name()))?;
+    }
+    if through_osascript {
+        print(format!("{OSASCRIPT_NEEDS}\n"))?;
     }
     let settings = &view.alerts;
     let obstacles = [
@@ -64,6 +74,6 @@ pub fn run(home: &Home) -> Result<()> {
     view.problems
         .iter()
         .try_for_each(|problem| print(format!("{}: {}\n", problem.source, problem.message)))?;
-    ensure!(!failed, "the alert did not get through everywhere");
+    ensure!(failures.is_empty(), "the alert did not get through everywhere: {}", failures.join("; "));
     Ok(())
 }

@@ -138,7 +138,7 @@ fn a_name_is_plain_text_and_an_empty_one_brings_back_the_title() {
 }
 
 #[test]
-fn text_is_asked_for_in_a_dialog_and_a_failed_click_is_shown() {
+fn text_is_asked_for_in_a_dialog() {
     let sandbox = Sandbox::new();
     let agent = sandbox.claude("a1", "shop");
     agent.prompt("-e \"quit\"");
@@ -149,9 +149,6 @@ fn text_is_asked_for_in_a_dialog_and_a_failed_click_is_shown() {
     sandbox.write("answer", "It's \"mine\"\n");
     sandbox.run(&["file", "a1"]);
     assert_eq!(agent.row()["folder"]["name"], "It's \"mine\"");
-
-    assert!(!sandbox.burgee(&["hide", "zz"]).env("SWIFTBAR", "1").output().unwrap().status.success());
-    assert!(runs(&sandbox, "osascript", 3)[2].starts_with("--|no session has the id 'zz'"));
 }
 
 #[test]

@@ -75,7 +75,7 @@ fn allow_stands_beneath_the_whole_input_and_only_there() {
     // SwiftBar shows nothing of a failed click, so burgee does.
     home.program(&deny.command[0]).args(&deny.command[1..]).env("SWIFTBAR", "1").output().unwrap();
     let complaint = format!("no request '{id}' is waiting");
-    assert!(calls(&home, "osascript").concat().iter().any(|word| word.contains(&complaint)));
+    assert!(first_call(&home, "osascript").iter().any(|word| word.contains(&complaint)));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod answers;
 mod commands;
 mod delivery;
+mod failed_clicks;
 mod menu;
 mod recordings;
 mod telling;
