@@ -85,4 +85,28 @@ pub fn burgee(home: &Home) -> Result<PathBuf> {
 
 pub fn is_program(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
+        && !(cfg!(target_os = "macos") && is_git_stub(path, Path::exists))
+}
+
+/// Without Apple's developer tools, running this raises a dialog that offers to install them.
+fn is_git_stub(path: &Path, exists: impl Fn(&Path) -> bool) -> bool {
+    let developer_folders = [
+        "/var/db/xcode_select_link",
+        "/Library/Developer/CommandLineTools",
+        "/Applications/Xcode.app/Contents/Developer",
+    ];
+    path == "/usr/bin/git"
+        && !developer_folders.iter().any(|folder| exists(&Path::new(folder).join("usr/bin/git")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_git_stub;
+
+    #[test]
+    fn apples_git_counts_only_with_the_developer_tools() {
+        assert!(is_git_stub("/usr/bin/git".as_ref(), |_| false));
+        assert!(!is_git_stub("/usr/bin/git".as_ref(), |path| path.starts_with("/Library/Developer")));
+        assert!(!is_git_stub("/opt/homebrew/bin/git".as_ref(), |_| false));
+    }
 }

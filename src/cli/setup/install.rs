@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::dialog::{self, Dialog, Flags, paint, say};
 use crate::install::{Change, Machine, Target, leftovers};
-use crate::tools::program;
+use crate::tools::{program, swiftbar};
 use crate::{agents, config, watcher};
 
 /// Until an open Claude Code session reads its settings again, its status line would restart the watcher.
@@ -28,12 +28,15 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
     machine.binary.require_usual_name()?;
     let mut dialog = Dialog::new(flags);
     let (mut outcomes, mut steps) = (Vec::new(), Vec::new());
-    let mut has_wrapped = false;
+    let (mut has_wrapped, mut greets) = (false, false);
     for target in machine.targets() {
         let change = Change::install(machine, &target);
         let wraps = matches!(&change, Ok(Some(change)) if change.wraps_status_line());
         let outcome = offer(machine, &target, change, &mut dialog)?;
         has_wrapped |= wraps && outcome == Outcome::Changed;
+        greets |= outcome == Outcome::Changed
+            && target.title() == "SwiftBar"
+            && swiftbar::is_running(&machine.home);
         match (outcome, target.next_step()) {
             (Outcome::AlreadyRight, _) => say(heading(machine, &target) + " is up to date"),
             (Outcome::Changed, Some(step)) => steps.push(format!("{}: {step}.", target.title())),
@@ -46,6 +49,13 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
     } else if outcomes.contains(&Outcome::Changed) || outcomes.contains(&Outcome::AlreadyRight) {
         machine.binary.record(&machine.home)?;
         program::remember_helpers(&machine.home, agents::commands())?;
+        if greets {
+            // SwiftBar drops its first notification while it asks for permission, so let it be this one.
+            _ = swiftbar::notify(&machine.home, "burgee", "Alerts will show like this.", None);
+            steps.push(
+                "SwiftBar: allow its notifications if macOS asks. `burgee doctor --try` tries them.".into(),
+            );
+        }
         if has_wrapped {
             offer_waiting_only(machine, &dialog)?;
         }

@@ -4,6 +4,7 @@ mod dialog;
 mod doctor;
 mod install;
 mod manual;
+mod trial;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -25,7 +26,11 @@ pub enum Command {
     /// Check the set-up, and say how to fix what is broken
     ///
     /// Exits 1 if there is a fault.
-    Doctor,
+    Doctor {
+        /// Try a notification, a sound, the menu, a jump and the widget with you, and print a report for a bug
+        #[arg(long = "try")]
+        trial: bool,
+    },
     /// Print completions for a shell
     Completions {
         #[arg(ignore_case = true)]
@@ -39,7 +44,8 @@ pub fn run(home: &Home, command: Command) -> Result<ExitCode> {
     let succeeded = match command {
         Command::Install(flags) => install::install(&Machine::survey(home)?, flags)?,
         Command::Uninstall(flags) => install::uninstall(&Machine::survey(home)?, flags)?,
-        Command::Doctor => doctor::run(&Machine::survey(home)?)?,
+        Command::Doctor { trial: true } => trial::run(home)?,
+        Command::Doctor { .. } => doctor::run(&Machine::survey(home)?)?,
         Command::Completions { shell } => manual::completions(shell).map(|()| true)?,
         Command::Man { folder } => manual::man(folder.as_deref()).map(|()| true)?,
     };

@@ -1,16 +1,23 @@
 //! The desktop widget, in Übersicht's folder.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use crate::install::doctor::Report;
 use crate::install::{Machine, Part};
+use crate::tools::program;
 
 const WIDGET: &str = include_str!("../../../widgets/ubersicht/burgee.jsx");
 const FIRST_WORDS: &str = "// burgee for ";
 /// The lines that users are invited to change.
 const CHOICES: [&str; 2] = ["const POSITION = ", "const MAX_ROWS = "];
+
+/// The preference is an archived URL, which `defaults` cannot print. This fails if it is unset.
+const READ_FOLDER: &str = "$.NSKeyedUnarchiver.unarchiveObjectWithData(\
+    $.NSUserDefaults.alloc.initWithSuiteName('tracesOf.Uebersicht').dataForKey('widgetDirectory')).path.js";
 
 pub struct Ubersicht;
 
@@ -30,7 +37,7 @@ impl Part for Ubersicht {
             .iter()
             .filter(|folder| folder.is_dir())
             .take(1)
-            .map(|folder| folder.join("widgets/burgee.jsx"))
+            .map(|folder| chosen_folder().unwrap_or(folder.join("widgets")).join("burgee.jsx"))
             .collect()
     }
 
@@ -61,4 +68,12 @@ impl Part for Ubersicht {
     fn own_file(&self) -> Option<u32> {
         Some(0o644)
     }
+}
+
+/// The widgets folder that is set in Übersicht's preferences.
+fn chosen_folder() -> Option<PathBuf> {
+    let mut osascript = Command::new(program::on_path("osascript")?);
+    osascript.args(["-l", "JavaScript", "-e", READ_FOLDER]);
+    let printed = program::output(&mut osascript, Duration::from_secs(10)).ok()?;
+    Some(PathBuf::from(printed.trim_end_matches('\n'))).filter(|path| path.is_absolute() && path.is_dir())
 }

@@ -5,9 +5,11 @@ mod claude;
 mod doctor;
 mod dotfiles;
 mod hosts;
+mod mac_apps;
 mod manual;
 mod plugin;
 mod safety;
+mod trial;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -25,17 +25,22 @@ type Found = Result<Option<Token>, Unavailable>;
 pub(super) fn read(&Login { home, config, account, is_only_account }: &Login) -> Result<Token, Unavailable> {
     let timeout = config.usage.timeout();
     let no_login = |place: String| Unavailable::because(format!("no subscription login in {place}"));
+    // The login keychain is in this folder, so a scratch home never leads to the user's own.
+    let has_keychain = home.user.join("Library/Keychains").is_dir();
     match &config.usage.token_source {
         // A line that cannot be read leaves its key at the default, and it may have been this one.
         TokenSource::Store(TokenStore::Auto) if config.has_mistakes => {
             Err(Unavailable::because("no token is read while config.toml has a mistake; mend it"))
+        }
+        TokenSource::Store(TokenStore::Keyring) if cfg!(target_os = "macos") && !has_keychain => {
+            Err(Unavailable::because("this home has no keychain; set token_source = \"file\""))
         }
         TokenSource::Store(TokenStore::Keyring) => {
             let item = keychain::Item::of(account);
             item.through_keyring(timeout)?.ok_or_else(|| no_login(format!("the keyring's {item}")))
         }
         TokenSource::Store(store) => {
-            let silent = cfg!(target_os = "macos") && *store == TokenStore::Auto;
+            let silent = cfg!(target_os = "macos") && has_keychain && *store == TokenStore::Auto;
             let found = from_claude_code(account, silent.then_some(keychain::SECURITY.as_ref()), timeout)?;
             found.ok_or_else(|| no_login(format!("{}; use /login in Claude Code", account.dir.display())))
         }
