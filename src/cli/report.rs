@@ -1,6 +1,6 @@
 //! `burgee report`: any script or other agent sets a row of its own.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -31,7 +31,7 @@ pub struct Args {
     /// Whose row it is
     #[arg(long, default_value = "script", value_name = "NAME")]
     agent: String,
-    /// The folder that gives the row its project and branch [default: the current one]
+    /// The folder that gives the row its project and branch [default: where it was first reported]
     #[arg(long, value_name = "DIR")]
     cwd: Option<PathBuf>,
 }
@@ -53,7 +53,8 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         );
     }
     let message = sanitized("--message", args.message.as_deref(), text::DETAIL)?;
-    let cwd = std::path::absolute(home.expand(args.cwd.as_deref().unwrap_or(".".as_ref()))).ok();
+    let absolute =
+        |dir: &Path| std::path::absolute(home.expand(dir)).ok().filter(|dir| dir.to_str().is_some());
     let facts = Facts {
         title: sanitized("--title", args.title.as_deref(), text::NAME)?,
         generated_title: text::sanitize(key.id.as_str(), text::NAME),
@@ -61,7 +62,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         activity: Some(
             message.as_deref().and_then(|message| text::sanitize(message, text::LINE)).unwrap_or_default(),
         ),
-        cwd: cwd.filter(|cwd| cwd.to_str().is_some()),
+        cwd: args.cwd.as_deref().and_then(absolute),
         process,
         // One script may keep several rows.
         shared_process: Some(true),
@@ -69,7 +70,8 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         ..terminal::facts(&|name| std::env::var(name).ok())
     };
     let failure = (args.state == State::Error).then(|| Failure { kind: "error".into(), message });
-    let mut signals = vec![Signal::facts(facts), Signal::Set { state: args.state, failure }];
+    let mut signals = Vec::from_iter(absolute(".".as_ref()).map(Signal::FirstFolder));
+    signals.extend([Signal::facts(facts), Signal::Set { state: args.state, failure }]);
     // A script exits just after its outcome, and the outcome is what the user wants to see.
     if process.is_none() && matches!(args.state, State::Done | State::Error) {
         signals.push(Signal::Released);

@@ -98,6 +98,12 @@ pub enum Signal {
     },
     Tokens(Option<u64>),
     Window(u64),
+    /// What the window must be, if the agent has not said or the tokens have outgrown it.
+    WindowGuessed(u64),
+    /// A model's id that has no readable form. It never replaces the name that a status line gave.
+    ModelId(String),
+    /// The folder of a row that has none yet, or that starts again after it ended.
+    FirstFolder(std::path::PathBuf),
     /// The agent's own percentage of context used.
     ContextStated(Option<f64>),
     Plan(PlanChange),

@@ -2,6 +2,7 @@
 //! Nothing here does I/O, and time is always an argument.
 
 mod board;
+mod context;
 mod event;
 mod facts;
 mod identity;
@@ -16,11 +17,12 @@ pub mod text;
 mod transitions;
 
 pub use board::{Board, MAX_LIVE, Problem};
+pub use context::Context;
 pub use event::{Ask, AskKind, Call, Event, Failure, Level, Request, Signal, Subagent, Via};
 pub use facts::{Bead, Facts, Git, Pane, Process, Terminal};
 pub use identity::{Key, SessionId};
 pub use model::Session;
-pub use progress::{Context, PlanChange, Schedule, Step, StepStatus};
+pub use progress::{PlanChange, Schedule, Step, StepStatus};
 pub use state::State;
 
 /// Milliseconds since the Unix epoch.

@@ -1,38 +1,10 @@
-//! How far along a session is: its context, its plan and its loop.
+//! How far along a session is: its plan and its loop.
 
 use serde::{Deserialize, Serialize};
 
 use super::Millis;
 
 const MAX_STEPS: usize = 200;
-/// A status line that has missed a reply for this long is no longer running.
-const STATED_PERCENT_LASTS: Millis = 60_000;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Context {
-    pub tokens: Option<u64>,
-    pub window: Option<u64>,
-    pub stated: Option<(f64, Millis)>,
-}
-
-impl Context {
-    pub(super) fn set_tokens(&mut self, tokens: Option<u64>, at: Millis) {
-        let shrank = tokens.unwrap_or(0) < self.tokens.unwrap_or(0);
-        self.stated.take_if(|(_, stated_at)| at > *stated_at + if shrank { 0 } else { STATED_PERCENT_LASTS });
-        self.tokens = tokens;
-    }
-
-    /// The agent's own figure, else the share of the whole window.
-    pub fn percent(&self) -> Option<u64> {
-        if let Some((percent, _)) = self.stated {
-            return Some(percent.round() as u64);
-        }
-        let tokens = self.tokens?;
-        let window = self.window.filter(|window| *window > 0)?;
-        Some((tokens.min(window) as f64 * 100.0 / window as f64).round() as u64)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {

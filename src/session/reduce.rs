@@ -48,6 +48,9 @@ fn scope(signal: &Signal) -> Scope {
         Signal::Facts(_)
         | Signal::Tokens(_)
         | Signal::Window(_)
+        | Signal::WindowGuessed(_)
+        | Signal::ModelId(_)
+        | Signal::FirstFolder(_)
         | Signal::ContextStated(_)
         | Signal::Plan(_)
         | Signal::Limits(_)
@@ -106,8 +109,16 @@ impl Session {
             }
             Signal::Facts(facts) => self.merge_facts(*facts),
             Signal::Tokens(tokens) => self.context.set_tokens(tokens, at),
-            Signal::Window(window) => self.context.window = Some(window),
-            Signal::ContextStated(percent) => self.context.stated = percent.map(|percent| (percent, at)),
+            Signal::Window(window) => self.context.set_window(window),
+            Signal::WindowGuessed(window) => self.context.guess_window(window),
+            Signal::ModelId(id) if self.facts.model.is_none() || self.facts.status_digest.is_none() => {
+                self.facts.model = Some(id);
+            }
+            Signal::FirstFolder(dir) if self.facts.cwd.is_none() || !self.is_live() => {
+                self.facts.cwd = Some(dir)
+            }
+            Signal::ModelId(_) | Signal::FirstFolder(_) => {}
+            Signal::ContextStated(percent) => self.context.state(percent, at),
             Signal::Plan(change) => change.apply(&mut self.plan),
             // Limits belong to the account, and the board has recorded them.
             Signal::Limits(_) => {}

@@ -8,6 +8,7 @@ pub mod limits;
 mod login;
 mod model;
 mod origin;
+mod prompt;
 mod registry;
 mod replay;
 mod schedule;

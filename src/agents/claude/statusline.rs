@@ -25,10 +25,12 @@ pub fn decode(input: &Value, sender: &Sender) -> Option<Event> {
     };
     let tokens = transcript::context_tokens(&context["current_usage"]);
     let percent = fields::percent(&context["used_percentage"]);
+    // It is null until the first reply, and older versions have no such field.
+    let will_state = percent.is_some() || tokens.is_none() && context.get("used_percentage").is_some();
     let figures = [
         context["context_window_size"].as_u64().map(Signal::Window),
         tokens.map(|tokens| Signal::Tokens(Some(tokens))),
-        Some(Signal::ContextStated(percent)),
+        will_state.then_some(Signal::ContextStated(percent)),
         limits::of_status_line(input).map(Signal::Limits),
     ];
     facts.status_digest = serde_json::to_vec(&(&facts, &figures)).ok().map(|bytes| digest(&bytes));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{model, origin, tools};
+use super::{model, origin, prompt, tools};
 use crate::agents::fields;
 use crate::session::{Call, Facts, Failure, Signal, Subagent, text};
 
@@ -44,9 +44,7 @@ pub fn decode(line: &Value) -> Vec<Signal> {
 
 /// A prompt as a title; `None` for what Claude Code submits by itself.
 pub fn typed_text(prompt: &str) -> Option<String> {
-    let own = ["<task-notification>", "<command-", "<local-command-", "<bash-", "<system-reminder>"];
-    let typed = !own.iter().any(|tag| prompt.trim_start().starts_with(tag));
-    typed.then(|| text::sanitize(prompt, text::NAME)).flatten()
+    text::sanitize(prompt::typed(prompt)?, text::NAME)
 }
 
 fn blocks(line: &Value) -> impl Iterator<Item = &Value> {
@@ -55,6 +53,15 @@ fn blocks(line: &Value) -> impl Iterator<Item = &Value> {
 
 fn first_text(line: &Value) -> Option<&str> {
     line["message"]["content"].as_str().or_else(|| blocks(line).find_map(|block| block["text"].as_str()))
+}
+
+/// The first text that a person typed, else the first text. An editor's tags come in blocks of their own.
+fn prompt_text(line: &Value) -> &str {
+    let texts = line["message"]["content"]
+        .as_str()
+        .into_iter()
+        .chain(blocks(line).filter_map(|block| block["text"].as_str()));
+    texts.into_iter().find_map(prompt::typed).or_else(|| first_text(line)).unwrap_or_default()
 }
 
 fn ended(id: &Value) -> Option<Signal> {
@@ -70,7 +77,7 @@ fn user(line: &Value) -> Vec<Signal> {
         });
         return ends.chain(tools::effect_of_result(&line["toolUseResult"]).map(Signal::echo)).collect();
     }
-    let raw = first_text(line).unwrap_or_default();
+    let raw = prompt_text(line);
     if raw.starts_with("[Request interrupted by user") {
         return vec![Signal::Interrupted];
     }
@@ -110,14 +117,13 @@ fn assistant(line: &Value) -> Vec<Signal> {
     if message["model"] == "<synthetic>" {
         return Vec::new();
     }
-    let mut signals =
-        vec![Signal::facts(Facts { model: model::name(&message["model"]), ..Facts::default() })];
+    let mut signals = Vec::from_iter(model::signal(&message["model"]));
     let tokens = context_tokens(&message["usage"]);
     signals.extend(tokens.map(|tokens| Signal::Tokens(Some(tokens))));
     let models = [&message["model"], &line["requestedModel"]];
     let has_outgrown = tokens.is_some_and(|tokens| tokens > SMALL_WINDOW);
     if has_outgrown || models.iter().any(|model| model.as_str().is_some_and(|id| id.contains("[1m]"))) {
-        signals.push(Signal::Window(LARGE_WINDOW));
+        signals.push(Signal::WindowGuessed(LARGE_WINDOW));
     }
     for block in blocks(line).filter(|block| block["type"] == "tool_use") {
         let call = Call { id: fields::id(&block["id"]), ..tools::call(&block["name"], &block["input"]) };
@@ -138,6 +144,15 @@ fn assistant(line: &Value) -> Vec<Signal> {
 
 /// All that the last request sent. Every line of one reply repeats it, so it is never summed.
 pub fn context_tokens(usage: &Value) -> Option<u64> {
+    // A reply that consulted the advisor took several requests, and its totals add them up.
+    let is_own = |step: &&Value| {
+        step["type"].as_str().is_some_and(|kind| kind.ends_with("message") && !kind.starts_with("advisor"))
+    };
+    let last = usage["iterations"].as_array().and_then(|steps| steps.iter().rfind(is_own));
+    last.and_then(input_tokens).or_else(|| input_tokens(usage))
+}
+
+fn input_tokens(usage: &Value) -> Option<u64> {
     let parts = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
     parts.iter().filter_map(|part| usage[part].as_u64()).reduce(u64::saturating_add).filter(|sum| *sum > 0)
 }

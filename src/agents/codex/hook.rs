@@ -32,7 +32,7 @@ fn turn(name: &str, payload: &Value, facts: &mut Facts) -> Option<Vec<Signal>> {
             Signal::Opened { resumed: payload["source"] == "resume" || payload["source"] == "fork" }
         }
         "UserPromptSubmit" => {
-            facts.last_prompt = fields::sanitized(&payload["prompt"], text::NAME);
+            facts.last_prompt = super::rollout::typed_text(&payload["prompt"]);
             Signal::Prompted { text: facts.last_prompt.clone() }
         }
         "PreCompact" => Signal::Compacting,

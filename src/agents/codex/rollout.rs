@@ -86,11 +86,18 @@ fn failure(error: &Value) -> Failure {
     }
 }
 
+/// A prompt as a title. The editor extension and the app put open files and selections ahead of it.
+pub fn typed_text(prompt: &Value) -> Option<String> {
+    let prompt = prompt.as_str()?;
+    let request = prompt.rsplit_once("## My request for Codex:").map_or(prompt, |(_, request)| request);
+    text::sanitize(request, text::NAME)
+}
+
 fn item(item: &Value) -> Vec<Signal> {
     match item["type"].as_str().unwrap_or_default() {
         "UserMessage" => {
             let mut parts = item["content"].as_array().into_iter().flatten();
-            let text = parts.find_map(|part| fields::sanitized(&part["text"], text::NAME));
+            let text = parts.find_map(|part| typed_text(&part["text"]));
             let facts = Facts { last_prompt: text.clone(), ..Facts::default() };
             vec![Signal::facts(facts), Signal::Prompted { text }.echo()]
         }

@@ -1,6 +1,7 @@
 mod demo;
 mod details;
 mod faults;
+mod figures;
 mod formats;
 mod git;
 mod hook;

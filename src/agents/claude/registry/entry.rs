@@ -63,7 +63,9 @@ impl Entry {
             facts.job = entry["jobId"].as_str().and_then(SessionId::parse).map(|job| job.to_string());
         }
         facts.standby = Some(entry["spare"] == true || origin::prewarms(&facts));
-        let name = fields::sanitized(&entry["name"], text::NAME);
+        // After /clear the entry keeps the name of the conversation before.
+        let is_own = self.time("nameSince").is_none_or(|named| Some(named) >= self.time("sessionSince"));
+        let name = fields::sanitized(&entry["name"], text::NAME).filter(|_| is_own);
         match entry["nameSource"].as_str() {
             Some("user") => facts.title = name,
             Some("auto") => facts.generated_title = name,
