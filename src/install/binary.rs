@@ -62,10 +62,6 @@ impl Binary {
         atomic::replace(&home.bin_path(), format!("{}\n", self.path.display()).as_bytes())
     }
 
-    pub(super) fn command(&self, arguments: &[&str]) -> Result<String> {
-        Ok(format!("{} {}", self.word, shlex::try_join(arguments.iter().copied())?))
-    }
-
     /// The programs for a guarded command that replaces `old`. Machines that share a settings file may keep
     /// burgee in different places, so the others' paths stay and nobody's install undoes another's.
     pub(super) fn words(&self, home: &Home, old: Option<&Invocation>) -> Vec<String> {

@@ -11,6 +11,7 @@ pub mod json;
 pub mod leftovers;
 mod parts;
 mod receipt;
+pub mod tmux;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -68,6 +69,11 @@ trait Part {
         None
     }
 
+    /// Has a running program take up the installed file, and says how that went.
+    fn take_effect(&self, _machine: &Machine) -> Vec<String> {
+        Vec::new()
+    }
+
     /// What is left for the user to do once the file is written.
     fn next_step(&self) -> Option<&'static str> {
         None
@@ -82,6 +88,10 @@ pub struct Target {
 impl Target {
     pub fn title(&self) -> &'static str {
         self.part.title()
+    }
+
+    pub fn take_effect(&self, machine: &Machine) -> Vec<String> {
+        self.part.take_effect(machine)
     }
 
     pub fn next_step(&self) -> Option<&'static str> {

@@ -6,7 +6,7 @@ use anstyle::Style;
 use anyhow::Result;
 
 use super::dialog::{self, Dialog, Flags, paint, say};
-use crate::install::{Change, Machine, Target, leftovers};
+use crate::install::{Change, Machine, Target, leftovers, tmux};
 use crate::tools::{program, swiftbar};
 use crate::{agents, config, watcher};
 
@@ -29,6 +29,7 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
     let mut dialog = Dialog::new(flags);
     let (mut outcomes, mut steps) = (Vec::new(), Vec::new());
     let (mut has_wrapped, mut greets) = (false, false);
+    let mut in_place = Vec::new();
     for target in machine.targets() {
         let change = Change::install(machine, &target);
         let wraps = matches!(&change, Ok(Some(change)) if change.wraps_status_line());
@@ -43,6 +44,7 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
             _ => {}
         }
         outcomes.push(outcome);
+        in_place.extend(matches!(outcome, Outcome::Changed | Outcome::AlreadyRight).then_some(target));
     }
     if flags.dry_run {
         say("\nThis was a dry run: nothing was changed.");
@@ -61,6 +63,12 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
         }
         offer_answers(machine, &dialog)?;
         steps.dedup();
+        in_place.dedup_by_key(|target| target.title());
+        for target in &in_place {
+            steps.extend(
+                target.take_effect(machine).iter().map(|news| format!("{}: {news}.", target.title())),
+            );
+        }
         steps.extend(cautions(machine));
         say("");
         steps.iter().for_each(say);
@@ -124,6 +132,8 @@ pub fn uninstall(machine: &Machine, flags: Flags) -> Result<bool> {
         if is_in_use {
             std::thread::sleep(SETTINGS_RELOAD);
         }
+        // Its hooks could start the watcher again.
+        tmux::disconnect_running(&machine.home).iter().for_each(|failure| say(format!("tmux: {failure}.")));
         watcher::stop(&machine.home)?;
         say("\nburgee is uninstalled.");
         if is_in_use {

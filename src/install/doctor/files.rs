@@ -1,7 +1,7 @@
 //! What install wrote.
 
 use super::Report;
-use crate::install::{Machine, Target, change};
+use crate::install::{Machine, Target, change, tmux};
 use crate::session::Board;
 use crate::tools::program;
 
@@ -30,6 +30,9 @@ pub fn targets(machine: &Machine, report: &mut Report) {
             Ok(false) => report.could_install("burgee is not in it"),
             Err(error) => report.fault(format!("{error:#}"), "fix the file, then run `burgee install`"),
         }
+    }
+    for socket in tmux::sockets(&machine.home) {
+        tmux::examine(machine, &socket, report.about(format!("tmux server: {}", machine.show(&socket))));
     }
     if !connected {
         report.about("Set-up").needs_install("nothing is connected to burgee");

@@ -12,9 +12,9 @@ use crate::tools::tmux;
 
 /// The client that last reported gaining focus. tmux flags every client as focused until its terminal
 /// says otherwise, and some terminals never do, so the flag alone proves nothing.
-const FOCUSED_CLIENT: &str = "@burgee_focused_client";
+pub const FOCUSED_CLIENT: &str = "@burgee_focused_client";
 /// Our place in each list of hooks, so that the user's own stay and a second set-up replaces the first.
-const HOOK_INDEX: u32 = 287;
+pub const HOOK_INDEX: u32 = 287;
 
 /// Has the server report each change of focus to `binary`. Safe to run twice.
 pub fn install_hooks(server: &tmux::Server, binary: &Path) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The value for each window and pane that holds a session.
+//! The value for each window and pane that holds a session, and the counts for a narrow bar.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -34,8 +34,16 @@ impl Marks {
             self.drawn.insert(scope, unchanged.unwrap_or_else(draw));
         }
         self.common = common;
-        self.drawn.iter().map(|(scope, (_, text))| (scope.clone(), text.clone())).collect()
+        let marks = self.drawn.iter().map(|(scope, (_, text))| (scope.clone(), text.clone()));
+        marks.chain(short_counts(tick).map(|text| (Scope::Short, text))).collect()
     }
+}
+
+/// The user's own counts are never swapped for the shipped short ones.
+fn short_counts(tick: &Tick) -> Option<String> {
+    let is_own = |name| tick.renderer.library().user(name).is_some();
+    let template = if is_own("tmux") && !is_own("tmux-short") { "tmux" } else { "tmux-short" };
+    Some(tick.renderer.render(template, tick.view)).filter(|text| !text.is_empty())
 }
 
 fn rows_by_scope<'a>(tick: &Tick<'a>, socket: &Path, layout: &Layout) -> BTreeMap<Scope, Vec<&'a Row>> {

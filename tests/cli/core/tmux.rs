@@ -259,7 +259,7 @@ fn a_value_that_tmux_refuses_is_cleared_and_the_others_go_on() {
     agent.ask_to_run("ls");
     shows(&tmux, "%0", both, "<permission>");
     wait_until("it is logged", || {
-        sandbox.read(".local/state/burgee/burgee.log").contains("@burgee is left empty")
+        sandbox.read(".local/state/burgee/burgee.log").contains("is left empty: tmux failed")
     });
     agent.stop();
     shows(&tmux, "%0", both, "calm<done>");

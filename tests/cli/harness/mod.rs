@@ -81,7 +81,9 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.env_clear().current_dir(&self.home).stdin(Stdio::null());
         command.env("HOME", &self.home).env("TMUX_TMPDIR", &self.home).env("BURGEE_AUTOSTART", "0");
-        let silent = format!("{SILENT}/any:{SILENT}/{}", std::env::consts::OS);
+        let mut silent = format!("{SILENT}/any:{SILENT}/{}", std::env::consts::OS);
+        // A folder that holds another version of tmux.
+        silent.extend(std::env::var("BURGEE_TEST_TMUX").map(|folder| format!(":{folder}")));
         command
             .env("PATH", format!("{}:{silent}:/usr/bin:/bin:/opt/homebrew/bin", self.path("bin").display()));
         // The discard port, so that no test can reach the real usage endpoint by accident.

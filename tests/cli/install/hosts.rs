@@ -25,7 +25,7 @@ fn the_tmux_line_goes_last_once_and_comes_out_again() {
         setup.install();
         let lines: Vec<_> = setup.read(conf).lines().map(String::from).collect();
         assert_eq!((lines.len(), lines[0].as_str()), (3, text.trim_end()));
-        assert_eq!(lines[2], r#"run-shell '"$HOME/bin/burgee" tmux setup'"#);
+        assert_eq!(lines[2], format!("run-shell 'exec </dev/null; {}'", super::runs("tmux setup")));
         setup.uninstall();
         assert_eq!(setup.files(), files);
     }
@@ -65,7 +65,7 @@ fn tmux_runs_the_line_from_an_awkward_path() {
     tmux.run(&["source-file", setup.path(".tmux.conf").to_str().unwrap()]);
     wait_for(
         "the bar has burgee",
-        || tmux.run(&["show", "-gv", "status-right"]),
+        || tmux.run(&["show", "-gv", "status-format[0]"]),
         |bar| bar.contains("@burgee"),
     );
 }

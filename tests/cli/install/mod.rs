@@ -9,6 +9,7 @@ mod mac_apps;
 mod manual;
 mod plugin;
 mod safety;
+mod tmux;
 mod trial;
 
 use std::collections::BTreeMap;
