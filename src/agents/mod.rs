@@ -10,6 +10,7 @@ pub mod endpoint;
 pub mod fields;
 mod gemini;
 mod koryph;
+mod login;
 mod poll;
 mod sender;
 pub mod setup;

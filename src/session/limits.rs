@@ -38,6 +38,8 @@ pub struct Figure {
     pub minutes: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
     pub per_model: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub money: Option<Money>,
 }
 
 impl Figure {

@@ -35,7 +35,7 @@ pub struct Usage {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Window {
-    /// Its length, such as `5h` or `7d`; a model's name; or `spend` for a gateway's spending limit.
+    /// Its length, such as `5h` or `7d`; a model's or product's name; or `spend` for a gateway's spending limit.
     pub name: String,
     /// How much is used, from 0 to 100, to one decimal. Only a limit on money can pass 100.
     #[serde(serialize_with = "plainly")]
@@ -44,7 +44,7 @@ pub struct Window {
     pub resets_at: Option<i64>,
     /// `ok`, `warn` or `high`, by `warn_percent` and `high_percent` in `[usage]`.
     pub level: UsageLevel,
-    /// Whether it limits one model only.
+    /// Whether it limits one model or product only.
     pub per_model: bool,
     /// Its length in minutes.
     pub minutes: Option<u32>,
@@ -56,6 +56,12 @@ pub struct Window {
     pub lasts: Option<bool>,
     /// When it will be used up at the recent rate, in Unix seconds; null unless `lasts` is false.
     pub runs_out_at: Option<i64>,
+    /// For a gateway's `spend`, the dollars spent.
+    pub spent: Option<f64>,
+    /// For a gateway's `spend`, the limit in dollars.
+    pub limit: Option<f64>,
+    /// Those amounts in words: `$240.00 of $200.00`.
+    pub amounts: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

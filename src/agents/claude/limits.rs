@@ -3,7 +3,8 @@
 
 use serde_json::Value;
 
-use crate::session::limits::{FIVE_HOURS, Figure, Origin, Reading, SEVEN_DAYS};
+use crate::agents::fields;
+use crate::session::limits::{FIVE_HOURS, Figure, Money, Origin, Reading, SEVEN_DAYS};
 use crate::session::{seconds, text};
 use crate::system::clock;
 
@@ -25,11 +26,9 @@ fn figures(limits: &Value) -> Vec<Figure> {
         let flat = window(&limits[key], minutes);
         let entries = listed(kind).filter_map(|entry| window(entry, minutes));
         // Under its own key, a window at 0 with no reset time is one that has not begun.
-        flat.clone().into_iter().chain(entries).find(is_real).or(flat)
+        flat.clone().into_iter().chain(entries).filter(is_real).reduce(with_reset_of).or(flat)
     });
-    let spend = &limits["spend_limit"];
-    let spend = percent(spend).and_then(|percent| Figure::named("spend".into(), percent, reset(spend)));
-    let mut figures: Vec<_> = plan.chain(spend).collect();
+    let mut figures: Vec<_> = plan.chain(spend(&limits["spend_limit"])).collect();
 
     let scoped = listed("weekly_scoped").chain(list(&limits["model_scoped"]));
     let scoped = scoped.filter_map(|entry| Some((model_name(entry)?, entry)));
@@ -38,12 +37,43 @@ fn figures(limits: &Value) -> Vec<Figure> {
             figures.push(figure);
         }
     }
-    for (key, name) in [("seven_day_opus", "Opus"), ("seven_day_sonnet", "Sonnet")] {
-        if !figures.iter().any(|known| known.name.to_lowercase().contains(&name.to_lowercase())) {
-            figures.extend(model_window(name, &limits[key]));
+    for figure in limits.as_object().into_iter().flatten().filter_map(|(key, entry)| flat_scoped(key, entry))
+    {
+        let name = figure.name.to_lowercase();
+        match figures.iter_mut().find(|known| known.per_model && known.name.to_lowercase().contains(&name)) {
+            Some(known) => *known = with_reset_of(known.clone(), figure),
+            None => figures.push(figure),
         }
     }
     figures
+}
+
+/// One window can be given twice, and only once with its reset time.
+fn with_reset_of(figure: Figure, other: Figure) -> Figure {
+    Figure { resets_at: figure.resets_at.or(other.resets_at), ..figure }
+}
+
+/// A gateway's limit on money.
+fn spend(entry: &Value) -> Option<Figure> {
+    let (spent, limit) = (fields::amount(&entry["used_usd"]), fields::amount(&entry["limit_usd"]));
+    let percent = percent(entry).or_else(|| Some(spent? / limit? * 100.0))?;
+    let money = spent.map(|spent| Money { spent, limit, currency: "USD".into(), ..Money::default() });
+    Some(Figure { money, ..Figure::named("spend".into(), percent, reset(entry))? })
+}
+
+/// The week of one model or product, as in `seven_day_opus`. A kind not seen before must say when it resets.
+fn flat_scoped(key: &str, entry: &Value) -> Option<Figure> {
+    let name = match key.strip_prefix("seven_day_")? {
+        "opus" => "Opus".into(),
+        "sonnet" => "Sonnet".into(),
+        "routines" => "Routines".into(),
+        "oauth_apps" => "OAuth apps".into(),
+        other => {
+            let (initial, rest) = other.split_at_checked(1).filter(|_| reset(entry).is_some())?;
+            initial.to_uppercase() + &rest.replace('_', " ")
+        }
+    };
+    model_window(&name, entry)
 }
 
 fn list(value: &Value) -> impl Iterator<Item = &Value> {
@@ -51,7 +81,8 @@ fn list(value: &Value) -> impl Iterator<Item = &Value> {
 }
 
 fn model_name(entry: &Value) -> Option<&str> {
-    let name = entry["scope"]["model"]["display_name"].as_str().or(entry["display_name"].as_str())?;
+    let holders = [&entry["scope"]["model"], &entry["scope"]["surface"], entry];
+    let name = holders.iter().find_map(|holder| holder["display_name"].as_str())?;
     (!name.trim().eq_ignore_ascii_case("all models")).then_some(name)
 }
 

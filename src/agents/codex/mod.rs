@@ -4,6 +4,7 @@
 mod folder;
 mod hook;
 pub mod limits;
+mod login;
 mod panes;
 mod replay;
 mod rollout;
@@ -15,7 +16,7 @@ use serde_json::Value;
 
 use super::setup::Setup;
 use super::{Agent, Application, Caller, Listener, Poll, Program, Replayer, Sender};
-use crate::session::{Board, Event, Key, Process, Session, Signal};
+use crate::session::{Board, Event, Key, Millis, Process, Session, Signal};
 use crate::store::Home;
 use crate::system::process;
 use crate::tools::terminal::Variables;
@@ -70,6 +71,10 @@ impl Agent for Codex {
             server::ask_once(poll, folder);
         }
         poll.with_notes(folder::poll);
+    }
+
+    fn note_logins(&self, _home: &Home, board: &mut Board, now: Millis) {
+        login::notice(board, now);
     }
 
     fn listener(&self) -> Option<Box<dyn Listener>> {

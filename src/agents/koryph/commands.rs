@@ -11,6 +11,9 @@ use crate::config::Config;
 use crate::session::limits::Quota;
 use crate::store::Home;
 
+/// Without this, koryph has npx download and run ccusage when that is not installed.
+pub const NO_DOWNLOAD: (&str, &str) = ("KORYPH_NO_NPX", "1");
+
 impl Dispatcher for Koryph {
     /// The poll remembers `KORYPH_HOME` for processes that lack the shell's variables.
     fn dir(&self, home: &Home, config: &Config, notes: &Value) -> PathBuf {
@@ -21,12 +24,16 @@ impl Dispatcher for Koryph {
     fn variables(&self, home: &Home, config: &Config) -> Vec<(String, String)> {
         let configured = config.koryph.home.as_ref().map(|dir| home.expand(dir).display().to_string());
         let dir = configured.or_else(|| std::env::var("KORYPH_HOME").ok());
-        Vec::from_iter(dir.map(|dir| ("KORYPH_HOME".into(), dir)))
+        let no_download = (NO_DOWNLOAD.0.into(), NO_DOWNLOAD.1.into());
+        dir.map(|dir| ("KORYPH_HOME".into(), dir)).into_iter().chain([no_download]).collect()
     }
 
     fn arguments(&self, order: Order, project_id: &str, phase_id: &str) -> Vec<String> {
         let (verb, last) = match order {
-            Order::Tail => ("tail", Some("--follow".into())),
+            // koryph reads no flag that comes after both another flag and the bead.
+            Order::Tail => {
+                return ["tail", phase_id, "--project", project_id, "--follow"].map(String::from).into();
+            }
             // The space keeps koryph from reading the note as an option.
             Order::Nudge(note) if note.starts_with('-') => ("nudge", Some(format!(" {note}"))),
             Order::Nudge(note) => ("nudge", Some(note.into())),

@@ -7,19 +7,20 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use super::commands::NO_DOWNLOAD;
 use crate::session::limits::{FIVE_HOURS, Money, Quota, SEVEN_DAYS};
 use crate::session::{Millis, text};
 use crate::store::Home;
 use crate::system::clock;
 use crate::tools::program;
 
-/// It can take 40 seconds to add up its logs.
-const TIME_LIMIT: Duration = Duration::from_secs(60);
+/// It allows itself 40 seconds for each of an account's two periods.
+const TIME_LIMIT: Duration = Duration::from_secs(85);
 const MAX_ACCOUNTS: usize = 32;
 
 pub fn ask(home: &Home, dir: &Path) -> Result<Vec<Quota>> {
     let mut koryph = Command::new(program::find(home, "koryph").context("koryph is not on PATH")?);
-    koryph.args(["quota", "show", "--json"]).env("KORYPH_HOME", dir);
+    koryph.args(["quota", "show", "--json"]).env("KORYPH_HOME", dir).env(NO_DOWNLOAD.0, NO_DOWNLOAD.1);
     // Go writes an empty list as null.
     let accounts: Option<Vec<Value>> = serde_json::from_str(&program::output(&mut koryph, TIME_LIMIT)?)
         .context("koryph's quota is not a list in JSON")?;

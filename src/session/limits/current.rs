@@ -61,7 +61,7 @@ impl CurrentFigure {
         match moved {
             Some((before, after)) if after > before => *self = Self::new(&new, at),
             None if rises || keeps_up => {
-                self.figure.resets_at = resets_at;
+                (self.figure.resets_at, self.figure.money) = (resets_at, new.money);
                 self.rise(new.percent, at);
             }
             _ if trust == Trust::Undated => {}

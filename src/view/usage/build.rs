@@ -131,6 +131,9 @@ fn window(
         stale: now - read_at > STALE_AFTER,
         lasts: pace.map(|pace| pace == Pace::Lasts),
         runs_out_at: if let Some(Pace::RunsOut(at)) = pace { Some(at) } else { None },
+        spent: figure.money.as_ref().map(|money| money.spent),
+        limit: figure.money.as_ref().and_then(|money| money.limit),
+        amounts: figure.money.as_ref().map(in_words),
     }
 }
 

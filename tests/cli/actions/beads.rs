@@ -30,7 +30,7 @@ fn nudge_tail_and_stop_go_through_koryphs_own_commands() {
         "nudge|--project|shop|a1|it's $(fine); go on",
         "nudge|--project|shop|a1| --force is wrong",
         "stop|--project|shop|a1",
-        "tail|--project|shop|a1|--follow",
+        "tail|a1|--project|shop|--follow",
     ];
     assert_eq!(runs(&sandbox, "koryph", 4), expected);
 }

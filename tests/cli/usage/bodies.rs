@@ -36,6 +36,30 @@ fn flat_keys() {
 }
 
 #[test]
+fn a_products_week_is_shown_and_does_not_stop_all_work() {
+    let week = |percent| json!({"utilization": percent, "resets_at": date(now() + HOUR)});
+    let account = shown(
+        json!({"seven_day_routines": week(100), "seven_day_oauth_apps": week(3), "seven_day_cowork": week(5)}),
+    );
+    assert_eq!(figures(&account), "Cowork 5, OAuth apps 3, Routines 100");
+    assert_eq!(account["exhausted"], false);
+}
+
+#[test]
+fn a_missing_reset_time_is_taken_from_the_windows_other_spelling() {
+    let at = now() + HOUR;
+    let account = shown(json!({
+        "five_hour": {"utilization": 11, "resets_at": null}, "seven_day_opus": {"utilization": 1, "resets_at": date(at)},
+        "limits": [
+            {"kind": "session", "percent": 12, "resets_at": date(at)},
+            {"kind": "weekly_scoped", "percent": 30, "scope": {"model": {"display_name": "Opus"}}},
+        ],
+    }));
+    assert_eq!(figures(&account), "5h 11, Opus 30");
+    assert_eq!([&account["windows"][0]["resets_at"], &account["windows"][1]["resets_at"]], [at, at]);
+}
+
+#[test]
 fn a_limits_list() {
     let at = date(now() + HOUR);
     let scoped = |name: Value, percent: i64, at: Value| {

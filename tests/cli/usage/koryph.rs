@@ -107,3 +107,11 @@ fn the_watcher_asks_while_a_bead_is_running() {
     sandbox.run(&["usage", "--due"]);
     assert_eq!(sandbox.read("calls").lines().count(), 1);
 }
+
+#[test]
+fn koryph_is_told_to_download_nothing() {
+    let sandbox = with_koryph(&[]);
+    sandbox.script("koryph", r#"echo "$KORYPH_NO_NPX" > "$HOME/told"; echo null"#);
+    refresh(&sandbox);
+    assert_eq!(sandbox.read("told"), "1\n");
+}

@@ -189,6 +189,45 @@ fn a_new_login_in_the_same_folder_drops_the_old_figures() {
 }
 
 #[test]
+fn a_new_codex_login_drops_the_old_figures_and_a_renewed_token_does_not() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.agent("codex", "a", "api");
+    let log_in = |auth: Value| {
+        // A login is told by its file's time, in milliseconds.
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        sandbox.write(".codex/auth.json", auth.to_string());
+        shown(&sandbox)
+    };
+    let subscription =
+        |id, token| json!({"OPENAI_API_KEY": null, "tokens": {"account_id": id, "access_token": token}});
+    let report = |percent| {
+        let window = json!({"used_percent": percent, "window_minutes": 300, "resets_at": now() + HOUR});
+        session.prompt("go").log(json!({"type": "event_msg", "payload": {"type": "token_count", "rate_limits": {"primary": window}}}));
+        shown(&sandbox)
+    };
+    log_in(subscription("one", "first"));
+    assert_eq!([report(80), log_in(subscription("one", TOKEN))], ["5h 80", "5h 80"]);
+    assert_eq!([log_in(subscription("two", TOKEN)), report(5)], ["", "5h 5"]);
+    assert_eq!(log_in(json!({"OPENAI_API_KEY": TOKEN})), "");
+    assert!(files_with(&sandbox.state(""), TOKEN).is_empty());
+}
+
+#[test]
+fn a_gateways_limit_shows_its_dollars_as_they_grow() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("a", "api");
+    for (spent, percent) in [(150, json!(75)), (240, Value::Null)] {
+        let limit = json!({"used_percentage": percent, "used_usd": spent, "limit_usd": 200, "resets_at": now() + HOUR});
+        agent.statusline(json!({"rate_limits": {"spend_limit": limit}}));
+        assert_eq!(shown(&sandbox), format!("spend {}", spent / 2));
+        for output in [&["usage"][..], &["render", "swiftbar"]] {
+            let text = sandbox.run(output);
+            assert!(text.contains(&format!("${spent}.00 of $200.00")), "{text}");
+        }
+    }
+}
+
+#[test]
 fn levels_follow_the_configured_thresholds() {
     let sandbox = Sandbox::new();
     report(&sandbox.claude("a", "api"), 70.0, now() + HOUR);
