@@ -48,9 +48,11 @@ for (const name of feedNames) {
       const shown = feed.sessions.slice(0, 7);
       const names = await texts(".name");
       assert.equal(names.length, shown.length);
-      for (const [index, { title, project, state, waiting_for }] of shown.entries()) {
+      for (const [index, { title, label, state, waiting_for, reply_end }] of shown.entries()) {
         const row = page.locator("li").nth(index);
-        if (title || project) assert.equal(names[index], title || project);
+        if (title || label) assert.equal(names[index], title || label);
+        if (label) assert.ok((await row.textContent())?.includes(label));
+        if (reply_end && state === "done") assert.equal(await row.locator(".said").textContent(), reply_end);
         if (waiting_for && ["permission", "question"].includes(state)) {
           assert.equal(await row.locator(".ask").textContent(), waiting_for);
         }

@@ -10,6 +10,7 @@ const MAX_ROWS = 7;
  * @typedef {string | null} Text
  * @typedef {{ id: string, ref?: Text, agent: string, state: string, since: number | null, title: Text,
  *   project: Text, branch: Text, activity: Text, waiting_for: Text, error: Text, subagents: number | null,
+ *   label?: Text, reply_end?: Text, options?: string[],
  *   plan: { done: number, total: number } | null, loop: { next_at: number | null } | null }} Session
  * @typedef {{ name: string, percent: number | null, resets_at: number | null, level: Text,
  *   runs_out_at: number | null }} Limit
@@ -147,16 +148,17 @@ const Row = ({ session, feed, now, stale, dispatch }) => {
   const busy = state === "working" || state === "compacting";
   const label = state === "error" && error ? plain(error) : (NEEDS_YOU.get(state) ?? plain(state));
   const doing = state === "working" && activity;
+  const place = session.label ?? project;
   const facts = [
-    title && project,
+    title && place,
     agent !== "claude" && plain(agent),
-    doing || ((urgent || !title) && branch),
+    doing || ((urgent || !title) && place === project && branch),
   ].filter(Boolean);
   return (
     <li className={urgent ? "tinted urgent" : "tinted"} style={tint(feed, state)} data-state={state}>
       <button onClick={() => jump(refOf(session), dispatch)}>
         <span className="glyph">{feed.glyphs?.[state] ?? "•"}</span>
-        <bdi className="name">{title || project || plain(agent)}</bdi>
+        <bdi className="name">{title || place || plain(agent)}</bdi>
         <time>{since && !stale ? (urgent || busy ? stopwatch : span)(now - since) : ""}</time>
         <span className="facts">
           <span className="where">
@@ -170,6 +172,8 @@ const Row = ({ session, feed, now, stale, dispatch }) => {
           {!stale && <span className="progress">{progress(session, now)}</span>}
         </span>
         {urgent && waiting_for && plain(waiting_for) !== label && <bdi className="ask">{waiting_for}</bdi>}
+        {!!session.options?.length && <bdi className="said">{session.options.join(" / ")}</bdi>}
+        {state === "done" && session.reply_end && <bdi className="said">{session.reply_end}</bdi>}
       </button>
     </li>
   );
@@ -302,8 +306,9 @@ export const className = `
   .where b { color: var(--tint); }
   .where > * + *::before { content: " · "; }
   .progress { flex: none; }
-  .ask, .warning { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; }
-  .ask { grid-column: 2 / 4; margin-top: 3px; overflow-wrap: anywhere; }
+  .ask, .said, .warning { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; }
+  .ask, .said { grid-column: 2 / 4; margin-top: 3px; overflow-wrap: anywhere; }
+  .ask + .said { margin-top: 0; color: var(--soft); font-size: 11px; }
   [data-state="permission"] .ask { font: 11px/16px ui-monospace, "DejaVu Sans Mono", monospace; word-break: break-all; }
   .stale ul { filter: grayscale(1); opacity: 0.55; }
   .more { padding: 2px 10px 6px 42px; }

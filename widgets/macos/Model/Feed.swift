@@ -34,6 +34,9 @@ struct Feed: Decodable {
         var waitingFor: String?
         var error: String?
         var plan: Plan?
+        var label: String?
+        var replyEnd: String?
+        var options: [String]?
 
         /// What `burgee jump` takes. A feed from an older ejected template has no `ref`.
         var target: String { ref ?? id }

@@ -88,16 +88,20 @@ extension Glance.Row {
     fileprivate init(_ session: Feed.Session, in feed: Feed) {
         glyph = feed.glyphs?[session.state] ?? "•"
         tint = feed.tint(session.state)
-        name = session.title ?? session.project ?? plain(session.agent)
+        let place = session.label ?? session.project
+        name = session.title ?? place ?? plain(session.agent)
         label = plain(session.state == "error" ? session.error ?? "failed" : session.state)
         since = session.since
         needsYou = session.needsYou
         click = Click(jumpingTo: session.target) ?? .refresh
 
-        let project = session.title == nil ? nil : session.project
+        let project = session.title == nil ? nil : place
         let steps = session.plan.flatMap { $0.total > 0 ? "\($0.done)/\($0.total)" : nil }
         let ask = session.needsYou && session.waitingFor.map(plain) != label ? session.waitingFor : nil
-        let facts: [String?] = ask == nil ? [project, steps, session.branch] : [project, ask]
+        let said = session.state == "done" ? session.replyEnd : ask
+        let options = session.options.flatMap { $0.isEmpty ? nil : $0.joined(separator: " / ") }
+        let branch = place == session.project ? session.branch : nil
+        let facts: [String?] = said == nil ? [project, steps, branch] : [project, said, options]
         detail = facts.compactMap { $0 }.joined(separator: " · ")
     }
 }

@@ -19,6 +19,12 @@ final class GlanceTests: XCTestCase {
         XCTAssertEqual(glance(feed, .medium).click, .refresh)
     }
 
+    func testAResultSaysHowItEndedAndAQuestionWhatItOffers() throws {
+        let details = glance(try Feeds.feed("typical"), .large).rows.map(\.detail)
+        XCTAssertEqual(details[1], "docs · Keep the Windows section? · Keep it / Drop it")
+        XCTAssertEqual(details[4], "site · Two snapshots differ; shall I update them?")
+    }
+
     func testAFailureIsNamedOnce() throws {
         let rows = glance(try Feeds.feed("crowded"), .large).rows
         let row = try XCTUnwrap(rows.first { $0.label == "Rate limit" })
