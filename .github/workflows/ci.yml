@@ -23,6 +23,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y dbus gnome-keyring libsecret-tools man-db openssl tmux zsh
+          sudo apt-get install -y --no-install-recommends dunst fonts-dejavu-core foot libnotify-bin sway
       - if: runner.os == 'macOS'
         run: brew install tmux
       - run: cargo fmt --check

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::compositor::Compositor;
 use super::launch::{self, Launch};
 use super::routes::{self, Focus, Os, Step};
 use super::{Caller, Outcome, beads, own_socket, pane, start, steps};
@@ -105,6 +106,7 @@ fn reach(caller: &Caller, session: &Session) -> Result<Outcome> {
                 "it runs in a shared server, which names no terminal; `burgee resume` opens it in a new one"
             )
         }
+        None if Compositor::around(facts).is_some() => place(caller, facts, session.home_dir()),
         None => bail!("it has not said which terminal it runs in"),
     }
 }
@@ -140,7 +142,10 @@ fn go(caller: &Caller, facts: &Facts, dir: Option<&Path>, depth: usize) -> Resul
     let shell_dir = facts.process.and_then(|held| process::launch(held.pid).variable("PWD"));
     let shell_dir = shell_dir.as_deref().map(Path::new).or(dir).unwrap_or(&caller.home().user);
     let selected = steps::first_that_works_in(caller.home(), &select, shell_dir);
-    let raised = steps::first_that_works(caller.home(), &raise);
+    let raised = match Compositor::around(facts) {
+        Some(compositor) => compositor.raise(caller.home(), facts, selected.is_ok()),
+        None => steps::first_that_works(caller.home(), &raise),
+    };
     match (selected, raised) {
         (Ok(()), _) => Ok(Outcome::Done),
         (Err(_), Ok(())) if select.is_empty() => Ok(Outcome::Done),
@@ -183,7 +188,7 @@ fn enter(
     let around = terminal::facts(&|name| environment.variable(name));
     let around = Facts { process: Some(process::identify(client.pid)), ..around };
     if caller.client.as_ref() != Some(&client.name) {
-        // The pane is selected, which is the jump. Few Linux terminals can be raised at all.
+        // The pane is selected, which is the jump. Not every terminal can be raised.
         _ = go(caller, &around, None, depth - 1);
     }
     Ok(Outcome::Done)

@@ -5,7 +5,6 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
 use super::pane::{self, Client};
 use super::{Caller, Outcome, own_command, own_socket};
@@ -20,6 +19,8 @@ use crate::view::{Row, View};
 const SPARE_LINES: usize = 3;
 /// The border, the indent and the column of keys.
 const SPARE_CELLS: usize = 16;
+/// The border, the key and the style that leads a label.
+const SPARE_BYTES: usize = 18;
 const MIN_INPUT_WIDTH: usize = 20;
 /// tmux's own menu keys are left out.
 const KEYS: &str = "123456789bcefimoprstuvwxz";
@@ -95,7 +96,7 @@ fn page(
         let label = renderer.render("tmux-menu", &alone);
         let verb = if row.state == State::Ended { "resume" } else { "jump" };
         let entry = Entry::new(
-            cut(label.trim(), client.width.saturating_sub(SPARE_CELLS)),
+            cut(label.trim(), client.width.saturating_sub(SPARE_BYTES)),
             &[verb, &row.r#ref, "--client", &client.name],
         );
         entries.push(Entry { is_session: true, ..entry });
@@ -104,21 +105,29 @@ fn page(
     entries
 }
 
-/// Drops the end of an escaped label, where tmux would drop its start.
-fn cut(label: &str, mut cells: usize) -> String {
-    let mut rest = label;
-    while let Some(grapheme) = rest.graphemes(true).next() {
-        let (bytes, width) = match rest.as_bytes() {
-            [b'#', b'#', ..] => (2, 1),
-            [b'#', b'[', ..] => (rest.find(']').map_or(rest.len(), |end| end + 1), 0),
-            _ => (grapheme.len(), grapheme.width()),
-        };
-        let Some(left) = cells.checked_sub(width) else {
-            return format!("{}…", &label[..label.len() - rest.len()]);
-        };
-        (cells, rest) = (left, &rest[bytes..]);
+/// Fits an escaped label in `room` bytes: tmux marks one as cut going by those, styles included, and would
+/// drop its start. The styles go first, then its end.
+fn cut(label: &str, room: usize) -> String {
+    if label.len() <= room {
+        return label.into();
     }
-    label.into()
+    let (mut pieces, mut rest) = (Vec::new(), label);
+    while let Some(grapheme) = rest.graphemes(true).next() {
+        let (bytes, is_text) = match rest.as_bytes() {
+            [b'#', b'#', ..] => (2, true),
+            [b'#', b'[', ..] => (rest.find(']').map_or(rest.len(), |end| end + 1), false),
+            _ => (grapheme.len(), true),
+        };
+        pieces.extend(is_text.then_some(&rest[..bytes]));
+        rest = &rest[bytes..];
+    }
+    let mut length: usize = pieces.iter().map(|piece| piece.len()).sum();
+    let ellipsis = if length > room { "…" } else { "" };
+    while let Some(piece) = pieces.pop_if(|_| length + ellipsis.len() > room) {
+        length -= piece.len();
+    }
+    pieces.concat().trim_end_matches([' ', '·', '…']).to_owned()
+        + if pieces.ends_with(&["…"]) { "…" } else { ellipsis }
 }
 
 /// Allow is offered only beneath the whole of what it would run.

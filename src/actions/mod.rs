@@ -3,6 +3,7 @@
 pub mod arrange;
 pub mod beads;
 pub mod close;
+mod compositor;
 pub mod dialog;
 pub mod jump;
 pub mod launch;

@@ -1,4 +1,4 @@
-//! A desktop notification: through SwiftBar, where a click jumps; else `osascript`; else `notify-send`.
+//! A desktop notification: through SwiftBar, else `osascript`, else `notify-send`. A click jumps, but for `osascript`.
 
 use std::process::Command;
 use std::time::Duration;
@@ -10,15 +10,18 @@ use crate::store::Home;
 use crate::tools::{program, swiftbar};
 use crate::view::Row;
 
-const DEADLINE: Duration = Duration::from_secs(10);
+pub(super) const DEADLINE: Duration = Duration::from_secs(10);
 
-pub fn show(notice: &Notice, home: &Home) -> Result<&'static str> {
+pub fn show(notice: &Notice, home: &Home, hears_clicks: bool) -> Result<&'static str> {
     let session = notice.session.as_ref().map(|row| row.r#ref.as_str());
     if swiftbar::is_running(home) && swiftbar::notify(home, &notice.title, &notice.body, session).is_ok() {
         return Ok("SwiftBar");
     }
     for (name, args) in [("osascript", osascript_args(notice)), ("notify-send", notify_send_args(notice))] {
         if let Some(program) = program::find(home, name) {
+            if let Some(session) = session.filter(|_| hears_clicks && name == "notify-send") {
+                return super::click::show(home, program, args, session).map(|()| name);
+            }
             return program::output(Command::new(program).args(args), DEADLINE).map(|_| name);
         }
     }
@@ -32,13 +35,17 @@ fn osascript_args(notice: &Notice) -> Vec<String> {
     options.chain(["--", &notice.title, &notice.body]).map(Into::into).collect()
 }
 
-/// The body is markup, and notify-send resolves backslashes in it. The tag has a reminder replace the alert.
+/// The tag has a reminder replace the alert.
 fn notify_send_args(notice: &Notice) -> Vec<String> {
-    let body =
-        notice.body.replace('\\', "\\\\").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    let mut args = vec!["--app-name=burgee".into(), "--hint=boolean:suppress-sound:true".into()];
     let tag = |row: &Row| format!("--hint=string:x-canonical-private-synchronous:burgee-{}", row.id);
-    args.extend(notice.session.as_ref().map(tag));
-    args.extend(["--".into(), notice.title.clone(), body]);
+    notify_send_line(notice.session.as_ref().map(tag), &notice.title, &notice.body)
+}
+
+/// The body is markup, and notify-send resolves backslashes in it.
+pub(super) fn notify_send_line(hint: Option<String>, title: &str, body: &str) -> Vec<String> {
+    let body = body.replace('\\', "\\\\").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let mut args = vec!["--app-name=burgee".into(), "--hint=boolean:suppress-sound:true".into()];
+    args.extend(hint);
+    args.extend(["--".into(), title.into(), body]);
     args
 }

@@ -1,6 +1,7 @@
 //! Getting alerts to the user. Each way has a thread of its own, so a slow one holds up neither the
 //! watcher nor the others.
 
+mod click;
 mod desktop;
 mod queue;
 mod tmux;
@@ -43,13 +44,15 @@ pub struct Route {
     home: Home,
     config: Alerts,
     tmux_sockets: BTreeSet<PathBuf>,
+    /// Only the watcher stays around for one.
+    hears_clicks: bool,
 }
 
 impl Route {
     pub fn of(Snapshot { home, config, board, .. }: &Snapshot) -> Self {
         let in_use = board.live().filter_map(|session| Some(session.facts.pane.as_ref()?.socket.clone()));
         let tmux_sockets = in_use.chain(servers::registered(home)).collect();
-        Self { home: home.clone(), config: config.alerts.clone(), tmux_sockets }
+        Self { home: home.clone(), config: config.alerts.clone(), tmux_sockets, hears_clicks: false }
     }
 }
 
@@ -79,7 +82,9 @@ impl Channel {
     pub fn send(self, notice: &Notice, route: &Route) -> Result<Option<String>> {
         match self {
             Self::Sound => play(notice, &route.home),
-            Self::Desktop => desktop::show(notice, &route.home).map(|how| Some(how.into())),
+            Self::Desktop => {
+                desktop::show(notice, &route.home, route.hears_clicks).map(|how| Some(how.into()))
+            }
             Self::Tmux => Ok(tmux::show(notice, route)),
             Self::Command => run_command(notice, route).map(Some),
         }
@@ -144,7 +149,7 @@ fn distribute(
     debounce: &mut Debounce,
     queues: &[(Channel, Queue<Message>)],
 ) {
-    let route = Arc::new(route);
+    let route = Arc::new(Route { hears_clicks: true, ..route });
     for (mut notice, pane) in notices {
         if pane.is_some_and(|pane| focus::is_in_view(&route.home, &pane)) {
             continue;

@@ -104,3 +104,17 @@ fn allow_is_offered_only_beneath_the_whole_input() {
     hook.0.wait().unwrap();
     assert!(sandbox.read("answer").contains(r#""behavior":"deny""#));
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn no_row_of_a_narrow_menu_ends_in_tmuxs_own_mark_of_a_cut() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux("t");
+    let terminal = attached(&tmux, "60", "20");
+    for length in (20..40).step_by(3) {
+        sandbox.run(&["report", &format!("r{length}"), "error", "--title", &"x".repeat(length)]);
+    }
+    let screen = open_menu(&terminal);
+    let rows: Vec<_> = screen.lines().filter(|line| line.contains('✕') && line.contains("xxx")).collect();
+    assert!(rows.len() == 7 && !rows.concat().contains('>'), "{screen}");
+}

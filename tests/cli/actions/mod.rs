@@ -10,6 +10,8 @@ mod jump;
 mod looking;
 mod menu;
 mod start;
+#[cfg(target_os = "linux")]
+mod wayland;
 
 use serde_json::{Value, json};
 
