@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let on_screen = std::io::stdout().is_terminal();
     let print = |snapshot: &Snapshot, view: &View| {
-        let renderer = Renderer::new(home, &snapshot.config);
+        let renderer = Renderer::new(home, &snapshot.config).remembering();
         let (template, view) = match args.closed {
             true => ("status-closed", view.with_sessions(view::resumable(snapshot, clock::now()))),
             false => ("status", view.clone()),

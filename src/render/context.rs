@@ -7,24 +7,27 @@ use std::rc::Rc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Renderer;
-use super::theme::{Color, hex};
+use super::theme::{Color, Theme, hex};
+use super::to_value::to_value;
 use super::value::Value;
+use super::{Fault, Renderer};
+use crate::agents;
+use crate::session::Problem;
+use crate::view::usage::Usage;
 use crate::view::{Row, View};
 
 /// Three missed heartbeats.
 const STALE_AFTER: i64 = 15 * 60;
 
-#[derive(Serialize, JsonSchema)]
+/// Describes the variables; [`Data`] holds them.
+#[derive(JsonSchema)]
+#[expect(dead_code)]
 pub struct Context<'a> {
     #[serde(flatten)]
     view: &'a View,
     #[serde(flatten)]
     status_line: &'a StatusLine,
     /// The open sessions other than `session`.
-    #[serde(skip_serializing)]
-    #[schemars(!skip_serializing)]
-    #[expect(dead_code, reason = "described here, and made from `sessions` without a copy")]
     others: &'a [Row],
     /// When a file that still holds this render means that the watcher has stopped; null with no sessions.
     stale_at: Option<i64>,
@@ -34,7 +37,7 @@ pub struct Context<'a> {
     theme: ThemeView<'a>,
 }
 
-#[derive(Clone, Default, Serialize, JsonSchema)]
+#[derive(Clone, Default, JsonSchema)]
 pub struct StatusLine {
     /// In the status line, the session that it belongs to.
     pub session: Option<Row>,
@@ -42,8 +45,6 @@ pub struct StatusLine {
     #[serde(rename = "claude")]
     pub input: serde_json::Value,
     /// In the status line, what the command of `--wrap` printed, colours and all.
-    #[serde(skip_serializing)]
-    #[schemars(!skip_serializing)]
     pub wrapped: Option<String>,
 }
 
@@ -67,55 +68,70 @@ struct Shades {
     dark: String,
 }
 
-/// The context as JSON text, which its values then borrow from.
+/// A view as template values. Making it costs as much as there are sessions, and copying it next to nothing.
+#[derive(Clone)]
 pub struct Data {
-    json: String,
-    wrapped: Option<Rc<str>>,
+    pub(super) root: Value<'static>,
+    pub(super) now: i64,
+}
+
+pub(super) fn theme_value(theme: &Theme) -> Value<'static> {
+    let shades = |color: &Color| Shades { light: hex(color.light), dark: hex(color.dark) };
+    let colors = theme.colors.iter().map(|(role, color)| (role.as_str(), shades(color)));
+    to_value(&ThemeView {
+        name: &theme.name,
+        choices: &theme.choices,
+        colors: colors.collect(),
+        glyphs: &theme.glyphs,
+    })
 }
 
 impl Data {
-    pub fn of(renderer: &Renderer, view: &View, status_line: Option<&StatusLine>) -> Self {
-        let shades = |color: &Color| Shades { light: hex(color.light), dark: hex(color.dark) };
-        let colors = renderer.theme.colors.iter().map(|(role, color)| (role.as_str(), shades(color)));
-        let context = Context {
-            view,
-            others: &[],
-            status_line: status_line.unwrap_or(&StatusLine {
-                session: None,
-                input: serde_json::Value::Null,
-                wrapped: None,
-            }),
-            stale_at: (view.counts.total > 0).then_some(view.generated_at + STALE_AFTER),
-            private: renderer.private_feed,
-            theme: ThemeView {
-                name: &renderer.theme.name,
-                choices: &renderer.theme.choices,
-                colors: colors.collect(),
-                glyphs: &renderer.theme.glyphs,
-            },
-        };
-        Self {
-            json: serde_json::to_string(&context).unwrap_or_default(),
-            wrapped: status_line.and_then(|line| line.wrapped.as_deref()).map(Into::into),
-        }
+    pub fn of(renderer: &Renderer, view: &View) -> Self {
+        let root = to_value(view);
+        let open = root.get("sessions").items().iter().filter(|row| *row.get("state") != "ended".into());
+        let besides = [
+            ("session", Value::Null),
+            (agents::with_status_line().name(), Value::Null),
+            ("stale_at", to_value(&(view.counts.total > 0).then_some(view.generated_at + STALE_AFTER))),
+            ("private", renderer.private_feed.into()),
+            ("theme", renderer.theme_value.clone()),
+            ("others", open.cloned().collect()),
+            ("wrapped", Value::Null),
+        ];
+        Self { root: root.with(&besides), now: view.generated_at }
     }
 
-    pub fn root(&self) -> Value<'_> {
-        let mut root: Value = serde_json::from_str(&self.json).unwrap_or_default();
-        let own = root.get("session");
-        let is_own = |row: &Value| ["id", "agent"].iter().all(|key| row.get(key) == own.get(key));
-        let open = root.get("sessions").items().iter().filter(|row| row.get("state").text() != "ended");
-        let others = open.filter(|row| !is_own(row)).cloned().collect();
-        if let Value::Map(entries) = &mut root {
-            let wrapped = self.wrapped.clone().map_or(Value::Null, Value::Markup);
-            Rc::make_mut(entries).extend([("others".into(), others), ("wrapped".into(), wrapped)]);
+    pub fn with_status_line(&self, line: &StatusLine) -> Self {
+        let own = line.session.as_ref().map_or(Value::Null, |row| row.r#ref.as_str().into());
+        let others = self.root.get("others").items().iter().filter(|row| *row.get("ref") != own);
+        let fields = [
+            ("session", to_value(&line.session)),
+            (agents::with_status_line().name(), to_value(&line.input)),
+            ("others", others.cloned().collect()),
+            ("wrapped", line.wrapped.as_deref().map_or(Value::Null, |text| Value::Markup(text.into()))),
+        ];
+        Self { root: self.root.with(&fields), now: self.now }
+    }
+
+    /// Brings the time and the plan limits up to date, in data that has been kept for a while.
+    pub fn at(&self, now: i64, usage: &[Usage]) -> Self {
+        Self { root: self.root.with(&[("generated_at", to_value(&now)), ("usage", to_value(usage))]), now }
+    }
+
+    pub(super) fn with_faults(&self, faults: &[Fault]) -> Self {
+        let mut problems = self.root.get("problems").items().to_vec();
+        for problem in faults.iter().map(|fault| to_value(&Problem::from(fault))) {
+            if !problems.contains(&problem) {
+                problems.push(problem);
+            }
         }
-        root
+        Self { root: self.root.with(&[("problems", problems.into_iter().collect())]), now: self.now }
     }
 }
 
 /// The view without what anyone typed or asked: a widget is on show to whoever passes the screen.
-pub fn censored(view: &View) -> Cow<'static, View> {
+pub fn censored(view: &View) -> View {
     let mut view = view.clone();
     let filed = view.folders.iter_mut().flat_map(|folder| &mut folder.sessions);
     for row in view.sessions.iter_mut().chain(&mut view.recently_closed).chain(filed) {
@@ -125,5 +141,5 @@ pub fn censored(view: &View) -> Cow<'static, View> {
             (plan.current, plan.steps) = Default::default();
         }
     }
-    Cow::Owned(view)
+    view
 }

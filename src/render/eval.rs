@@ -21,6 +21,8 @@ pub const MAX_OUTPUT_BYTES: usize = 4 << 20;
 pub struct Failure {
     pub fault: Fault,
     pub culprit: Option<PathBuf>,
+    /// The file could not be read or parsed, so no time was spent on running it.
+    pub unparsed: bool,
 }
 
 pub type Outcome<T = ()> = Result<T, Box<Failure>>;
@@ -37,6 +39,8 @@ pub struct Run<'a> {
     /// The style that text has at this point, to return to after a coloured stretch.
     pub style: Style,
     pub line: Option<layout::Line>,
+    /// Where each open capture and partial began in `out`.
+    starts: Vec<usize>,
     library: &'a Library,
     set_aside: &'a [PathBuf],
     scopes: Vec<Scope<'a>>,
@@ -63,6 +67,7 @@ impl<'a> Run<'a> {
             out: String::new(),
             style: Style::default(),
             line: None,
+            starts: Vec::new(),
             library: stage.renderer.library(),
             set_aside,
             scopes: vec![Scope { this: root, turn: None }],
@@ -79,12 +84,20 @@ impl<'a> Run<'a> {
         stage.finish(&run.out).map_err(|message| {
             // What is wrong shows only in the whole, so the first of the user's files to run is suspected.
             let file = run.users_file.unwrap_or(file);
-            Box::new(Failure { fault: file.fault(At(1, 1), message), culprit: run.culprit() })
+            Box::new(Failure {
+                fault: file.fault(At(1, 1), message),
+                culprit: run.culprit(),
+                unparsed: false,
+            })
         })
     }
 
     pub fn fail(&self, message: impl Into<String>) -> Box<Failure> {
-        Box::new(Failure { fault: self.file.fault(self.at, message.into()), culprit: self.culprit() })
+        Box::new(Failure {
+            fault: self.file.fault(self.at, message.into()),
+            culprit: self.culprit(),
+            unparsed: false,
+        })
     }
 
     fn culprit(&self) -> Option<PathBuf> {
@@ -92,11 +105,16 @@ impl<'a> Run<'a> {
     }
 
     fn template(&mut self, file: &'a Template) -> Outcome {
-        let outer = (std::mem::replace(&mut self.file, file), self.users_file, self.inlines.len());
+        let (outer_file, outer_users_file) = (std::mem::replace(&mut self.file, file), self.users_file);
+        let inlines = self.inlines.len();
         self.users_file = file.path().map(|_| file).or(self.users_file);
-        self.nodes(file.nodes().map_err(|fault| Failure { fault, culprit: self.culprit() })?)?;
-        (self.file, self.users_file) = (outer.0, outer.1.or(self.users_file));
-        self.inlines.truncate(outer.2);
+        self.nodes(file.nodes().map_err(|fault| Failure {
+            fault,
+            culprit: self.culprit(),
+            unparsed: true,
+        })?)?;
+        (self.file, self.users_file) = (outer_file, outer_users_file.or(self.users_file));
+        self.inlines.truncate(inlines);
         Ok(())
     }
 
@@ -142,11 +160,23 @@ impl<'a> Run<'a> {
 
     /// What `nodes` print, taken back out of the output.
     pub fn capture(&mut self, nodes: &'a [Node]) -> Outcome<String> {
-        let start = self.out.len();
-        self.nodes(nodes)?;
-        let captured = self.out.split_off(start.min(self.out.len()));
+        let start = self.start_of(|run| run.nodes(nodes))?;
+        let captured = self.out.split_off(start);
         self.spend(captured.len() / 64)?;
         Ok(captured)
+    }
+
+    /// Where the output of `print` begins, once it has run.
+    fn start_of(&mut self, print: impl FnOnce(&mut Self) -> Outcome) -> Outcome<usize> {
+        self.starts.push(self.out.len());
+        print(self)?;
+        Ok(self.starts.pop().unwrap_or_default())
+    }
+
+    /// Takes the output from `start` on, which may reach back before an open capture.
+    pub fn take_from(&mut self, start: usize) -> String {
+        self.starts.iter_mut().for_each(|open| *open = start.min(*open));
+        self.out.split_off(start)
     }
 
     fn block(&mut self, block: &'a Block) -> Outcome {
@@ -176,7 +206,7 @@ impl<'a> Run<'a> {
     fn include(&mut self, include: &'a Include) -> Outcome {
         self.at = include.at;
         let name = self.value(&include.name)?;
-        let outer = (self.scopes.len(), self.aliases.len(), self.passed);
+        let (scopes, aliases, passed) = (self.scopes.len(), self.aliases.len(), self.passed);
         let options = self.options(&include.options)?;
         if let Some(context) = &include.context {
             let this = self.value(context)?;
@@ -186,14 +216,13 @@ impl<'a> Run<'a> {
         let given = (!options.is_empty()).then(|| self.scopes[level].this.with(&options));
         let plain = given.map(|given| std::mem::replace(&mut self.scopes[level].this, given));
         self.aliases.extend(options);
-        let start = self.out.len();
-        self.partial(&name.text(), include.body.as_deref())?;
+        let start = self.start_of(|run| run.partial(&name.text(), include.body.as_deref()))?;
         if let Some(plain) = plain {
             self.scopes[level].this = plain;
         }
-        self.scopes.truncate(outer.0);
-        self.aliases.truncate(outer.1);
-        self.passed = outer.2;
+        self.scopes.truncate(scopes);
+        self.aliases.truncate(aliases);
+        self.passed = passed;
         layout::place_partial(&mut self.out, start, include.alone.as_deref());
         Ok(())
     }

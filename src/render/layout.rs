@@ -8,7 +8,6 @@ use super::{Stage, cells};
 /// Settles the whitespace around a partial's output, which begins at `start`: alone on its line it makes whole
 /// lines, and within a line it adds no line break.
 pub fn place_partial(out: &mut String, start: usize, alone: Option<&str>) {
-    let start = start.min(out.len());
     match alone {
         None => out.truncate(start + out[start..].trim_end_matches('\n').len()),
         Some("") if out.len() == start || out.ends_with('\n') => {}

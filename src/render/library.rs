@@ -5,6 +5,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
+
 use super::parse::parse;
 use super::syntax::{At, Node};
 use crate::session::Problem;
@@ -22,7 +24,7 @@ pub struct Shipped {
 pub const SHIPPED: &[Shipped] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
 
 /// What is wrong with a template or theme, and where.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Fault {
     pub file: String,
     pub at: At,
@@ -50,11 +52,13 @@ enum Origin {
 pub struct Template {
     origin: Origin,
     nodes: OnceLock<Result<Vec<Node>, Fault>>,
+    /// What the check finds in it, looked for only once it has drawn nothing.
+    pub(super) first_mistake: OnceLock<Option<Fault>>,
 }
 
 impl Template {
     fn new(origin: Origin) -> Self {
-        Self { origin, nodes: OnceLock::new() }
+        Self { origin, nodes: OnceLock::new(), first_mistake: OnceLock::new() }
     }
 
     pub fn example(source: &str) -> Self {
@@ -75,7 +79,7 @@ impl Template {
     pub fn source(&self) -> anyhow::Result<String> {
         match &self.origin {
             Origin::Shipped(shipped) => Ok(shipped.source.into()),
-            Origin::User(path, _) => Ok(file::read_text(path, MAX_BYTES)?.unwrap_or_default()),
+            Origin::User(path, _) => Ok(file::read_users(path, MAX_BYTES)?.unwrap_or_default()),
         }
     }
 

@@ -12,6 +12,7 @@ pub mod library;
 mod parse;
 pub mod preview;
 pub mod reference;
+mod refusals;
 mod stage;
 mod style;
 mod swiftbar;
@@ -19,43 +20,49 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 pub mod theme;
+mod to_value;
 mod value;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::io::IsTerminal;
-use std::path::Path;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-pub use context::StatusLine;
-use eval::Run;
+pub use context::{Data, StatusLine};
+use eval::{Failure, Run};
 pub use library::Fault;
 use library::{Library, Template};
+use refusals::{Refusal, Refusals};
+pub use refusals::{style_files, style_stamp};
 use stage::Stage;
 use theme::Theme;
 
 use crate::config::Config;
 use crate::config::outputs::{Host, Output};
 use crate::session::Problem;
-use crate::store::Home;
+use crate::store::log::{self, Incident};
+use crate::store::{Document, Home};
+use crate::system::screen::Screen;
 use crate::view::View;
 
 /// Claude Code keeps these cells of the terminal's width for itself.
 const STATUS_LINE_MARGIN: usize = 4;
 const USUAL_COLUMNS: usize = 120;
+/// Outputs whose hosts would take an empty result, and show nothing.
+const NEVER_BLANK: [&str; 4] = ["statusline", "status", "tmux", "usage"];
 
 pub struct Renderer {
-    /// The terminal's width, if there is one.
-    pub columns: Option<usize>,
-    /// Whether terminal output is coloured. Other hosts always are, short of `NO_COLOR`.
-    pub on_screen: bool,
-    /// The process ends after this render, and freeing memory would only delay that.
-    pub is_last: bool,
-    no_color: bool,
+    pub screen: Screen,
+    /// `None` unless it draws the real outputs.
+    refusals: Option<RefCell<Refusals>>,
     home: Home,
     outputs: Vec<Output>,
     private_feed: bool,
     library: Library,
     theme: Theme,
+    theme_value: value::Value<'static>,
     theme_faults: Vec<Fault>,
     program: OnceLock<String>,
 }
@@ -67,17 +74,17 @@ pub struct Rendered {
 }
 
 impl Renderer {
+    /// For this process's own screen.
     pub fn new(home: &Home, config: &Config) -> Self {
-        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let window = || Some(rustix::termios::tcgetwinsize(std::io::stdout()).ok()?.ws_col.into());
-        let stated = variable("COLUMNS").and_then(|columns| columns.trim().parse().ok());
+        Self::for_screen(home, config, Screen::of_process())
+    }
+
+    pub fn for_screen(home: &Home, config: &Config, screen: Screen) -> Self {
         let (theme, theme_faults) = Theme::load(home, config.theme.as_deref().unwrap_or("default"));
         Self {
-            columns: stated.filter(|columns| *columns > 0).or_else(window).filter(|columns| *columns > 0),
-            on_screen: std::io::stdout().is_terminal()
-                || variable("CLICOLOR_FORCE").is_some_and(|on| on != "0"),
-            is_last: false,
-            no_color: variable("NO_COLOR").is_some(),
+            screen,
+            refusals: None,
+            theme_value: context::theme_value(&theme),
             home: home.clone(),
             outputs: config.outputs.clone(),
             private_feed: config.widget.private,
@@ -86,6 +93,12 @@ impl Renderer {
             theme_faults,
             program: OnceLock::new(),
         }
+    }
+
+    /// For the real outputs, as against previews: a template that fails stays set aside, for other processes too.
+    pub fn remembering(self) -> Self {
+        let has_own = self.library.users().next().is_some();
+        Self { refusals: has_own.then(|| Refusals::current(&self.home).into()), ..self }
     }
 
     /// With none of the user's templates or themes.
@@ -100,7 +113,7 @@ impl Renderer {
     }
 
     pub fn colors_terminal(&self) -> bool {
-        self.on_screen && !self.no_color
+        self.screen.has_color()
     }
 
     pub fn library(&self) -> &Library {
@@ -118,7 +131,6 @@ impl Renderer {
         self.render_for(self.host_of(name), name, view, None).text
     }
 
-    /// Sets aside one broken file of the user's after another, until what is left works.
     pub fn render_for(
         &self,
         host: Host,
@@ -126,38 +138,96 @@ impl Renderer {
         view: &View,
         status_line: Option<&StatusLine>,
     ) -> Rendered {
-        let stage = self.stage(host, view);
-        let (mut faults, mut set_aside) = (self.theme_faults.clone(), Vec::new());
-        let mut view =
-            if name == "widget" && self.private_feed { context::censored(view) } else { Cow::Borrowed(view) };
+        let data = match name == "widget" && self.private_feed {
+            true => Data::of(self, &context::censored(view)),
+            false => Data::of(self, view),
+        };
+        self.draw(
+            host,
+            name,
+            status_line.map(|line| data.with_status_line(line)).as_ref().unwrap_or(&data),
+            self.screen,
+        )
+    }
+
+    /// Sets aside one broken file of the user's after another, until what is left works.
+    pub fn draw(&self, host: Host, name: &str, data: &Data, screen: Screen) -> Rendered {
+        let stage = self.stage(host, data.now, screen);
+        let mut refused = self.refused();
+        refused.retain(|refusal| refusal.output == name && refusal.host == host);
+        let (mut set_aside, faults): (Vec<_>, Vec<_>) =
+            refused.into_iter().map(|refusal| (refusal.culprit, refusal.fault)).unzip();
+        let mut faults = [self.theme_faults.clone(), faults].concat();
         if self.library.find(name).is_none() {
             faults.push(self.missing(name));
         }
         loop {
-            for problem in faults.iter().map(Problem::from) {
-                if !view.problems.contains(&problem) {
-                    view.to_mut().problems.push(problem);
-                }
-            }
             let usable = |file: &&Template| !file.is_among(&set_aside);
             let shipped = || self.library.shipped(name).or(self.library.shipped(host.stand_in()));
             let Some(file) = self.library.user(name).filter(usable).or_else(shipped) else { break };
-            let data = context::Data::of(self, &view, status_line);
-            let root = data.root();
-            if self.is_last {
-                std::mem::forget(root.clone());
+            let Failure { fault, culprit, unparsed } =
+                match self.attempt(&stage, name, file, &set_aside, &data.with_faults(&faults)) {
+                    Ok(text) => return Rendered { text, faults },
+                    Err(failure) => *failure,
+                };
+            faults.push(fault.clone());
+            let Some(culprit) = culprit else { break };
+            set_aside.push(culprit.clone());
+            if !unparsed {
+                self.remember(Refusal { output: name.into(), host, culprit, fault });
             }
-            let failure = match Run::render(&stage, &set_aside, file, root) {
-                Ok(text) => return Rendered { text, faults },
-                Err(failure) => failure,
-            };
-            faults.push(failure.fault);
-            let Some(culprit) = failure.culprit else { break };
-            set_aside.push(culprit);
         }
         let message =
             faults.last().map(|fault| stage.escaped(&format!("burgee: {fault}"))).unwrap_or_default();
         Rendered { text: stage.finish(&message).unwrap_or(message), faults }
+    }
+
+    fn attempt(
+        &self,
+        stage: &Stage,
+        name: &str,
+        file: &Template,
+        set_aside: &[PathBuf],
+        data: &Data,
+    ) -> eval::Outcome<String> {
+        let refuse = |file: &Template, fault| {
+            Box::new(Failure { fault, culprit: file.path().map(Into::into), unparsed: false })
+        };
+        let ran =
+            panic::catch_unwind(AssertUnwindSafe(|| Run::render(stage, set_aside, file, data.root.clone())));
+        let text = ran.unwrap_or_else(|_| {
+            log::count(&self.home, Incident::Panic, format_args!("drawing {name}"));
+            // Under a shipped template, the cause is one of the user's partials.
+            let mut partials =
+                self.library.users().filter(|(own, file)| own.starts_with(name) && !file.is_among(set_aside));
+            let suspect = file.path().map(|_| file).or_else(|| Some(partials.next()?.1)).unwrap_or(file);
+            Err(refuse(
+                suspect,
+                suspect.fault(syntax::At(1, 1), "burgee failed on this template; please report it".into()),
+            ))
+        })?;
+        let must_show = file.path().is_some() && NEVER_BLANK.contains(&name);
+        match (must_show && text.trim().is_empty()).then(|| check::why_blank(self, name, file)).flatten() {
+            Some(fault) => Err(refuse(file, fault)),
+            None => Ok(text),
+        }
+    }
+
+    fn refused(&self) -> Vec<Refusal> {
+        self.refusals.as_ref().map(|refusals| refusals.borrow().all.clone()).unwrap_or_default()
+    }
+
+    fn remember(&self, refusal: Refusal) {
+        if let Some(refusals) = &self.refusals {
+            refusals.borrow_mut().all.push(refusal);
+            // If this is lost, the template only fails once more.
+            _ = refusals.borrow().save(&self.home);
+        }
+    }
+
+    /// One for each template that has been set aside so far.
+    pub fn refusal_problems(&self) -> Vec<Problem> {
+        self.refused().iter().map(|refusal| Problem::from(&refusal.fault)).collect()
     }
 
     /// What is broken in the theme, the outputs and the user's templates, whichever output is being drawn.
@@ -198,20 +268,20 @@ impl Renderer {
         }
     }
 
-    fn stage(&self, host: Host, view: &View) -> Stage<'_> {
+    fn stage(&self, host: Host, now: i64, screen: Screen) -> Stage<'_> {
         let columns = match host {
             Host::StatusLine => {
-                Some(self.columns.unwrap_or(USUAL_COLUMNS).saturating_sub(STATUS_LINE_MARGIN).max(1))
+                Some(screen.columns.unwrap_or(USUAL_COLUMNS).saturating_sub(STATUS_LINE_MARGIN).max(1))
             }
-            Host::Terminal => self.columns,
+            Host::Terminal => screen.columns,
             _ => None,
         };
         let colored = match host {
-            Host::Terminal => self.colors_terminal(),
+            Host::Terminal => screen.has_color(),
             Host::Plain | Host::Json => true,
-            _ => !self.no_color,
+            _ => !screen.no_color,
         };
-        Stage { renderer: self, host, theme: &self.theme, now: view.generated_at, columns, colored }
+        Stage { renderer: self, host, theme: &self.theme, now, columns, colored }
     }
 
     /// The path that a click runs: the one that `burgee install` chose, since it survives upgrades.

@@ -21,8 +21,8 @@ pub struct Entry {
 }
 
 pub fn variables(renderer: &Renderer, view: &View, status_line: &StatusLine) -> Vec<Entry> {
-    let (schema, data) = (schema::of::<Context>(), Data::of(renderer, view, Some(status_line)));
-    let root = data.root();
+    let (schema, data) = (schema::of::<Context>(), Data::of(renderer, view).with_status_line(status_line));
+    let root = data.root.clone();
     let entry = |(name, shape): (String, Shape)| {
         let value = match first_known(&root, &name) {
             Value::List(items) if matches!(items.first(), Some(Value::Map(_))) => {
@@ -50,10 +50,11 @@ pub fn helpers(renderer: &Renderer, view: &View) -> [Vec<Entry>; 2] {
 }
 
 fn described<F>(helpers: &[Helper<F>], sign: &str, renderer: &Renderer, view: &View) -> Vec<Entry> {
-    let (stage, data) = (renderer.stage(Host::Plain, view), Data::of(renderer, view, None));
+    let (stage, data) =
+        (renderer.stage(Host::Plain, view.generated_at, renderer.screen), Data::of(renderer, view));
     let entry = |helper: &Helper<F>| {
         let example = Template::example(helper.example);
-        let value = Run::render(&stage, &[], &example, data.root())
+        let value = Run::render(&stage, &[], &example, data.root.clone())
             .unwrap_or_else(|failure| failure.fault.to_string());
         Entry {
             name: format!("{sign}{} {}", helper.name, helper.takes).trim_end().into(),

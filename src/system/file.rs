@@ -22,9 +22,7 @@ pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
 pub fn read(path: &Path, max_bytes: u64) -> Result<Option<Vec<u8>>> {
     let failed = || format!("cannot read {}", path.display());
     let (file, metadata) = match open_regular(path) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-            return Ok(None);
-        }
+        Err(error) if is_absence(&error) => return Ok(None),
         opened => opened.with_context(failed)?,
     };
     ensure!(metadata.len() <= max_bytes, "{} is over the limit of {} KiB", path.display(), max_bytes >> 10);
@@ -41,12 +39,44 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<Option<String>> {
     Ok(Some(text.trim_start_matches('\u{feff}').to_owned()))
 }
 
-/// A folder's entries in name order; none if it cannot be listed.
+/// As [`read_text`], for a file of the user's own: a link that leads nowhere is an error, not an absence.
+pub fn read_users(path: &Path, max_bytes: u64) -> Result<Option<String>> {
+    let text = read_text(path, max_bytes)?;
+    if text.is_none() {
+        refuse_dangling_link(path)?;
+    }
+    Ok(text)
+}
+
+pub fn refuse_dangling_link(path: &Path) -> Result<()> {
+    match path.read_link() {
+        Ok(target) => anyhow::bail!(
+            "{} is a link to {}, which is gone; restore it or remove the link",
+            path.display(),
+            target.display()
+        ),
+        Err(_) => Ok(()),
+    }
+}
+
+/// A directory's entries in name order; none if it cannot be listed.
 pub fn list(dir: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    try_list(dir).unwrap_or_default()
+}
+
+/// As [`list`], for callers that must not take a failure for an empty directory. A missing one is empty.
+pub fn try_list(dir: &Path) -> Result<Vec<PathBuf>> {
+    let listed = fs::read_dir(dir).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<_> = match listed {
+        Err(error) if is_absence(&error) => return Ok(Vec::new()),
+        listed => listed.with_context(|| format!("cannot list {}", dir.display()))?,
+    };
     paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    paths
+    Ok(paths)
+}
+
+pub fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
 /// A path's last part; empty if it has none or is not UTF-8.

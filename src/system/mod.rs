@@ -4,6 +4,7 @@ pub mod clock;
 pub mod file;
 pub mod json;
 pub mod process;
+pub mod screen;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 

@@ -23,6 +23,7 @@ use crate::session::{Millis, Problem};
 use crate::snapshot::Snapshot;
 use crate::store::{Home, log};
 use crate::system::clock;
+use crate::system::screen::Screen;
 use crate::tools::program;
 use crate::view::View;
 
@@ -82,7 +83,7 @@ pub fn run(home: &Home) -> Result<bool> {
         let now = clock::now();
         let mut view = View::of(snapshot, now);
         let (renderer, faults) = style.take().filter(|_| !restyled).unwrap_or_else(|| {
-            let renderer = Renderer::new(home, &snapshot.config);
+            let renderer = Renderer::for_screen(home, &snapshot.config, Screen::default()).remembering();
             let faults = renderer.problems(&view);
             (renderer, faults)
         });

@@ -45,6 +45,9 @@ impl Args {
             ensure!(file.is_file(), "{} is not a regular file; save the template in one", file.display());
             renderer.substitute(&name, file);
         }
+        if self.template.is_none() && self.sample.is_none() && self.theme.is_none() {
+            renderer = renderer.remembering();
+        }
         let library = renderer.library();
         ensure!(library.find(&name).is_some(), "{}", suggest::unknown("template", &name, library.names()));
         let host = self.host.unwrap_or_else(|| renderer.host_of(&name));

@@ -97,7 +97,7 @@ fn list(home: &Home) -> String {
             cells::padding(name, widest),
             if *yours { "yours" } else { "shipped" }
         );
-        cells::cut(line.trim_end(), renderer.columns.unwrap_or(usize::MAX), "…") + "\n"
+        cells::cut(line.trim_end(), renderer.screen.columns.unwrap_or(usize::MAX), "…") + "\n"
     };
     rows.iter().map(line).collect()
 }
@@ -142,7 +142,7 @@ fn vars(home: &Home, word: Option<&str>, sample: Option<Sample>, markdown: bool)
             page.extend(entries.iter().map(table_row));
         } else if !entries.is_empty() {
             _ = writeln!(page, "\n{heading}");
-            page.extend(entries.iter().map(|entry| paragraph(entry, renderer.columns.unwrap_or(110))));
+            page.extend(entries.iter().map(|entry| paragraph(entry, renderer.screen.columns.unwrap_or(110))));
         }
     }
     match page.trim_start() {

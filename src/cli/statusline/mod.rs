@@ -53,10 +53,9 @@ fn draw(home: &Home, command: Option<&str>) -> String {
     let view = View::of(&snapshot, clock::now());
     let mut line = describe(&view, input.value);
     line.wrapped = wrapped.and_then(wrap::Started::output);
-    let mut renderer = Renderer::new(home, &snapshot.config);
-    renderer.is_last = true;
+    let renderer = Renderer::new(home, &snapshot.config).remembering();
     let text = renderer.render_for(Host::StatusLine, "statusline", &view, Some(&line)).text;
-    std::mem::forget((renderer, view, snapshot));
+
     text
 }
 

@@ -6,8 +6,9 @@ use walk::Walk;
 
 use super::context::Context;
 use super::library::{Fault, Template};
+use super::refusals::Refusals;
 use super::swiftbar::{self, Item};
-use super::syntax::At;
+use super::syntax::{At, Node};
 use super::{Host, Renderer};
 use crate::config::schema::{self, Shape};
 use crate::config::{Config, position, suggest};
@@ -36,6 +37,7 @@ pub fn all(renderer: &Renderer) -> Vec<Fault> {
         }
     }
     faults.extend(mistyped_roles(renderer));
+    faults.extend(Refusals::current(&renderer.home).all.into_iter().map(|refusal| refusal.fault));
     faults.extend(walk.faults());
     for sample in Sample::ALL {
         let view = sample.view(&Config::default());
@@ -48,6 +50,21 @@ pub fn all(renderer: &Renderer) -> Vec<Fault> {
     faults.sort();
     faults.dedup();
     faults
+}
+
+/// Why a template that drew nothing is at fault; `None` if it may only have had nothing to say.
+pub(super) fn why_blank(renderer: &Renderer, name: &str, file: &Template) -> Option<Fault> {
+    let is_space = |node: &Node| matches!(node, Node::Text(text) if text.trim().is_empty());
+    if file.nodes().is_ok_and(|nodes| nodes.iter().all(is_space)) {
+        return Some(file.fault(At(1, 1), "this is empty; write a template in it, or delete it".into()));
+    }
+    let first_mistake = || {
+        let schema = schema::of::<Context>();
+        let mut walk = Walk::new(renderer, Shape(&schema));
+        walk.template(name);
+        walk.faults().next()
+    };
+    file.first_mistake.get_or_init(first_mistake).clone()
 }
 
 fn is_included(renderer: &Renderer, name: &str) -> bool {

@@ -226,8 +226,9 @@ fn line<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
 
 /// Text in a `line` but in no segment is a segment that goes last.
 fn gather_loose_text(run: &mut Run) {
+    let Some(start) = run.line.as_ref().map(|line| line.start) else { return };
+    let text = layout::join(&run.take_from(start), " ");
     let Some(line) = &mut run.line else { return };
-    let text = layout::join(&run.out.split_off(line.start), " ");
     line.segments.extend((!text.is_empty()).then_some(Segment {
         text,
         priority: f64::MAX,

@@ -201,7 +201,7 @@ proptest! {
     #[test]
     fn terminals_get_no_control_or_extra_line_from_text(text in text(), columns in 20..200_usize) {
         let (mut renderer, _folder) = renderer_with(&[]);
-        (renderer.no_color, renderer.columns) = (true, Some(columns));
+        (renderer.screen.no_color, renderer.screen.columns) = (true, Some(columns));
         for (host, name, margin) in [(Host::StatusLine, "statusline", 4), (Host::Terminal, "status", 0)] {
             let draw = |text| {
                 let view = snapshot(text);
@@ -248,7 +248,7 @@ fn the_status_line_fits_every_width_in_every_theme() {
             let view = sample.view(&Config::default());
             let own = StatusLine { session: Some(view.sessions[own].clone()), ..StatusLine::default() };
             for columns in 20..=200 {
-                renderer.columns = Some(columns);
+                renderer.screen.columns = Some(columns);
                 let output = renderer.render_for(Host::StatusLine, "statusline", &view, Some(&own)).text;
                 let widths: Vec<_> = output.lines().map(cells::width).collect();
                 assert!(

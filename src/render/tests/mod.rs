@@ -4,6 +4,7 @@ mod escaping;
 use super::{Host, Renderer};
 use crate::config::Config;
 use crate::store::Home;
+use crate::system::screen::Screen;
 use crate::view::View;
 
 /// A renderer with these files in its templates folder, and nothing from the environment.
@@ -15,12 +16,7 @@ fn renderer_with(files: &[(&str, &str)]) -> (Renderer, tempfile::TempDir) {
             .unwrap();
     }
     (
-        Renderer {
-            no_color: false,
-            on_screen: true,
-            columns: None,
-            ..Renderer::new(&home, &Config::default())
-        },
+        Renderer::for_screen(&home, &Config::default(), Screen { is_terminal: true, ..Screen::default() }),
         folder,
     )
 }

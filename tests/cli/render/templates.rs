@@ -253,3 +253,52 @@ fn preview_draws_a_tree_and_colours_and_follows_a_save() {
     template(&sandbox, "tmux", "saved");
     wait_until("it is drawn again", || sandbox.read("screen").ends_with("saved\n"));
 }
+
+#[test]
+fn segments_inside_other_blocks_draw_whatever_their_text() {
+    let sandbox = Sandbox::new();
+    template(&sandbox, "part", "{{#segment}}b{{/segment}}●");
+    for inner in [
+        r#"{{#paint "working"}}{{#segment}}b{{/segment}}●{{/paint}}"#,
+        "{{#join}}{{#segment}}b{{/segment}}●{{/join}}",
+        "{{> part}}",
+    ] {
+        template(&sandbox, "own", format!(r#"{{{{#line "+"}}}}a{inner}{{{{/line}}}}"#));
+        assert_eq!(sandbox.run(&["render", "own"]), "a+b+●\n", "{inner}");
+    }
+}
+
+#[test]
+fn a_template_that_can_only_be_blank_gives_way_and_one_with_nothing_to_say_does_not() {
+    let line = |prepare: &dyn Fn(&Sandbox)| {
+        let sandbox = Sandbox::new();
+        prepare(&sandbox);
+        let agent = sandbox.claude("a", "shop");
+        super::uncolored(&agent.prompt("go").statusline(serde_json::json!({})))
+    };
+    let dangling = line(&|sandbox| {
+        template(sandbox, "other", "");
+        std::os::unix::fs::symlink("/nowhere", sandbox.config_dir().join("templates/statusline.hbs"))
+            .unwrap();
+    });
+    let written = |source: &str| line(&|sandbox| template(sandbox, "statusline", source));
+    for (line, cause) in
+        [(dangling, "is a link"), (written("\n"), "is empty"), (written("{{sesion.project}}"), "'session'")]
+    {
+        assert!(line.contains("shop") && line.contains("statusline.hbs") && line.contains(cause), "{line}");
+    }
+    assert_eq!(written("{{#if counts.needs_you}}look{{/if}}"), "");
+}
+
+#[test]
+fn a_refused_template_stays_set_aside_until_it_is_saved_again() {
+    let sandbox = Sandbox::new();
+    let source = r#"{{#if counts.total}}{{> missing}}{{else}}mine{{/if}}"#;
+    template(&sandbox, "tmux", source);
+    sandbox.run(&["report", "job", "working"]);
+    assert!(sandbox.run(&["render", "tmux"]).contains("tmux.hbs"));
+    sandbox.run(&["report", "job", "ended"]);
+    assert!(sandbox.run(&["render", "tmux"]).contains("tmux.hbs"), "it was run again");
+    template(&sandbox, "tmux", format!("{source}\n"));
+    assert_eq!(sandbox.run(&["render", "tmux"]), "mine\n");
+}
