@@ -60,7 +60,7 @@ pub fn discover(home: &Home, config: &Config, board: &mut Board) {
     for (agent, dir) in config.accounts.iter().filter_map(|account| configured(home, account).ok()) {
         board.add_account(agent, dir, None);
     }
-    board.accounts.values_mut().for_each(|dirs| dirs.retain(|dir, _| dir.is_dir()));
+    board.accounts.values_mut().for_each(|dirs| dirs.retain(|dir, _| !is_gone(dir)));
     board.accounts.retain(|_, dirs| !dirs.is_empty());
 }
 
@@ -121,4 +121,9 @@ fn is_default(home: &Home, agent: &str, dir: &Path) -> bool {
     super::named(agent)
         .and_then(|agent| agent.program())
         .is_some_and(|program| home.user.join(program.config_dir) == dir)
+}
+
+/// A directory that cannot be asked about may well be there.
+fn is_gone(dir: &Path) -> bool {
+    dir.metadata().map_or_else(|error| file::is_absence(&error), |found| !found.is_dir())
 }

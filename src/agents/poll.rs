@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,6 +11,7 @@ use serde_json::Value;
 use crate::config::Config;
 use crate::session::{Board, Event, Millis};
 use crate::store::Home;
+use crate::system::background::Background;
 
 /// What a source has to work with in one refresh, and where it puts what it finds.
 pub struct Poll<'a> {
@@ -22,6 +24,11 @@ pub struct Poll<'a> {
     pub events: &'a mut Vec<Event>,
     pub watch_list: &'a mut WatchList,
     pub problems: &'a mut Vec<anyhow::Error>,
+    /// No working watcher has the agent's listener running.
+    pub is_unheard: bool,
+    pub background: &'a mut Background,
+    /// How long to wait for a read in the background.
+    pub patience: Duration,
 }
 
 impl Poll<'_> {
@@ -39,10 +46,12 @@ impl Poll<'_> {
 }
 
 /// When the watcher should refresh next.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct WatchList {
     /// Files and folders that a change will show in. They need not exist yet.
     pub paths: BTreeSet<PathBuf>,
+    /// The same, in a project's directory, where even asking for a watch can block.
+    pub project_paths: BTreeSet<PathBuf>,
     pub again_at: Option<Millis>,
 }
 

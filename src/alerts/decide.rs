@@ -67,13 +67,19 @@ impl Decision<'_> {
 pub struct Decider {
     pub sent: SentAlerts,
     started_at: Option<Millis>,
+    news_since: Option<Millis>,
     /// The sessions met so far, while discovery lasts.
     met: BTreeSet<String>,
 }
 
 impl Decider {
     pub fn new(sent: SentAlerts) -> Self {
-        Self { sent, started_at: None, met: BTreeSet::new() }
+        Self { sent, started_at: None, news_since: None, met: BTreeSet::new() }
+    }
+
+    /// What hooks have reported since this time is news, although it came before the first decision.
+    pub fn with_news_since(self, news_since: Option<Millis>) -> Self {
+        Self { news_since, ..self }
     }
 
     pub fn decide<'a>(
@@ -107,9 +113,13 @@ impl Decider {
             let Some(kind) = AlertKind::of(row.state) else { continue };
             // Setting the clock back makes `since` earlier, which is still the same wait.
             let same = before.remove(&key).filter(|wait| wait.state == row.state && row.since <= wait.since);
+            let is_news = match self.news_since {
+                Some(since) => row.since >= seconds(since.min(now)),
+                None => !first && row.since >= seconds(started_at),
+            };
             let stage = match same {
                 Some(wait) => wait.stage,
-                None if !first && !discovered && row.since >= seconds(started_at) => Stage::Settling(now),
+                None if is_news && !discovered => Stage::Settling(now),
                 None if row.needs_you => Stage::Known(now),
                 None => Stage::Ignored,
             };
@@ -156,7 +166,9 @@ impl Stage {
             Self::Known(at) if every.is_some_and(|every| now >= at + every) => (now, Some(true)),
             Self::Known(at) => (at.min(now), None),
         };
-        every.into_iter().for_each(|every| decision.look_again_at(at + every));
+        if let Some(every) = every {
+            decision.look_again_at(at + every);
+        }
         (Self::Known(at), alert)
     }
 }

@@ -7,6 +7,7 @@ use std::io::{self, BufReader, IsTerminal};
 use anyhow::Result;
 
 use crate::agents::{self, Sender};
+use crate::snapshot::watcher::{Request, ask};
 use crate::store::log::{self, Incident};
 use crate::store::{Home, spool};
 use crate::system::{clock, json};
@@ -52,8 +53,15 @@ fn record(home: &Home, args: &[OsString]) -> Result<()> {
         return objection.map_or(Ok(()), |why| not_understood(format!("a {} hook {why}", agent.name())));
     };
     let offer = answers::offer(home, &payload, &mut event);
-    spool::push(home, &[event])?;
+    // First, so that an older watcher is gone before there is a record that it may not understand.
     watcher::ensure_running(home);
+    if let Err(error) = spool::push(home, std::slice::from_ref(&event)) {
+        let key = event.key.clone();
+        if ask::<()>(home, Request::Deliver(event)).is_err() {
+            spool::mark_lost(home, &key);
+            return Err(error);
+        }
+    }
     if let Some(offer) = offer {
         offer.wait(home);
     }

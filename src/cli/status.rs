@@ -3,6 +3,8 @@
 use std::io::IsTerminal;
 
 use anyhow::Result;
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::retry_on_intr;
 
 use crate::cli::CLEAR_SCREEN;
 use crate::render::Renderer;
@@ -43,8 +45,21 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         super::print(format_args!("{}\n", text.trim_end()))
     };
     if args.follow {
+        exit_when_unread();
         return watcher::follow(home, print);
     }
     let snapshot = Snapshot::refresh(home);
     print(&snapshot, &View::of(&snapshot, clock::now()))
+}
+
+/// A closed pipe would otherwise be noticed only at the next change.
+fn exit_when_unread() {
+    std::thread::spawn(|| {
+        let stdout = std::io::stdout();
+        let mut pipe = [PollFd::new(&stdout, PollFlags::HUP)];
+        let is_closed = |flags: PollFlags| flags.intersects(PollFlags::ERR | PollFlags::HUP);
+        if retry_on_intr(|| poll(&mut pipe, None)).is_ok() && is_closed(pipe[0].revents()) {
+            std::process::exit(0);
+        }
+    });
 }

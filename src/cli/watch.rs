@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::store::Home;
+use crate::system::descriptors;
 use crate::watcher;
 
 #[derive(clap::Args)]
@@ -13,6 +14,12 @@ pub struct Args {
     /// Leave the terminal's session, as a watcher started on demand does
     #[arg(long, hide = true)]
     detach: bool,
+    /// Stand in for a watcher that does not answer, and replace it if it stays silent
+    #[arg(long, hide = true)]
+    rescue: bool,
+    /// The same, but never replace it
+    #[arg(long, hide = true)]
+    stand_in: bool,
 }
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
@@ -20,12 +27,17 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         let stopped = watcher::stop(home)?;
         return super::print(if stopped { "The watcher has stopped.\n" } else { "No watcher is running.\n" });
     }
-    if args.detach {
+    let detached = args.detach || args.rescue || args.stand_in;
+    if detached {
+        descriptors::leave_starter();
         _ = rustix::process::setsid();
         // Its folder would otherwise stay busy, and could not be unmounted.
         _ = std::env::set_current_dir("/");
     }
-    if !watcher::run(home)? {
+    if (args.rescue || args.stand_in) && !watcher::rescue::run(home, args.rescue)? {
+        return Ok(());
+    }
+    if matches!(watcher::run(home, detached)?, watcher::Ending::Superfluous) {
         super::print("A watcher is running already; `burgee watch --stop` stops it.\n")?;
     }
     Ok(())

@@ -68,7 +68,7 @@ impl Config {
 }
 
 fn source(home: &Home) -> anyhow::Result<String> {
-    Ok(file::read_text(&home.config_file(), MAX_BYTES)?.unwrap_or_default())
+    Ok(file::read_users(&home.config_file(), MAX_BYTES)?.unwrap_or_default())
 }
 
 /// Whether config.toml gives a dotted key a value, rather than leaving it to its default.

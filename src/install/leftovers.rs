@@ -1,24 +1,24 @@
 //! What burgee keeps for itself, and deletes when it is uninstalled.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::store::{Home, atomic};
 use crate::system::file;
 
-/// Named one by one: `BURGEE_HOME` can be any folder, and the user's own choices are kept beside these.
+/// Named one by one: `BURGEE_HOME` can be any directory, and the user's own choices are kept beside these.
 const DISPOSABLE: &[&str] = &[
     "bin-path",
     "burgee.log",
     "burgee.log.old",
-    "chimes",
     "config.lock",
+    "desktop.json",
     "helpers.json",
     "install.json",
     "jumps.json",
     "launches.json",
-    "requests",
-    "spool",
+    "refused.json",
+    "rescue.lock",
     "state.json",
     "tmux.json",
     "told.json",
@@ -26,25 +26,49 @@ const DISPOSABLE: &[&str] = &[
     "usage-quota.lock",
     "usage.json",
     "watcher.lock",
+    "watcher.replaced",
+    "watcher.silent",
+    "watcher.sock",
     "watcher.starting",
-    "widget",
-    "wrapped",
 ];
 const USERS: [&str; 3] = ["alerts.json", "kept.json", "tidy.json"];
 
-/// Returns the folders that still hold something.
+/// Whether a file of this name is burgee's.
+type IsOurs = fn(&str) -> bool;
+
+/// Only these files go, and each directory if that empties it.
+const DIRS: [(&str, IsOurs); 5] = [
+    ("chimes", |name| ["rise.wav", "settle.wav"].contains(&name)),
+    ("requests", |name| name.split('.').next().is_some_and(|id| id.len() == 24 && hex::decode(id).is_ok())),
+    ("spool", |name| {
+        name.ends_with(".lost")
+            || name.split('-').next().is_some_and(|time| time.len() == 16 && time.parse::<u64>().is_ok())
+    }),
+    ("widget", |name| name == "feed.json"),
+    ("wrapped", |name| name.ends_with(".json") || name.ends_with(".lock")),
+];
+
+/// Returns the directories that still hold something.
 pub fn sweep(home: &Home) -> Vec<PathBuf> {
-    for path in file::list(&home.state) {
-        let name = file::name(&path);
+    remove(&home.state, |name| {
         let locked = name.strip_suffix(".lock").map(|stem| format!("{stem}.json")).unwrap_or_default();
-        let is_lock = DISPOSABLE.iter().chain(&USERS).any(|document| *document == locked);
-        if DISPOSABLE.contains(&name) || is_lock || name.starts_with(atomic::TEMPORARY_PREFIX) {
-            _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
-        }
+        DISPOSABLE.contains(&name) || DISPOSABLE.iter().chain(&USERS).any(|document| *document == locked)
+    });
+    for (name, is_ours) in DIRS {
+        remove(&home.state.join(name), is_ours);
+        _ = fs::remove_dir(home.state.join(name));
     }
     _ = fs::remove_dir(super::change::backups(home));
     let mut kept = vec![home.config.clone(), home.state.clone()];
     kept.dedup();
-    kept.retain(|folder| fs::remove_dir(folder).is_err() && folder.exists());
+    kept.retain(|dir| fs::remove_dir(dir).is_err() && dir.exists());
     kept
+}
+
+fn remove(dir: &Path, is_ours: IsOurs) {
+    for path in file::list(dir) {
+        if is_ours(file::name(&path)) || file::name(&path).starts_with(atomic::TEMPORARY_PREFIX) {
+            _ = fs::remove_file(path);
+        }
+    }
 }

@@ -113,7 +113,10 @@ impl Machine {
         let (config, _) = Config::load(home);
         let mut board = Stored::load(home).unwrap_or_default().board;
         let waiting = spool::pending(home);
-        waiting.iter().flat_map(|record| spool::read(record)).for_each(|event| board.note_account(&event));
+        waiting
+            .iter()
+            .flat_map(|record| spool::read(home, record).unwrap_or_default())
+            .for_each(|event| board.note_account(&event));
         accounts::discover(home, &config, &mut board);
         Ok(Self {
             home: home.clone(),

@@ -1,8 +1,6 @@
 //! What a template sees: the view, and a few things besides.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -23,9 +23,7 @@ pub mod theme;
 mod to_value;
 mod value;
 
-use std::borrow::Cow;
 use std::cell::RefCell;
-use std::io::IsTerminal;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;

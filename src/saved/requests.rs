@@ -66,7 +66,12 @@ impl PendingRequest {
             std::thread::sleep(Duration::from_millis(5));
         }
         // The hook removes an answer that it takes, so one that is still here can be taken back.
-        Ok(fs::remove_file(&answer).is_err())
+        match fs::remove_file(&answer) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(true),
+            removed => {
+                removed.map(|()| false).with_context(|| format!("cannot take {} back", answer.display()))
+            }
+        }
     }
 
     /// For the hook: the answer that has been given, if any.

@@ -27,6 +27,7 @@ impl Document for Silences {
     const FILE: &str = "alerts.json";
     const VERSION: u32 = 1;
     const PRECIOUS: bool = true;
+    const CHOICES: bool = true;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -38,6 +38,8 @@ facts! {
     /// Empty once it has left the repository.
     branch: String,
     git: Git,
+    /// Git has since failed to say, so `git` is out of date.
+    git_unknown: bool,
     transcript: PathBuf,
     /// The agent's config folder, which stands for the account.
     config_dir: PathBuf,
@@ -86,6 +88,12 @@ impl Facts {
         let other_process = !both_shared && pids.is_some_and(|(known, new)| known != new);
         let names_a_terminal = newer.terminal.is_some() || newer.reported == Some(true);
         other_process || (names_a_terminal && (&newer.terminal, &newer.pane) != (&self.terminal, &self.pane))
+    }
+}
+
+impl Facts {
+    pub fn known_git(&self) -> Option<Git> {
+        self.git.filter(|_| self.git_unknown != Some(true))
     }
 }
 

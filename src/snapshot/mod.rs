@@ -1,26 +1,35 @@
-//! How commands get the current state, and change it.
+//! How commands get the current state: everything that a view is built from, loaded once.
 
-mod probe;
+mod changes;
+mod checkouts;
+mod disk;
+mod find;
+mod processes;
 mod refresh;
 mod saved;
+mod stored;
 mod transcripts;
+pub mod watcher;
 
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
 
-use anyhow::{Result, bail};
-use refresh::BoardOnly;
-pub use refresh::{Refresher, Stored};
+pub use changes::Changes;
+pub use checkouts::Trouble;
+pub use refresh::Refresher;
+use rustix::time::{ClockId, clock_gettime};
 use saved::Saved;
-use serde_json::Value;
+pub use stored::Stored;
+use watcher::{Request, Served, Silence};
 
-use crate::agents::{self, Sender};
 use crate::config::Config;
-use crate::session::{Board, Problem, Session, text};
-use crate::store::{Document, Home, log, spool, watcher_lock};
-use crate::system::clock;
+use crate::session::{Board, Event, Problem};
+use crate::store::{Document, Home, spool, watcher_lock};
+use crate::system::{clock, file};
 
-/// How long a render waits for the watcher to take in events that are already spooled.
-const WATCHER_PATIENCE: Duration = Duration::from_millis(60);
+/// A refresh that has used no processor time for three of these is blocked, not busy.
+const STALL_CHECK: Duration = Duration::from_millis(500);
 
 pub struct Snapshot {
     pub home: Home,
@@ -31,11 +40,6 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// Loads what goes with this board.
-    fn new(home: &Home, config: Config, board: Board, problems: Vec<Problem>) -> Self {
-        Self { saved: Saved::load(home, &config, &board), home: home.clone(), config, board, problems }
-    }
-
     /// With the default settings and nothing saved. No file is read.
     pub fn bare(board: Board) -> Self {
         Self {
@@ -47,71 +51,94 @@ impl Snapshot {
         }
     }
 
-    /// After this process has changed a saved file.
-    pub fn reloaded(&self) -> Self {
-        Self::new(&self.home, self.config.clone(), self.board.clone(), self.problems.clone())
-    }
-
     /// Reads every source now. Never fails: whatever goes wrong becomes a problem.
     pub fn refresh(home: &Home) -> Self {
-        Refresher::default().refresh(home).0
+        match watcher::ask(home, Request::Flush) {
+            Ok(Some(served)) => Self::served(home, served),
+            Ok(None) => Self::work_out(home, None, false),
+            Err(silence) => Self::without_watcher(home, silence, None),
+        }
     }
 
-    /// For renders. With a live watcher it reads what that has stored, and no source.
+    /// For renders: the watcher's board, if it answers at once.
     pub fn load_cached(home: &Home) -> Self {
-        if !watcher_lock::is_held(home) {
-            return Self::refresh(home);
+        match watcher::ask(home, Request::Board) {
+            Ok(served) => Self::served(home, served),
+            Err(silence) => Self::without_watcher(home, silence, None),
         }
-        if let Some(newest) = spool::pending(home).pop() {
-            let deadline = Instant::now() + WATCHER_PATIENCE;
-            while newest.exists() && Instant::now() < deadline {
-                std::thread::sleep(Duration::from_micros(200));
-            }
-        }
-        let Ok(BoardOnly { mut board }) = BoardOnly::load(home) else { return Self::refresh(home) };
-        board.advance(clock::now());
-        let (config, problems) = Config::load(home);
-        Self::new(home, config, board, problems)
     }
 
-    /// Records what Claude Code gave its status line, if that is news, and returns the snapshot with it applied.
-    pub fn with_status_line(home: &Home, input: &Value) -> Self {
-        let variables = &|name: &str| std::env::var(name).ok();
-        let caller = agents::with_status_line().caller(variables);
-        let sender = Sender { at: clock::now(), caller, variables, user_home: &home.user };
-        let mut snapshot = Self::load_cached(home);
-        let Some(event) = agents::with_status_line().status_line(input, &sender) else { return snapshot };
-        let session = snapshot.board.get(&event.key);
-        let recorded = session.and_then(|session| session.facts.status_digest);
-        if event.facts().any(|facts| facts.status_digest != recorded) {
-            if let Err(error) = spool::push(home, std::slice::from_ref(&event)) {
-                log::note(home, error.context("status line"));
-            }
-            let key = event.key.clone();
-            snapshot.board.note_account(&event);
-            snapshot.board.apply(event);
-            probe::checkouts(&mut snapshot.board, sender.at, |session| session.key == key);
-        }
+    /// Reads every source now, with one more event.
+    pub fn without_watcher(home: &Home, silence: Silence, event: Option<Event>) -> Self {
+        Self::work_out(home, event, silence == Silence::TimedOut || !watcher_lock::is_held(home))
+    }
+
+    fn served(home: &Home, Served { board, problems }: Served) -> Self {
+        let mut snapshot =
+            Self { home: home.clone(), config: Config::load(home).0, problems, ..Self::bare(board) };
+        snapshot.load_saved();
         snapshot
     }
 
-    /// The session with this id, `agent/id`, or unique start of an id. Ended sessions count.
-    pub fn find(&self, wanted: &str) -> Result<&Session> {
-        let wanted = wanted.trim();
-        let (agent, id) = wanted.split_once('/').map_or((None, wanted), |(agent, id)| (Some(agent), id));
-        let candidates = self.board.sessions().iter().filter(|session| {
-            let key = &session.key;
-            !id.is_empty() && agent.is_none_or(|agent| key.agent == agent) && key.id.as_str().starts_with(id)
+    /// On a thread, because an agent's own files may be on a dead mount too.
+    fn work_out(home: &Home, event: Option<Event>, is_unheard: bool) -> Self {
+        let (sender, finished) = mpsc::channel();
+        let own_home = home.clone();
+        let started = std::thread::Builder::new().spawn(move || {
+            let mut refresher = Refresher::new(&own_home, None);
+            refresher.is_unheard = is_unheard;
+            event.into_iter().for_each(|event| refresher.deliver(event));
+            refresher.take_in(&Changes::everything());
+            refresher.save();
+            refresher.snapshot.load_saved();
+            _ = sender.send(refresher.snapshot);
         });
-        let (exact, partial): (Vec<_>, Vec<_>) =
-            candidates.partition(|session| session.key.id.as_str() == id);
-        let wanted = text::flatten(wanted);
-        match &if exact.is_empty() { partial } else { exact }[..] {
-            [session] => Ok(session),
-            [] => bail!("no session has the id '{wanted}'; it may have closed. `burgee` lists the sessions"),
-            [first, second, ..] => {
-                bail!("'{wanted}' fits both {} and {}; give more of the id", first.key, second.key)
+        let (mut spent, mut idle_checks) = (time_on_other_threads(), 0);
+        while started.is_ok() && idle_checks < 3 {
+            match finished.recv_timeout(STALL_CHECK) {
+                Ok(snapshot) => return snapshot,
+                Err(mpsc::RecvTimeoutError::Disconnected) => break,
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
             }
+            let before = std::mem::replace(&mut spent, time_on_other_threads());
+            idle_checks = if spent - before < 50_000 { idle_checks + 1 } else { 0 };
         }
+        Self::from_hooks_alone(home)
     }
+
+    /// The stored board and the spool, with no agent's file read.
+    fn from_hooks_alone(home: &Home) -> Self {
+        let (mut board, progress) = Stored::load(home).unwrap_or_default().split();
+        for record in
+            spool::pending(home).iter().filter(|record| !progress.applied.contains(file::name(record)))
+        {
+            spool::read(home, record).unwrap_or_default().into_iter().for_each(|event| board.apply(event));
+        }
+        board.advance(clock::now());
+        let problem = Problem::new(
+            "state",
+            "the agents' files cannot be read, so sessions may be out of date; is a disk or mount stuck?",
+        );
+        Self::served(home, Served { board, problems: vec![problem] })
+    }
+
+    pub fn load_saved(&mut self) {
+        self.saved = Saved::load(&self.home, &self.config, &self.board);
+    }
+
+    /// After this process has changed a saved file.
+    pub fn reloaded(&self) -> Self {
+        Self::served(&self.home, Served { board: self.board.clone(), problems: self.problems.clone() })
+    }
+
+    /// The sessions' directories that the last refresh could not read.
+    pub fn unreadable_dirs(&self) -> Vec<(PathBuf, Trouble)> {
+        Stored::load(&self.home).unwrap_or_default().troubles.into_iter().collect()
+    }
+}
+
+/// In nanoseconds.
+fn time_on_other_threads() -> i64 {
+    let [process, thread] = [ClockId::ProcessCPUTime, ClockId::ThreadCPUTime].map(clock_gettime);
+    (process.tv_sec - thread.tv_sec) * 1_000_000_000 + process.tv_nsec - thread.tv_nsec
 }

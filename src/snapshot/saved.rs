@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Board, Config, Problem, Session};
+use super::{Board, Config, Problem};
 use crate::saved::arrangement::{Arrangement, Filing, Kept};
 use crate::saved::requests::PendingRequest;
 use crate::saved::silences::Silences;
 use crate::saved::usage::Fetched;
-use crate::session::Key;
+use crate::session::{Key, Session};
 use crate::store::{Document, Home, document};
 use crate::tools::sound::{self, Cue, Sound};
 

@@ -3,16 +3,22 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::Changes;
 use crate::agents;
 use crate::agents::tail::Cursor;
 use crate::session::{Board, Event, Facts, Key, Signal, Via};
 
-/// Covers the live sessions, and those that `events` are about to create.
-pub(super) fn read(board: &Board, cursors: &mut BTreeMap<String, Cursor>, events: &mut Vec<Event>) {
+/// Covers the files that have changed, and those that `events` name.
+pub(super) fn read(
+    board: &Board,
+    cursors: &mut BTreeMap<String, Cursor>,
+    events: &mut Vec<Event>,
+    changes: &Changes,
+) {
     let known = board.live().filter_map(|session| Some((&session.key, session.facts.transcript.as_deref()?)));
     let named =
         events.iter().filter_map(|event| Some((event, event.facts().find_map(|f| f.transcript.as_deref())?)));
-    let mut paths: BTreeMap<&Key, &Path> = known.collect();
+    let mut paths: BTreeMap<&Key, &Path> = known.filter(|(_, path)| changes.touches(path)).collect();
     let mut born_at = BTreeMap::new();
     for (event, path) in named {
         paths.insert(&event.key, path);

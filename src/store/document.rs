@@ -18,11 +18,13 @@ const SET_ASIDE: &str = "set-aside";
 pub trait Document: Serialize + DeserializeOwned + Default + Clone + PartialEq {
     const FILE: &str;
     const VERSION: u32;
-    /// The user made it and it cannot be rebuilt: sync each write, and never displace a newer version.
+    /// It cannot be rebuilt: sync each write, and never displace a newer version.
     const PRECIOUS: bool = false;
+    /// It holds the user's own choices, so even a damaged one is never displaced.
+    const CHOICES: bool = false;
 
     fn path(home: &Home) -> PathBuf {
-        home.state.join(Self::FILE)
+        if Self::PRECIOUS { &home.state } else { home.runtime() }.join(Self::FILE)
     }
 
     /// A missing file is the default value.
@@ -52,7 +54,9 @@ pub trait Document: Serialize + DeserializeOwned + Default + Clone + PartialEq {
         let path = Self::path(home);
         match read(home)? {
             Ok(document) => Ok(document),
-            Err(fault @ Fault::Newer(_)) if Self::PRECIOUS => bail!("{} {}", path.display(), fault.cause()),
+            Err(fault) if Self::CHOICES || (Self::PRECIOUS && matches!(fault, Fault::Newer(_))) => {
+                bail!("{} {}", path.display(), fault.cause())
+            }
             Err(fault) => {
                 let folder = home.state.join(SET_ASIDE);
                 create_private_dir(&folder)?;
@@ -68,12 +72,14 @@ pub trait Document: Serialize + DeserializeOwned + Default + Clone + PartialEq {
     fn save(&self, home: &Home) -> Result<()> {
         let bytes = serde_json::to_vec(&Versioned { version: Self::VERSION, data: self })?;
         let replace = if Self::PRECIOUS { atomic::replace_durably } else { atomic::replace };
-        replace(&Self::path(home), &bytes)
+        // The user may keep it in their dotfiles.
+        let path = if Self::CHOICES { file::resolve(&Self::path(home)) } else { Self::path(home) };
+        replace(&path, &bytes)
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Versioned<T> {
+pub struct Versioned<T> {
     pub version: u32,
     pub data: T,
 }
@@ -87,20 +93,29 @@ impl Fault {
     fn cause(&self) -> String {
         match self {
             Self::Newer(version) => format!("is in format {version}, from a newer burgee; upgrade this one"),
-            Self::Corrupt(error) => format!("is damaged ({error}); mend it or delete it"),
+            Self::Corrupt(error) => {
+                format!("is damaged ({error}); correct it, or move it away to start afresh")
+            }
         }
     }
 }
 
 fn read<D: Document>(home: &Home) -> Result<Result<D, Fault>> {
-    let Some(bytes) = file::read(&D::path(home), MAX_BYTES)? else { return Ok(Ok(D::default())) };
+    let Some(bytes) = file::read(&D::path(home), MAX_BYTES)? else {
+        if D::CHOICES {
+            file::refuse_dangling_link(&D::path(home))?;
+        }
+        return Ok(Ok(D::default()));
+    };
+    // An editor may have saved it, after the user corrected it.
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     // Checking the whole once is quicker than checking each string.
     let parsed: serde_json::Result<Versioned<D>> =
-        str::from_utf8(&bytes).map_err(serde::de::Error::custom).and_then(serde_json::from_str);
+        str::from_utf8(bytes).map_err(serde::de::Error::custom).and_then(serde_json::from_str);
     Ok(match parsed {
         Ok(Versioned { version, data }) if version <= D::VERSION => Ok(data),
         Ok(Versioned { version, .. }) => Err(Fault::Newer(version)),
-        Err(error) => match serde_json::from_slice::<Versioned<Option<IgnoredAny>>>(&bytes) {
+        Err(error) => match serde_json::from_slice::<Versioned<Option<IgnoredAny>>>(bytes) {
             Ok(Versioned { version, .. }) if version > D::VERSION => Err(Fault::Newer(version)),
             _ => Err(Fault::Corrupt(error)),
         },

@@ -36,6 +36,11 @@ impl Home {
         (self.config == self.state).then_some(&self.state)
     }
 
+    /// Holds what is true only of this machine's processes: the board, the spool and the watcher's files.
+    pub fn runtime(&self) -> &Path {
+        &self.state
+    }
+
     pub fn config_file(&self) -> PathBuf {
         self.config.join("config.toml")
     }

@@ -1,5 +1,6 @@
 //! Advisory locks between processes. The system releases one when its holder dies.
 
+use std::cell::Cell;
 use std::fs::{File, OpenOptions};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
@@ -9,6 +10,15 @@ use anyhow::{Context, Result, bail};
 use fs4::{FileExt, TryLockError};
 
 use super::home::with_parent;
+
+thread_local! {
+    static PATIENCE: Cell<Duration> = const { Cell::new(Duration::from_secs(5)) };
+}
+
+/// Shortens how long [`Lock::acquire`] waits on this thread, which must not be held up.
+pub fn limit_patience(patience: Duration) {
+    PATIENCE.set(patience);
+}
 
 /// Held until dropped.
 pub struct Lock(File);
@@ -32,9 +42,12 @@ impl Lock {
     }
 
     pub fn acquire(path: &Path) -> Result<Self> {
-        match Self::within(path, Duration::from_secs(10))? {
+        match Self::within(path, PATIENCE.get())? {
             Some(lock) => Ok(lock),
-            None => bail!("{} is held by another burgee process; try `burgee watch --stop`", path.display()),
+            None => bail!(
+                "{} is held by another process, perhaps a suspended one; resume or end it",
+                path.display()
+            ),
         }
     }
 

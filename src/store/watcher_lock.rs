@@ -15,6 +15,12 @@ use crate::system::file;
 pub struct Holder {
     pub process: Process,
     pub build: Build,
+    /// It was started on demand, so no person is waiting on it.
+    #[serde(default)]
+    pub detached: bool,
+    /// It has a socket. Without one, its silence means nothing.
+    #[serde(default)]
+    pub listens: bool,
 }
 
 /// The version, then the binary's time of change.
@@ -32,7 +38,7 @@ impl Build {
 }
 
 pub fn lock_path(home: &Home) -> PathBuf {
-    home.state.join("watcher.lock")
+    home.runtime().join("watcher.lock")
 }
 
 pub fn holder(lock: &File) -> Option<Holder> {
@@ -43,4 +49,13 @@ pub fn holder(lock: &File) -> Option<Holder> {
 
 pub fn is_held(home: &Home) -> bool {
     lock::held(&lock_path(home)).is_some()
+}
+
+/// The running watcher, once it has said who it is.
+pub fn current(home: &Home) -> Option<Holder> {
+    holder(&lock::held(&lock_path(home))?)
+}
+
+pub fn socket_path(home: &Home) -> PathBuf {
+    home.runtime().join("watcher.sock")
 }

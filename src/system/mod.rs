@@ -1,10 +1,13 @@
 //! The machine: its clock, files and processes.
 
+pub mod background;
 pub mod clock;
+pub mod descriptors;
 pub mod file;
 pub mod json;
 pub mod process;
 pub mod screen;
+pub mod worker;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 

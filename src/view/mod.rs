@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::outputs;
 use crate::config::sessions::Grouping;
 use crate::saved::arrangement::Color;
-use crate::session::{Millis, Problem, State, seconds};
+use crate::session::{Key, Millis, Problem, State, seconds};
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -149,6 +149,15 @@ impl View {
 /// Every row, hidden ones included, in no order.
 pub fn all_rows(snapshot: &Snapshot, now: Millis) -> Vec<Row> {
     marked(row::all(snapshot), snapshot, now)
+}
+
+/// One session's row as it is now, without building the others. Its names are those that it has in `view`.
+pub fn row_of(view: &View, snapshot: &Snapshot, key: &Key, now: Millis) -> Option<Row> {
+    let mut row = marked(vec![Row::of(snapshot.board.get(key)?, snapshot)], snapshot, now).pop()?;
+    if let Some(listed) = view.sessions.iter().find(|listed| listed.r#ref == row.r#ref) {
+        (row.label, row.short_id) = (listed.label.clone(), listed.short_id.clone());
+    }
+    Some(row)
 }
 
 /// Every conversation that can be resumed, hidden ones included, latest first.

@@ -217,7 +217,7 @@ impl Row {
             active_at: seconds(session.active_at),
             title: session.title().map(Into::into),
             project: facts.project.clone(),
-            git: facts.git.filter(|_| session.is_live() && branch.is_some()),
+            git: facts.known_git().filter(|_| session.is_live() && branch.is_some()),
             branch,
             cwd: facts.cwd.as_ref().and_then(|cwd| text::sanitize(&cwd.to_string_lossy(), text::DETAIL)),
             waiting_for: match state {

@@ -1,16 +1,22 @@
 use super::{Task, Tick};
 use crate::alerts::deliver::{Batch, Dispatcher, Route};
 use crate::alerts::{Decider, Notice, SentAlerts};
-use crate::saved::silences::Silences;
 use crate::session::Millis;
 use crate::snapshot::Snapshot;
 use crate::store::{Document, log};
 
 #[derive(Default)]
 pub struct Alerts {
+    news_since: Option<Millis>,
     decider: Option<Decider>,
     saved: SentAlerts,
     dispatcher: Dispatcher,
+}
+
+impl Alerts {
+    pub fn new(news_since: Option<Millis>) -> Self {
+        Self { news_since, ..Self::default() }
+    }
 }
 
 impl Task for Alerts {
@@ -19,7 +25,7 @@ impl Task for Alerts {
         let decider = self.decider.get_or_insert_with(|| {
             // Without the file, everything counts as found at start-up, which repeats nothing either.
             self.saved = SentAlerts::load(home).unwrap_or_default();
-            Decider::new(self.saved.clone())
+            Decider::new(self.saved.clone()).with_news_since(self.news_since)
         });
         let decision = decider.decide(view, board, &config.alerts, now);
         // Saved before it is sent: a crash between the two loses an alert rather than repeating it.
@@ -28,10 +34,10 @@ impl Task for Alerts {
             self.saved.save(home).unwrap_or_else(|error| log::note(home, error));
         }
         if !decision.alerts.is_empty() {
-            let silences = Silences::load(home).unwrap_or_default();
+            let silences = &snapshot.saved.silences;
             let notices = decision.alerts.into_iter().map(|(alert, row)| {
                 let pane = row.and_then(|row| board.get(&row.key()?)?.facts.pane.clone());
-                (Notice::new(alert, row, view, renderer, &silences, &config.alerts), pane)
+                (Notice::new(alert, row, view, renderer, silences, &config.alerts), pane)
             });
             self.dispatcher.dispatch(Batch { notices: notices.collect(), route: Route::of(snapshot) });
         }

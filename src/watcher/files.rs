@@ -1,10 +1,9 @@
 //! Keeps the widget feed and the user's own outputs current.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::mpsc::{self, Sender};
-use std::thread::JoinHandle;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
@@ -14,6 +13,8 @@ use crate::config::outputs::{Host, Output};
 use crate::render::Renderer;
 use crate::session::{Millis, seconds};
 use crate::store::{Home, atomic, log};
+use crate::system::screen::Screen;
+use crate::system::worker::Worker;
 use crate::system::{clock, digest};
 use crate::tools::program;
 use crate::view::View;
@@ -22,20 +23,23 @@ use crate::view::View;
 const HEARTBEAT: Millis = 5 * 60_000;
 /// Outputs may show ages, which move on without any event.
 const AGES_MOVE: Millis = 60_000;
+const RETRY_AFTER: Duration = Duration::from_secs(1);
 const COMMAND_DEADLINE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Files {
     fed_at: Millis,
     rendered_at: Millis,
+    is_failing: bool,
     /// By the output's place in the config.
     kept: BTreeMap<usize, Kept>,
 }
 
-#[derive(Default)]
+/// An output's file and its command each have a thread, since either can block.
 struct Kept {
+    file: Option<Worker<String>>,
+    command: Option<Worker<String>>,
     shown: Option<u64>,
-    runner: Option<(Sender<String>, JoinHandle<()>)>,
 }
 
 impl Task for Files {
@@ -49,14 +53,18 @@ impl Task for Files {
         }
         if due(self.fed_at, HEARTBEAT) || !home.feed().exists() {
             self.fed_at = now;
-            if let Err(error) = write_feed(home, &renderer.render_for(Host::Json, "widget", view, None).text)
-            {
+            let failure = write_feed(home, &renderer.render_for(Host::Json, "widget", view, None).text).err();
+            let was_failing = std::mem::replace(&mut self.is_failing, failure.is_some());
+            if let Some(error) = failure.filter(|_| !was_failing) {
                 log::note(home, error);
             }
         }
         if due(self.rendered_at, AGES_MOVE) {
             self.rendered_at = now;
             self.update(home, outputs, renderer, view);
+        }
+        if self.is_failing {
+            return Some(now + RETRY_AFTER.as_millis() as Millis);
         }
         let next_ages = (!outputs.is_empty()).then_some(self.rendered_at + AGES_MOVE);
         next_ages.into_iter().chain([self.fed_at + HEARTBEAT]).min().filter(|_| has_sessions)
@@ -66,12 +74,10 @@ impl Task for Files {
     fn stop(&mut self, home: &Home) {
         let config = Config::load(home).0;
         let nothing = View { schema: 1, generated_at: seconds(clock::now()), ..View::default() };
-        self.update(home, &config.outputs, &Renderer::new(home, &config), &nothing);
-        let runners = std::mem::take(&mut self.kept).into_values().filter_map(|kept| kept.runner);
-        let threads: Vec<_> = runners.map(|(_, thread)| thread).collect();
-        let deadline = clock::now() + 500;
-        while clock::now() < deadline && !threads.iter().all(JoinHandle::is_finished) {
-            std::thread::sleep(Duration::from_millis(5));
+        self.update(home, &config.outputs, &Renderer::for_screen(home, &config, Screen::default()), &nothing);
+        let deadline = Instant::now() + Duration::from_millis(500);
+        for Kept { file, command, .. } in std::mem::take(&mut self.kept).into_values() {
+            file.into_iter().chain(command).for_each(|worker| worker.finish(deadline));
         }
     }
 }
@@ -81,20 +87,22 @@ impl Files {
         for (index, output) in outputs.iter().enumerate() {
             let host = output.host.unwrap_or_else(|| Host::of(output.template()));
             let text = renderer.render_for(host, output.template(), view, None).text;
-            let file = output.file.as_ref().map(|file| home.user.join(home.expand(file)));
-            let kept = self.kept.entry(index).or_default();
-            if kept.shown.replace(digest(&text)) == kept.shown && file.as_deref().is_none_or(Path::exists) {
-                continue;
+            let kept = self.kept.entry(index).or_insert_with(|| Kept {
+                file: output
+                    .file
+                    .as_ref()
+                    .map(|file| file_writer(home.clone(), home.user.join(home.expand(file)))),
+                command: (!output.command.is_empty())
+                    .then(|| command_runner(home.clone(), output.command.clone())),
+                shown: None,
+            });
+            let is_new = kept.shown != Some(digest(&text));
+            kept.shown = Some(digest(&text));
+            if let Some(file) = &kept.file {
+                file.send(text.clone());
             }
-            if let Some(Err(error)) = file.map(|file| atomic::replace(&file, text.as_bytes())) {
-                log::note(home, error);
-            }
-            if !output.command.is_empty() {
-                _ = kept
-                    .runner
-                    .get_or_insert_with(|| runner(home.clone(), output.command.clone()))
-                    .0
-                    .send(text);
+            if let Some(command) = kept.command.as_ref().filter(|_| is_new) {
+                command.send(text);
             }
         }
     }
@@ -102,24 +110,40 @@ impl Files {
 
 fn write_feed(home: &Home, feed: &str) -> Result<()> {
     ensure!(serde_json::from_str::<serde::de::IgnoredAny>(feed).is_ok(), "the feed is not JSON: {feed}");
-    atomic::replace(&home.feed(), feed.as_bytes())
+    atomic::replace_or_remove(&home.feed(), feed.as_bytes())
 }
 
-/// Runs the command once at a time, on the newest output that it has been sent.
-fn runner(home: Home, command: Vec<String>) -> (Sender<String>, JoinHandle<()>) {
-    let (sender, texts) = mpsc::channel::<String>();
-    let thread = std::thread::spawn(move || {
-        while let Ok(text) = texts.recv() {
-            let text = texts.try_iter().last().unwrap_or(text);
-            let ran = program::command(&home, &command[0]).and_then(|mut program| {
-                program::run(program.args(&command[1..]), text.as_bytes(), COMMAND_DEADLINE)
-            });
-            if let Err(error) = ran {
-                log::note(&home, error.context("output command"));
-            }
+fn file_writer(home: Home, path: PathBuf) -> Worker<String> {
+    let (mut written, mut is_failing) = (None, false);
+    Worker::start(move |text: &String| {
+        if written == Some(digest(text)) && path.exists() {
+            return None;
         }
-    });
-    (sender, thread)
+        if written.is_none()
+            && let Some(dir) = path.parent()
+        {
+            atomic::sweep(dir);
+        }
+        let failure = atomic::replace_or_remove(&path, text.as_bytes()).err();
+        written = Some(digest(text));
+        let was_failing = std::mem::replace(&mut is_failing, failure.is_some());
+        if let Some(error) = failure.filter(|_| !was_failing) {
+            log::note(&home, error);
+        }
+        is_failing.then_some(RETRY_AFTER)
+    })
+}
+
+fn command_runner(home: Home, command: Vec<String>) -> Worker<String> {
+    Worker::start(move |text: &String| {
+        let run = |mut program: Command| {
+            program::run(program.args(&command[1..]), text.as_bytes(), COMMAND_DEADLINE)
+        };
+        if let Err(error) = program::command(&home, &command[0]).and_then(run) {
+            log::note(&home, error.context("output command"));
+        }
+        None
+    })
 }
 
 #[cfg(test)]

@@ -1,87 +1,18 @@
-//! Starting and stopping the watcher.
+//! Being the one watcher, and stopping it.
 
 use std::fs::{self, File};
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::os::unix::net::UnixListener;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use rustix::process::{Signal, kill_process};
 
-use super::{Home, Millis, clock};
-use crate::agents;
+use super::Home;
+use crate::snapshot::watcher::{START_TAKES, starting_path};
 use crate::store::lock::{self, Lock};
-use crate::store::watcher_lock::{Build, Holder, holder, lock_path};
-use crate::store::{create_private_dir, log};
-use crate::system::{file, process};
-
-/// A watcher that has not come up by now failed to, and another may be started.
-const START_TAKES: Millis = 3000;
-
-/// All that a started watcher inherits: a hook's environment holds API keys.
-const INHERITED: [&str; 24] = [
-    "HOME",
-    "USER",
-    "LOGNAME",
-    "PATH",
-    "LANG",
-    "TZ",
-    "TMPDIR",
-    "BURGEE_HOME",
-    "BURGEE_USAGE_URL",
-    "DISPLAY",
-    "WAYLAND_DISPLAY",
-    "XAUTHORITY",
-    "XDG_RUNTIME_DIR",
-    "DBUS_SESSION_BUS_ADDRESS",
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-    "HTTPS_PROXY",
-    "https_proxy",
-    "HTTP_PROXY",
-    "http_proxy",
-    "ALL_PROXY",
-    "all_proxy",
-    "NO_PROXY",
-    "no_proxy",
-];
-
-fn starting_path(home: &Home) -> PathBuf {
-    home.state.join("watcher.starting")
-}
-
-/// Starts a watcher, without waiting for it, unless one as new as this binary is running.
-pub fn ensure_running(home: &Home) {
-    if std::env::var_os("BURGEE_AUTOSTART").is_some_and(|value| value == "0") {
-        return;
-    }
-    let outdated = |lock: File| holder(&lock).is_some_and(|holder| holder.build < Build::ours());
-    if lock::held(&lock_path(home)).is_none_or(outdated)
-        && claim_start(home)
-        && let Err(error) = start()
-    {
-        log::note(home, error.context("cannot start the watcher"));
-    }
-}
-
-/// Of many hooks that find no watcher at the same moment, one starts it.
-fn claim_start(home: &Home) -> bool {
-    let marker = starting_path(home);
-    if marker.metadata().is_ok_and(|marker| (clock::now() - file::modified(&marker)).abs() > START_TAKES) {
-        _ = fs::remove_file(&marker);
-    }
-    create_private_dir(&home.state).and_then(|()| File::create_new(&marker)).is_ok()
-}
-
-fn start() -> Result<()> {
-    let names = INHERITED.iter().chain(agents::ALL.iter().flat_map(|agent| agent.variables_read()));
-    let inherited = names.filter_map(|name| Some((name, std::env::var_os(name)?)));
-    let mut watcher = Command::new(std::env::current_exe()?);
-    watcher.args(["watch", "--detach"]).env_clear().envs(inherited);
-    watcher.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    Ok(())
-}
+use crate::store::watcher_lock::{Build, Holder, holder, lock_path, socket_path};
+use crate::system::{clock, file, process};
 
 /// Returns whether there was a watcher, once it is gone.
 pub fn stop(home: &Home) -> Result<bool> {
@@ -107,34 +38,45 @@ pub fn stop(home: &Home) -> Result<bool> {
     }
 }
 
-fn signal_holder(lock: &File, forcibly: bool) -> bool {
+pub(super) fn signal_holder(lock: &File, forcibly: bool) -> bool {
     let alive = holder(lock).map(|holder| holder.process).filter(|held| process::is_alive(*held));
-    let signal = if forcibly { Signal::KILL } else { Signal::TERM };
-    alive.and_then(|held| process::pid(held.pid)).is_some_and(|pid| kill_process(pid, signal).is_ok())
+    let Some(pid) = alive.and_then(|held| process::pid(held.pid)) else { return false };
+    let sent = kill_process(pid, if forcibly { Signal::KILL } else { Signal::TERM }).is_ok();
+    // A suspended one would not act on it.
+    _ = kill_process(pid, Signal::CONT);
+    sent
 }
 
 /// The right to be the watcher.
 pub(super) struct Instance(Lock);
 
 impl Instance {
-    /// Takes over from an older watcher; `None` if one at least as new is running.
-    pub fn claim(home: &Home) -> Result<Option<Self>> {
+    /// Takes over from an older watcher; `None` if one at least as new is running. A path too long for a socket leaves it without one.
+    pub fn claim(home: &Home, detached: bool) -> Result<Option<(Self, Option<UnixListener>)>> {
         let path = lock_path(home);
         let older =
             lock::held(&path).filter(|lock| holder(lock).is_some_and(|held| held.build < Build::ours()));
         // A command that is checking for a watcher holds the lock for an instant.
         let patience = if older.is_some_and(|lock| signal_holder(&lock, false)) { 5000 } else { 100 };
         let lock = Lock::within(&path, Duration::from_millis(patience))?;
-        if let Some(lock) = &lock {
+        let claimed = lock.map(|lock| {
+            _ = fs::remove_file(socket_path(home));
+            let listener = UnixListener::bind(socket_path(home)).ok();
+            let process = process::identify(std::process::id());
             let us = serde_json::to_vec(&Holder {
-                process: process::identify(std::process::id()),
+                process,
                 build: Build::ours(),
+                detached,
+                listens: listener.is_some(),
             })?;
-            let written = lock.file().set_len(0).and_then(|()| lock.file().write_all_at(&us, 0));
+            // Written over the old text, which needs no new room on a full disk.
+            let written =
+                lock.file().write_all_at(&us, 0).and_then(|()| lock.file().set_len(us.len() as u64));
             written.with_context(|| format!("cannot write {}", path.display()))?;
-        }
+            Ok((Self(lock), listener))
+        });
         _ = fs::remove_file(starting_path(home));
-        Ok(lock.map(Self))
+        claimed.transpose()
     }
 
     /// False once the lock file has been deleted, which lets another watcher start.

@@ -1,113 +1,168 @@
-//! The watcher: refreshes when a file or process changes, and hands each result to its tasks.
+//! The watcher: refreshes when a file or process changes, hands the view to its tasks, and answers renders.
 
 mod alerts;
+mod arrangement;
 mod cycle;
+mod file_watch;
 mod files;
 mod git;
+mod headroom;
 mod instance;
+mod publisher;
+pub mod rescue;
 mod seen;
+mod server;
 mod swiftbar;
+mod task;
 mod tmux;
 mod triggers;
 mod usage;
+mod watchdog;
 
-use std::ops::ControlFlow;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use cycle::{Cycle, Due, Signals, Wake};
 use instance::Instance;
-pub use instance::{ensure_running, stop};
+pub use instance::stop;
+use publisher::Publisher;
+use rustix::process::{Signal, getpid, kill_process};
+use server::{Reply, Server};
+use task::{Task, Tick};
+use watchdog::Watchdog;
 
 use crate::agents;
-use crate::render::Renderer;
-use crate::session::{Millis, Problem};
+use crate::session::Millis;
 use crate::snapshot::Snapshot;
-use crate::store::{Home, log};
+pub use crate::snapshot::watcher::ensure_running;
+use crate::snapshot::watcher::{Request, Served, remember_desktop, start_rescue};
+use crate::store::log::{self, Incident};
+use crate::store::{Home, lock, watcher_lock};
 use crate::system::clock;
-use crate::system::screen::Screen;
 use crate::tools::program;
 use crate::view::View;
 
-/// The outcome of one refresh.
-pub struct Tick<'a> {
-    pub snapshot: &'a Snapshot,
-    pub view: &'a View,
-    pub renderer: &'a Renderer,
-    pub now: Millis,
-    /// The view, the config, a template or a theme differs from the last tick. True on the first.
-    pub changed: bool,
-    /// The config, a template or a theme does. True on the first.
-    pub restyled: bool,
+/// A watcher that is started on demand alerts of what began this shortly before: the event that started it.
+const NEWS_BEFORE_START: Millis = 15_000;
+const LOCK_PATIENCE: Duration = Duration::from_millis(50);
+
+pub enum Ending {
+    Stopped,
+    /// Another watcher was running already, or has taken over.
+    Superfluous,
 }
 
-/// Something that the watcher keeps up. It runs on the loop, so slow work belongs on a thread,
-/// which reports back through the spool.
-pub trait Task {
-    /// Runs after every refresh, and returns when it next wants to run even if nothing happens.
-    fn run(&mut self, tick: &Tick) -> Option<Millis>;
+/// Runs until it is told to stop.
+pub fn run(home: &Home, detached: bool) -> Result<Ending> {
+    let signals = Signals::new(!detached)?;
+    let runtime = signals.runtime.handle().clone();
+    let _context = runtime.enter();
+    let Some((mut instance, listener)) = Instance::claim(home, detached)? else {
+        return Ok(Ending::Superfluous);
+    };
+    let mut server = listener.map(Server::start).transpose()?;
+    prepare(home);
 
-    fn stop(&mut self, _home: &Home) {}
-}
-
-/// The most urgent come first.
-fn tasks() -> Vec<Box<dyn Task>> {
-    vec![
-        Box::<tmux::Push>::default(),
-        Box::<files::Files>::default(),
-        Box::<swiftbar::Refresh>::default(),
-        Box::<seen::Seen>::default(),
-        Box::<alerts::Alerts>::default(),
-        Box::<git::Changes>::default(),
-        Box::<usage::Usage>::default(),
-    ]
-}
-
-/// Runs until it is told to stop. Returns false at once if another watcher is running.
-pub fn run(home: &Home) -> Result<bool> {
-    let cycle = cycle::Cycle::new()?;
-    let Some(mut instance) = Instance::claim(home)? else { return Ok(false) };
-    std::panic::set_hook(Box::new({
-        let home = home.clone();
-        move |panic| log::note(&home, format_args!("watcher: {panic}"))
-    }));
-    _ = program::remember_helpers(home, agents::commands());
-    let mut tasks = tasks();
-    let mut listeners: Vec<_> = agents::ALL.iter().filter_map(|agent| agent.listener()).collect();
-    let mut shown: Option<View> = None;
-    let mut style: Option<(Renderer, Vec<Problem>)> = None;
-    let outcome = cycle.run(home, |snapshot, restyled| {
-        // The state folder was deleted, and the lock with it.
+    let mut publisher = Publisher::new(detached.then(|| clock::now() - NEWS_BEFORE_START));
+    let (mut cycle, watchdog) = (Cycle::new(home, signals, false), Watchdog::start(home));
+    let mut request = None;
+    while !cycle.is_homeless() {
+        // The state directory was deleted, or a rescue has displaced this watcher.
         if !instance.is_valid() {
-            let Some(again) = Instance::claim(home)? else { return Ok(ControlFlow::Break(())) };
-            instance = again;
+            let Some((again, listener)) = Instance::claim(home, detached)? else {
+                return Ok(Ending::Superfluous);
+            };
+            (instance, server) = (again, listener.map(Server::start).transpose()?);
+            cycle.start_afresh();
         }
-        let now = clock::now();
-        let mut view = View::of(snapshot, now);
-        let (renderer, faults) = style.take().filter(|_| !restyled).unwrap_or_else(|| {
-            let renderer = Renderer::for_screen(home, &snapshot.config, Screen::default()).remembering();
-            let faults = renderer.problems(&view);
-            (renderer, faults)
-        });
-        view.problems.extend_from_slice(&faults);
-        let changed = restyled || shown.as_ref().is_none_or(|shown| view.differs_from(shown));
-        let tick = Tick { snapshot, view: &view, renderer: &renderer, now, changed, restyled };
-        let next = tasks.iter_mut().filter_map(|task| task.run(&tick)).min();
-        listeners.iter_mut().for_each(|listener| listener.follow(home, &snapshot.board));
-        (shown, style) = (Some(view), Some((renderer, faults)));
-        Ok(ControlFlow::Continue(next))
-    });
-    tasks.iter_mut().for_each(|task| task.stop(home));
-    outcome.map(|()| true)
+        watchdog.turn_begins();
+        turn(home, &mut cycle, &mut publisher, request.take());
+        watchdog.turn_ends();
+        if cycle.is_out_of_descriptors() {
+            drop((cycle, server));
+            _ = std::fs::remove_file(home.feed());
+            publisher.tasks.iter_mut().for_each(|task| task.stop(home));
+            log::note(home, "the watcher has run out of file descriptors, and ends");
+            bail!("out of file descriptors; raise `ulimit -n`");
+        }
+        match cycle.wait(server.as_mut()) {
+            Wake::Change => {}
+            Wake::Request(asked, reply) => request = Some((asked, reply)),
+            Wake::Suspend => {
+                start_rescue(home);
+                _ = kill_process(getpid(), Signal::STOP);
+            }
+            Wake::Stop if instance.is_valid() => {
+                cycle.save();
+                break;
+            }
+            // The outputs are another watcher's now.
+            Wake::Stop => return Ok(Ending::Superfluous),
+        }
+    }
+    _ = std::fs::remove_file(watcher_lock::socket_path(home));
+    drop(server);
+    publisher.tasks.iter_mut().for_each(|task| task.stop(home));
+    Ok(Ending::Stopped)
+}
+
+fn prepare(home: &Home) {
+    let logged_in = home.clone();
+    std::panic::set_hook(Box::new(move |panic| {
+        log::count(&logged_in, Incident::Panic, format_args!("watcher: {panic}"))
+    }));
+    lock::limit_patience(LOCK_PATIENCE);
+    _ = program::remember_helpers(home, agents::commands());
+    _ = remember_desktop(home);
+}
+
+fn turn(home: &Home, cycle: &mut Cycle, publisher: &mut Publisher, request: Option<(Request, Reply)>) {
+    match &request {
+        Some((Request::Deliver(event), _)) => cycle.refresher.deliver(event.clone()),
+        Some((Request::StatusLine(line), _)) => cycle.refresher.deliver(line.event.clone()),
+        _ => {}
+    }
+    if let Some(Due { mut restyled }) = cycle.turn(request.is_some()) {
+        if std::fs::remove_file(rescue::stood_in_path(home)).is_ok() {
+            publisher.tasks.iter_mut().for_each(|task| task.forget_outputs());
+            restyled = true;
+        }
+        let next = publisher.publish(cycle.snapshot(), restyled);
+        cycle.publish_at(next);
+    }
+    let Some((request, reply)) = request else { return };
+    if matches!(request, Request::Flush) && cycle.refresher.holds_unsaved_events() {
+        cycle.save();
+    }
+    let snapshot = cycle.snapshot();
+    let served = || Served { board: &snapshot.board, problems: snapshot.problems.clone() };
+    match request {
+        Request::Ping => reply.send(&cycle.troubles()),
+        Request::Board => reply.send(&served()),
+        Request::Flush => reply.send(&cycle.refresher.holds_unsaved_events().then(served)),
+        Request::Deliver(_) => reply.send(&()),
+        Request::StatusLine(line) => reply.send(&publisher.status_line(snapshot, *line)),
+    }
 }
 
 /// Calls `show` now and at each change of the view, with or without a watcher.
 pub fn follow(home: &Home, mut show: impl FnMut(&Snapshot, &View) -> Result<()>) -> Result<()> {
+    let signals = Signals::new(false)?;
+    let runtime = signals.runtime.handle().clone();
+    let _context = runtime.enter();
+    let mut cycle = Cycle::new(home, signals, true);
     let mut shown: Option<View> = None;
-    cycle::Cycle::new()?.run(home, |snapshot, restyled| {
-        let view = View::of(snapshot, clock::now());
-        if restyled || shown.as_ref().is_none_or(|shown| view.differs_from(shown)) {
-            show(snapshot, &view)?;
-            shown = Some(view);
+    while !cycle.is_homeless() {
+        if let Some(Due { restyled }) = cycle.turn(false) {
+            let view = View::of(cycle.snapshot(), clock::now());
+            if restyled || shown.as_ref().is_none_or(|shown| view.differs_from(shown)) {
+                show(cycle.snapshot(), &view)?;
+                shown = Some(view);
+            }
         }
-        Ok(ControlFlow::Continue(None))
-    })
+        if matches!(cycle.wait(None), Wake::Stop) {
+            break;
+        }
+    }
+    Ok(())
 }

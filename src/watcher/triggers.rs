@@ -1,67 +1,72 @@
-//! What wakes the loop: a change to a file that a source reads, or the exit of an agent's process.
+//! What wakes the loop: a change to a file that a refresh reads, or the exit of an agent's process.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 use tokio::sync::Notify;
 use tokio::task::AbortHandle;
 
-use crate::session::{Board, Millis, Process};
-use crate::store::{Home, log, spool};
-use crate::system::{clock, process};
+use super::Home;
+use super::file_watch::{Change, FileWatch};
+use crate::agents::WatchList;
+use crate::session::{Board, Process};
+use crate::snapshot::Changes;
+use crate::store::spool;
+use crate::system::background::Waker;
+use crate::system::process;
+use crate::system::worker::Worker;
 
 /// A transcript gains many lines at once, and they are read together.
 const LOG_SETTLES_IN: Duration = Duration::from_millis(50);
-/// How often to look when the system has run out of watches.
-const POLL_EVERY: Millis = 1000;
-/// macOS refuses a higher limit on open files.
-const MAX_DESCRIPTORS: u64 = 10_240;
 
 pub struct Triggers {
-    home: Home,
     shared: Arc<Shared>,
-    watcher: Option<RecommendedWatcher>,
-    /// With each one's inode and birth: a replaced file needs a new watch.
-    watched: BTreeMap<PathBuf, Identity>,
+    files: FileWatch,
+    /// Projects' directories have a thread and a watch of their own, so that one which blocks stops no other kind.
+    projects: Option<Worker<BTreeSet<PathBuf>>>,
+    watched: WatchList,
     exits: HashMap<Process, AbortHandle>,
-    polling: bool,
+    is_complete: bool,
 }
-
-type Identity = (u64, Option<std::time::SystemTime>);
 
 #[derive(Default)]
 struct Shared {
     spool: PathBuf,
-    wanted: Mutex<BTreeSet<PathBuf>>,
-    /// Watches that ended with their file.
-    removed: Mutex<BTreeSet<PathBuf>>,
+    pending: Mutex<Pending>,
     now: Notify,
     soon: Notify,
 }
 
+#[derive(Default)]
+struct Pending {
+    changes: Changes,
+    /// A file has come, gone or been replaced, so the watches need renewing.
+    is_moved: bool,
+}
+
 impl Triggers {
     pub fn new(home: &Home) -> Self {
-        raise_descriptor_limit();
         let shared = Arc::new(Shared { spool: spool::dir(home), ..Shared::default() });
-        let listener = Arc::clone(&shared);
-        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
-        let watcher = RecommendedWatcher::new(move |event| listener.hear(event), config).ok();
         Self {
-            home: home.clone(),
+            files: shared.file_watch(),
             shared,
-            watcher,
-            watched: BTreeMap::new(),
+            projects: None,
+            watched: WatchList::default(),
             exits: HashMap::new(),
-            polling: false,
+            is_complete: false,
         }
+    }
+
+    pub fn waker(&self) -> Waker {
+        let shared = Arc::clone(&self.shared);
+        Arc::new(move |path| {
+            shared.hear(Change::Path { wanted: path, file: path, is_write: true, is_removal: false })
+        })
     }
 
     pub async fn fired(&self) {
@@ -70,50 +75,47 @@ impl Triggers {
             tokio::time::sleep(LOG_SETTLES_IN).await;
         };
         tokio::select! {
-            () = self.shared.now.notified() => {}
-            () = settled => {}
+        () = self.shared.now.notified() => {}
+        () = settled => {}
         }
     }
 
-    /// Watches exactly these paths and the board's processes. Says when to look again if it could not.
-    pub fn watch(&mut self, paths: BTreeSet<PathBuf>, board: &Board) -> Option<Millis> {
+    /// What has changed since the last call, and whether the watches need renewing.
+    pub fn take(&self) -> (Changes, bool) {
+        let Pending { changes, is_moved } = std::mem::take(&mut *self.shared.pending.lock().unwrap());
+        (changes, is_moved)
+    }
+
+    /// Whether every file is watched. If not, the loop has to look for itself.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    /// Watches exactly these paths and the board's processes.
+    pub fn watch(&mut self, wanted: WatchList, board: &Board, renew: bool) {
         self.watch_exits(board);
-        let complete = self.watch_paths(paths);
-        if !complete && !self.polling {
-            log::note(
-                &self.home,
-                "cannot watch every file, so looking each second; raise the limit on watches",
-            );
+        if renew || !self.is_complete || wanted.paths != self.watched.paths {
+            self.is_complete = self.files.watch(&wanted.paths);
         }
-        self.polling = !complete;
-        self.polling.then(|| clock::now() + POLL_EVERY)
+        if (renew && !wanted.project_paths.is_empty()) || wanted.project_paths != self.watched.project_paths {
+            let start = || {
+                let mut files = self.shared.file_watch();
+                // The sweep covers what cannot be watched.
+                Worker::start(move |paths| {
+                    files.watch(paths);
+                    None
+                })
+            };
+            self.projects.get_or_insert_with(start).send(wanted.project_paths.clone());
+        }
+        self.watched = wanted;
     }
 
-    fn watch_paths(&mut self, paths: BTreeSet<PathBuf>) -> bool {
-        let Some(watcher) = &mut self.watcher else { return false };
-        let targets: BTreeMap<_, _> = paths.iter().filter_map(|path| nearest_existing(path)).collect();
-        *self.shared.wanted.lock().unwrap() = paths;
-        let removed = std::mem::take(&mut *self.shared.removed.lock().unwrap());
-        let outdated = |path: &PathBuf, identity: &mut Identity| {
-            targets.get(path) != Some(identity) || removed.contains(path)
-        };
-        let stale: Vec<_> = self.watched.extract_if(.., outdated).collect();
-        stale.iter().for_each(|(path, _)| _ = watcher.unwatch(path));
-        let mut complete = true;
-        for (path, identity) in targets {
-            if self.watched.contains_key(&path) {
-                continue;
-            }
-            match watcher.watch(&path, RecursiveMode::NonRecursive) {
-                Ok(()) => {
-                    self.watched.insert(path, identity);
-                    // It may have changed between being read and being watched.
-                    self.shared.now.notify_one();
-                }
-                Err(_) => complete = false,
-            }
-        }
-        complete
+    /// Gives back every descriptor, until the next `watch`.
+    pub fn close(&mut self) {
+        self.files.close();
+        self.exits.drain().for_each(|(_, task)| task.abort());
+        (self.projects, self.watched, self.is_complete) = (None, WatchList::default(), false);
     }
 
     /// Where the system gives no notice, the sweep finds the exit.
@@ -124,11 +126,11 @@ impl Triggers {
             let shared = Arc::clone(&self.shared);
             let await_exit = async move {
                 match exit_notice(held) {
-                    Some(notice) => _ = notice.readable().await,
+                    Some(notice) if process::is_alive(held) => _ = notice.readable().await,
                     None if process::is_alive(held) => return,
-                    None => {}
+                    _ => {}
                 }
-                shared.now.notify_one();
+                shared.hear(Change::Unknown);
             };
             self.exits.entry(held).or_insert_with(|| tokio::spawn(await_exit).abort_handle());
         }
@@ -136,29 +138,39 @@ impl Triggers {
 }
 
 impl Shared {
-    fn hear(&self, event: notify::Result<notify::Event>) {
-        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
-            return self.now.notify_one();
-        };
-        let removal = matches!(event.kind, EventKind::Remove(_));
-        let wanted = self.wanted.lock().unwrap();
-        for path in &event.paths {
-            let leads_to_wanted =
-                wanted.range(path.clone()..).next().is_some_and(|next| next.starts_with(path));
-            if removal && leads_to_wanted {
-                self.removed.lock().unwrap().insert(path.clone());
+    fn file_watch(self: &Arc<Self>) -> FileWatch {
+        let shared = Arc::clone(self);
+        FileWatch::new(move |change| shared.hear(change))
+    }
+
+    fn hear(&self, change: Change) {
+        let mut pending = self.pending.lock().unwrap();
+        let bell = match change {
+            Change::Unknown => {
+                pending.changes.everything = true;
+                &self.now
             }
-            let concerns_us = match path.parent() {
+            Change::Path { wanted, file, is_removal, .. }
+                if wanted == self.spool && file.parent() == Some(wanted) =>
+            {
                 // Half-written records are no news, and neither is our own tidying.
-                Some(folder) if folder == self.spool => spool::is_record(path) && !removal,
-                folder => leads_to_wanted || folder.is_some_and(|folder| wanted.contains(folder)),
-            };
-            match path.extension() {
-                _ if !concerns_us => {}
-                Some(extension) if extension == "jsonl" => self.soon.notify_one(),
-                _ => self.now.notify_one(),
+                if is_removal || file.extension().is_some_and(|extension| extension == "part") {
+                    return;
+                }
+                &self.now
             }
-        }
+            Change::Path { wanted, file, is_write, .. } => {
+                pending.changes.paths.insert(wanted.into());
+                pending.is_moved |= !is_write;
+                if file.extension().is_some_and(|extension| extension == "jsonl") {
+                    &self.soon
+                } else {
+                    &self.now
+                }
+            }
+        };
+        drop(pending);
+        bell.notify_one();
     }
 }
 
@@ -167,19 +179,4 @@ fn exit_notice(held: Process) -> Option<AsyncFd<OwnedFd>> {
     let notice = process::exit_notice(process::pid(held.pid)?).ok()?;
     // SAFETY: an `OwnedFd` stays open, and the same, for as long as the `AsyncFd` owns it.
     unsafe { AsyncFd::register_with_interest(notice, Interest::READABLE) }.ok()
-}
-
-/// A path that does not exist yet will appear under this. Opening a FIFO or a device could hang.
-fn nearest_existing(path: &Path) -> Option<(PathBuf, Identity)> {
-    let (found, file) = path.ancestors().find_map(|path| Some((path, path.metadata().ok()?)))?;
-    (file.is_file() || file.is_dir()).then(|| (found.into(), (file.ino(), file.created().ok())))
-}
-
-/// Each watched process takes a descriptor, and on macOS each watched file too, out of 256 by default.
-fn raise_descriptor_limit() {
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = maximum.map_or(MAX_DESCRIPTORS, |maximum| maximum.min(MAX_DESCRIPTORS));
-    if current.is_some_and(|current| current < wanted) {
-        _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
-    }
 }

@@ -9,4 +9,5 @@ mod install;
 mod layers;
 mod release;
 mod render;
+mod resilience;
 mod usage;

@@ -15,7 +15,7 @@ const MAX_NOTE_BYTES: u64 = 64 << 10;
 const REGISTRY_VERSION: u64 = 1;
 const LEDGER_VERSION: u64 = 2;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Project {
     pub project_id: String,
     pub name: Option<String>,

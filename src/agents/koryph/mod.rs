@@ -2,6 +2,7 @@
 
 mod commands;
 mod ledger;
+mod look;
 mod project;
 mod quota;
 mod rows;
@@ -60,8 +61,15 @@ fn read(poll: &mut Poll, notes: &mut Notes) {
     let mut before = std::mem::take(&mut notes.projects);
     if home.is_dir() {
         let registry = home.join("registry.d");
-        let entries = file::list(&registry);
+        let listed = file::try_list(&registry);
         poll.watch_list.paths.insert(registry);
+        let entries = match listed {
+            Ok(entries) => entries,
+            Err(error) => {
+                notes.projects = before;
+                return poll.problems.push(error);
+            }
+        };
         for entry in &entries {
             let name = file::name(entry);
             if name.ends_with(".json") && !name.starts_with('.') {

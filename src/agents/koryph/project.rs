@@ -1,16 +1,16 @@
 //! Follows one project's latest run, and reports only what changed, so that a failure once seen stays seen.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{self, Project, Run};
+use super::ledger::{Project, Run};
+use super::look::{Ledger, Look, look, same_process};
 use super::rows::{self, Observed, Row};
 use crate::agents::Poll;
 use crate::session::{Event, Millis, Process, SessionId, Signal, Via};
-use crate::system::file::{self, Stamp};
 use crate::system::{digest, process};
 
 /// No file changes when a process dies, so live ones are checked this often.
@@ -59,19 +59,33 @@ impl Memory {
 
 pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
     let Some(project) = Project::read(entry)? else { return Ok(Memory::default()) };
-    poll.watch_list.paths.insert(project.runs());
-    let Some(path) = project.latest_ledger(&mut poll.watch_list.paths) else { return Ok(Memory::default()) };
-    let Ok(metadata) = path.metadata() else { return Ok(before) };
-    let changed_at = file::modified(&metadata);
-    // The lock first: an engine that finishes well writes its ledger and then lets go.
-    let engine = project.engine_pid().map(|pid| same_process(before.engine, pid));
-    let engine_alive = engine.is_some_and(process::is_alive);
-    let stamp = digest(&(&path, Stamp::of(&metadata), &project.name, engine_alive));
-    if let Some(until) = before.resting_until.filter(|until| stamp == before.stamp && poll.now < *until) {
-        wake_at(poll, until);
-        return Ok(before);
+    let runs = project.runs();
+    let resting = before.resting_until.filter(|until| poll.now < *until);
+    let (own, known_engine, unchanged) = (project.clone(), before.engine, resting.map(|_| before.stamp));
+    let is_late = poll.background.age(&runs).is_some();
+    poll.background.start(&runs, move || look(&own, known_engine, unchanged));
+    let looked = poll.background.collect::<(BTreeSet<PathBuf>, Result<Look>)>(&runs, poll.patience);
+    poll.watch_list.project_paths.insert(runs);
+    if is_late || looked.is_none() {
+        poll.watch_list.look_again_at(poll.now + PULSE);
     }
-    let Some(run) = Run::read(&path)? else { return Ok(before) };
+    let Some((watched, looked)) = looked else { return Ok(before) };
+    poll.watch_list.project_paths.extend(watched);
+    let Ledger { run, stamp, changed_at, engine, engine_alive, mut progress } = match looked {
+        Ok(Look::Read(ledger)) => ledger,
+        Ok(Look::NoRun) => return Ok(Memory::default()),
+        Ok(Look::Unchanged) => {
+            wake_at(poll, resting.unwrap_or(Millis::MAX));
+            return Ok(before);
+        }
+        // A failed read says nothing against the rows, as a damaged ledger does.
+        Err(error) if error.downcast_ref::<std::io::Error>().is_some() => {
+            poll.problems.push(error);
+            poll.watch_list.look_again_at(poll.now + PULSE);
+            return Ok(before);
+        }
+        Err(error) => return Err(error),
+    };
 
     let mut memory = Memory { stamp, engine, ..Memory::default() };
     let mut rows = Vec::from_iter(rows::of_run(&project, &run, engine_alive));
@@ -83,7 +97,7 @@ pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
         });
         memory.agents.extend(agent.map(|agent| (phase_id.clone(), agent)));
         let zombie = agent.and_then(|agent| agent.overdue_at).is_some_and(|overdue| overdue <= poll.now);
-        let progress = (running && !zombie).then(|| ledger::progress(&path, phase_id)).flatten();
+        let progress = progress.remove(phase_id).filter(|_| !zombie);
         rows.extend(rows::of_slot(&project, phase_id, slot, Observed { engine_alive, zombie, progress }));
     }
 
@@ -131,11 +145,6 @@ fn wake_at(poll: &mut Poll, at: Millis) {
     if at < Millis::MAX {
         poll.watch_list.look_again_at(at);
     }
-}
-
-/// Keeps the start time first seen, so that a reused pid does not pass for the process.
-fn same_process(known: Option<Process>, pid: u32) -> Process {
-    known.filter(|known| known.pid == pid).unwrap_or_else(|| process::identify(pid))
 }
 
 fn check(known: Option<Agent>, pid: u32, engine_alive: bool, now: Millis) -> Agent {

@@ -9,13 +9,16 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::agents::{self, fields};
+use crate::agents::{self, Sender, fields};
 use crate::config::outputs::Host;
 use crate::render::{Renderer, StatusLine};
 use crate::session::text;
 use crate::snapshot::Snapshot;
+use crate::snapshot::watcher::{Request, StatusLineRequest, ask, environment};
 use crate::store::Home;
-use crate::system::{clock, json};
+use crate::store::log::{self, Incident};
+use crate::system::screen::Screen;
+use crate::system::{clock, descriptors, json};
 use crate::tools::git;
 use crate::view::{Row, View};
 use crate::watcher;
@@ -24,10 +27,6 @@ const LAST_RESORT: &str = "burgee\n";
 const MAX_COPY_BYTES: usize = 1 << 20;
 
 pub fn run(args: &[OsString]) {
-    std::panic::set_hook(Box::new(|_| {
-        _ = super::print(LAST_RESORT);
-        std::process::exit(0);
-    }));
     // A wrapped command that leads back here would never end.
     if std::env::var_os(wrap::INSIDE).is_some() {
         return;
@@ -36,27 +35,59 @@ pub fn run(args: &[OsString]) {
     let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
     let args: Vec<&str> = args.iter().map(AsRef::as_ref).collect();
     let command = match args[..] {
-        [wrap::RUN, command] => return wrap::run(&home, command, Input::read()),
+        [wrap::RUN, command] => {
+            descriptors::leave_starter();
+            return wrap::run(&home, command, Input::read());
+        }
         ["--help" | "-h"] => return drop(super::print(super::outputs::status_line_help())),
         ["--wrap", command, ..] => Some(command),
         [option, ..] => option.strip_prefix("--wrap="),
         [] => None,
     };
-    _ = super::print(draw(&home, command.filter(|command| !command.trim().is_empty())));
+    let logged_in = home.clone();
+    std::panic::set_hook(Box::new(move |panic| {
+        log::count(&logged_in, Incident::Panic, format_args!("status line: {panic}"))
+    }));
+    let line = std::panic::catch_unwind(|| draw(&home, command.filter(|command| !command.trim().is_empty())));
+    _ = super::print(line.as_deref().unwrap_or(LAST_RESORT));
     watcher::ensure_running(&home);
 }
 
+/// The watcher draws it if it can: that has the view and the templates ready, however many sessions there are.
 fn draw(home: &Home, command: Option<&str>) -> String {
     let input = Input::read();
-    let wrapped = command.map(|command| wrap::start(home, command, &input));
-    let snapshot = Snapshot::with_status_line(home, &input.value);
-    let view = View::of(&snapshot, clock::now());
-    let mut line = describe(&view, input.value);
-    line.wrapped = wrapped.and_then(wrap::Started::output);
-    let renderer = Renderer::new(home, &snapshot.config).remembering();
-    let text = renderer.render_for(Host::StatusLine, "statusline", &view, Some(&line)).text;
+    let started = command.map(|command| wrap::start(home, command, &input));
+    let (agent, variables) = (agents::with_status_line(), &|name: &str| std::env::var(name).ok());
+    let sender =
+        Sender { at: clock::now(), caller: agent.caller(variables), variables, user_home: &home.user };
+    let event = agent.status_line(&input.value, &sender);
+    let wrapped = started.and_then(wrap::Started::output);
 
-    text
+    let snapshot = match event {
+        None => Snapshot::load_cached(home),
+        Some(event) => {
+            let mut cleaned = input.value.clone();
+            clean(&mut cleaned);
+            let request = StatusLineRequest {
+                event: event.clone(),
+                input: cleaned,
+                wrapped: wrapped.clone(),
+                screen: Screen::of_process(),
+                environment: environment(),
+            };
+            match ask(home, Request::StatusLine(request.into())) {
+                Ok(Some(line)) => return line,
+                Ok(None) => Snapshot::load_cached(home),
+                Err(silence) => Snapshot::without_watcher(home, silence, Some(event)),
+            }
+        }
+    };
+    let view = View::of(&snapshot, clock::now());
+    let line = StatusLine { wrapped, ..describe(&view, input.value) };
+    Renderer::new(home, &snapshot.config)
+        .remembering()
+        .render_for(Host::StatusLine, "statusline", &view, Some(&line))
+        .text
 }
 
 /// A session that the view does not list still has a model and a folder.

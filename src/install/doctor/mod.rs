@@ -37,6 +37,7 @@ pub fn examine(machine: &Machine) -> Vec<Finding> {
     files::projects(machine, &snapshot.board, report.about("Projects"));
     running::events(&snapshot, report.about("Events"));
     running::watcher(&snapshot, report.about("Watcher"));
+    running::directories(&snapshot, report.about("Directories"));
     running::log(&snapshot.home, report.about("Log"));
     running::outputs(&snapshot, report.about("Config, templates and sources"));
     running::usage(&snapshot, report.about("Plan usage"));

@@ -1,15 +1,18 @@
 //! What happens once it is installed: events, the watcher and the outputs.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::{Level, Report};
 use crate::render::{Renderer, check};
 use crate::session::{Millis, Problem, State, seconds};
-use crate::snapshot::Snapshot;
+use crate::snapshot::watcher::ping;
+use crate::snapshot::{Snapshot, Trouble};
 use crate::store::log::{self, Incident};
 use crate::store::{Home, watcher_lock};
 use crate::system::{clock, file};
 use crate::view::View;
+use crate::watcher::rescue;
 use crate::{agents, usage};
 
 /// The feed is rewritten every five minutes while there are sessions.
@@ -51,8 +54,17 @@ pub fn events(snapshot: &Snapshot, report: &mut Report) {
 pub fn watcher(snapshot: &Snapshot, report: &mut Report) {
     let home = &snapshot.home;
     let has_sessions = snapshot.board.live().next().is_some();
-    if watcher_lock::is_held(home) {
+    if let Some((holder, cause)) = rescue::diagnose(home) {
+        let message = format!(
+            "it {cause} (pid {}), so there are no alerts, and tmux and the widget lag",
+            holder.process.pid
+        );
+        report.fault(message, "run `burgee watch --stop`; the next hook starts another");
+    } else if watcher_lock::is_held(home) {
         report.ok("running");
+        for trouble in ping(home, Duration::from_secs(1)).unwrap_or_default() {
+            report.add(Level::Fault, trouble.message, None);
+        }
         let written = home.feed().metadata().map(|feed| file::modified(&feed));
         if let Some(written) =
             written.ok().filter(|at| has_sessions && clock::now() - at > FEED_IS_STALE_AFTER)
@@ -67,6 +79,13 @@ pub fn watcher(snapshot: &Snapshot, report: &mut Report) {
         report.add(Level::Note, "not running, so there are no alerts and tmux is not updated", Some(fix));
     } else {
         report.ok("not running, and not needed until a session starts");
+    }
+}
+
+pub fn directories(snapshot: &Snapshot, report: &mut Report) {
+    for (dir, _) in snapshot.unreadable_dirs().iter().filter(|(_, trouble)| *trouble == Trouble::Silent) {
+        let fix = "reconnect its mount or, on macOS, answer the request for access to it";
+        report.fault(format!("{} does not answer, so its sessions have no branch", dir.display()), fix);
     }
 }
 

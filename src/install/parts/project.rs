@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -11,12 +12,22 @@ use crate::install::Machine;
 use crate::install::change::{read, split_bom};
 use crate::install::doctor::Report;
 use crate::session::Board;
+use crate::system::background::Background;
 use crate::system::file;
+
+const ANSWERS_WITHIN: Duration = Duration::from_secs(1);
 
 /// Looks in the current folder and in those of the agent's open sessions.
 pub fn examine(machine: &Machine, board: &Board, agent: &str, setup: &Setup, report: &mut Report) {
     let sessions = board.live().filter(|session| session.key.agent == agent);
     let open = sessions.filter_map(|session| session.facts.launch_dir.clone().or(session.facts.cwd.clone()));
+    let mut background = Background::default();
+    let open = open.collect::<BTreeSet<_>>().into_iter().filter(|dir| {
+        // It may be on a dead mount.
+        let own = dir.clone();
+        background.start(dir, move || own.read_dir().is_ok());
+        background.collect(dir, ANSWERS_WITHIN) == Some(true)
+    });
     let with_root = |dir: PathBuf| {
         let root = dir.ancestors().find(|above| above.join(".git").exists()).map(PathBuf::from);
         root.into_iter().chain([dir])

@@ -21,11 +21,16 @@ impl Document for Kept {
     const FILE: &str = "kept.json";
     const VERSION: u32 = 1;
     const PRECIOUS: bool = true;
+    const CHOICES: bool = true;
 }
 
 /// Files the sessions that were expected, drops marks that have run out, and copies what has ended.
 /// Takes no lock and writes nothing unless there is something to do.
 pub fn keep_up(home: &Home, board: &Board, now: Millis) -> Result<()> {
+    // With the arrangement moved away to be corrected, every copy would look unwanted.
+    if !Arrangement::path(home).exists() {
+        return Ok(());
+    }
     let before = Arrangement::load(home)?;
     let mut arrangement = before.clone();
     arrangement.catch_up(board, now);

@@ -33,6 +33,7 @@ impl Document for Arrangement {
     const FILE: &str = "tidy.json";
     const VERSION: u32 = 1;
     const PRECIOUS: bool = true;
+    const CHOICES: bool = true;
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

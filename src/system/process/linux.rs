@@ -15,9 +15,11 @@ pub fn info(pid: u32) -> Option<Info> {
     let stat = String::from_utf8_lossy(&stat[..length]);
     let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
     let mut fields = rest.split_ascii_whitespace();
+    let state = fields.next()?;
     Some(Info {
         name: name.into(),
-        zombie: matches!(fields.next()?, "Z" | "X"),
+        zombie: matches!(state, "Z" | "X"),
+        stopped: state == "T",
         parent: fields.next()?.parse().ok()?,
         started: fields.nth(17)?.parse().ok()?,
     })

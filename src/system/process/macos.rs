@@ -35,6 +35,7 @@ pub fn info(pid: u32) -> Option<Info> {
         parent: info.pbi_ppid,
         started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
         zombie: info.pbi_status == libc::SZOMB,
+        stopped: info.pbi_status == libc::SSTOP,
     })
 }
 

@@ -19,6 +19,8 @@ pub struct Info {
     /// Clock ticks since boot on Linux; Unix microseconds on macOS.
     pub started: u64,
     pub zombie: bool,
+    /// By a signal, as after Ctrl-Z.
+    pub stopped: bool,
 }
 
 /// A process's arguments and environment. Never store or log one: it holds secrets.
@@ -53,6 +55,11 @@ pub fn is_alive(process: Process) -> bool {
         Some(info) => !info.zombie && process.started.is_none_or(|started| started == info.started),
         None => pid(process.pid).is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH)),
     }
+}
+
+pub fn is_stopped(process: Process) -> bool {
+    info(process.pid)
+        .is_some_and(|info| info.stopped && process.started.is_none_or(|started| started == info.started))
 }
 
 /// Blocks until the process has gone; `None` if the system will not tell.

@@ -40,19 +40,25 @@ impl Task for Push {
             if tick.restyled || (recheck && tick.renderer.library().users().next().is_some()) {
                 *marks = Marks::default();
             }
-            if link.take_news() | tick.changed || recheck {
+            let has_news = link.take_news();
+            if has_news || tick.changed || recheck {
                 let counts = counts.get_or_insert_with(|| tick.renderer.render("tmux", tick.view));
                 let mut options = marks.draw(tick, &socket, &link.layout);
                 let has_panes = !options.is_empty();
                 options.insert(Scope::Global, counts.clone());
                 options.retain(|_, value| !value.is_empty());
-                let unplaced =
-                    in_panes(tick, &socket).filter(|(pid, pane)| !link.has_looked_for(*pid, pane)).count()
-                        > 0;
+                let mut unplaced = false;
+                for (server_pid, pane) in in_panes(tick, &socket) {
+                    unplaced |= !link.has_looked_for(server_pid, pane);
+                }
                 link.send(options, unplaced || (recheck && has_panes));
             }
         }
         None
+    }
+
+    fn forget_outputs(&mut self) {
+        self.links.clear();
     }
 
     fn stop(&mut self, _home: &Home) {

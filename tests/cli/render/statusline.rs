@@ -130,7 +130,7 @@ fn a_kept_wrapped_output_of_the_first_format_still_shows() {
 }
 
 #[test]
-fn with_a_watcher_it_runs_no_program_and_reads_no_transcript() {
+fn it_runs_no_program_and_is_true_while_the_watcher_is_stopped() {
     let sandbox = Sandbox::new();
     template(&sandbox, "statusline", "{{session.title}}");
     let own = sandbox.claude("own", "shop");
@@ -138,13 +138,10 @@ fn with_a_watcher_it_runs_no_program_and_reads_no_transcript() {
     let watcher = sandbox.watch();
     own.prompt("first");
     wait_for("the watcher has it", || own.statusline(figures()), |line| line == "first\n");
-    // Stopped, the watcher still holds its lock but can take in nothing.
     let pid = rustix::process::Pid::from_child(&watcher.0);
     rustix::process::kill_process(pid, rustix::process::Signal::STOP).unwrap();
     sandbox.script("git", "touch \"$HOME/git-ran\"");
     own.log(json!({"type": "custom-title", "customTitle": "second", "sessionId": "own"}));
-    assert_eq!(own.statusline(figures()), "first\n");
+    assert_eq!(own.statusline(figures()), "second\n");
     assert!(!sandbox.path("git-ran").exists());
-    rustix::process::kill_process(pid, rustix::process::Signal::CONT).unwrap();
-    wait_for("the watcher reads it", || own.statusline(figures()), |line| line == "second\n");
 }

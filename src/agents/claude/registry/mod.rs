@@ -17,6 +17,7 @@ use crate::tools::terminal;
 const MAX_ENTRY_BYTES: u64 = 64 << 10;
 /// A process that started this long after its entry says is another one with the same pid.
 const START_SLACK: Millis = 2000;
+const RETRY_AFTER: Millis = 2000;
 
 /// What each file held when it was last read.
 pub type Notes = BTreeMap<PathBuf, Known>;
@@ -40,7 +41,13 @@ pub fn poll(poll: &mut Poll, notes: &mut Notes) {
     let mut newest = BTreeMap::<Key, (PathBuf, Found)>::new();
     for account in poll.board.accounts.get(NAME).into_iter().flat_map(BTreeMap::keys) {
         let folder = account.join("sessions");
-        for path in file::list(&folder).into_iter().filter(|path| is_entry(file::name(path))) {
+        // A failed listing says nothing against the entries that are known.
+        let listed = file::try_list(&folder).unwrap_or_else(|error| {
+            poll.problems.push(error);
+            poll.watch_list.look_again_at(poll.now + RETRY_AFTER);
+            notes.keys().filter(|path| path.starts_with(&folder)).cloned().collect()
+        });
+        for path in listed.into_iter().filter(|path| is_entry(file::name(path))) {
             let Some(found) = read(&path, notes.get(&path)) else { continue };
             // Entries are rewritten in place, which macOS does not report for their folder.
             poll.watch_list.paths.insert(path.clone());

@@ -14,7 +14,7 @@ use threads::{Step, Threads};
 
 use crate::agents::Poll;
 use crate::session::{Event, Facts, Signal};
-use crate::store::{Home, log, spool, watcher_lock};
+use crate::store::{Home, log, spool};
 use crate::system::clock;
 use crate::system::file::Stamp;
 
@@ -73,7 +73,7 @@ fn relay(home: &Home, config_dir: &Path) -> Result<std::convert::Infallible> {
 
 /// With no watcher to listen, a refresh asks how things stand now.
 pub fn ask_once(poll: &mut Poll, config_dir: &Path) {
-    if !socket(config_dir).exists() || watcher_lock::is_held(poll.home) {
+    if !poll.is_unheard || !socket(config_dir).exists() {
         return;
     }
     let (sender, answer) = mpsc::channel();

@@ -1,0 +1,74 @@
+//! Everything that is read from a project's own directory. It runs in the background, since that can block.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::ledger::{self, Project, Run};
+use crate::session::{Millis, Process};
+use crate::system::file::{self, Stamp};
+use crate::system::{digest, process};
+
+pub enum Look {
+    NoRun,
+    Unchanged,
+    Read(Ledger),
+}
+
+pub struct Ledger {
+    pub run: Run,
+    pub stamp: u64,
+    pub changed_at: Millis,
+    pub engine: Option<Process>,
+    pub engine_alive: bool,
+    /// What each running bead last said that it was doing, by phase id.
+    pub progress: BTreeMap<String, String>,
+}
+
+/// Also gives the ledgers to watch. One whose stamp is `unchanged` is not read.
+pub fn look(
+    project: &Project,
+    known_engine: Option<Process>,
+    unchanged: Option<u64>,
+) -> (BTreeSet<PathBuf>, Result<Look>) {
+    let mut watched = BTreeSet::new();
+    let ledger = project.latest_ledger(&mut watched);
+    (watched, ledger.map_or(Ok(Look::NoRun), |path| read(project, &path, known_engine, unchanged)))
+}
+
+fn read(
+    project: &Project,
+    path: &Path,
+    known_engine: Option<Process>,
+    unchanged: Option<u64>,
+) -> Result<Look> {
+    let Ok(metadata) = path.metadata() else { return Ok(Look::Unchanged) };
+    // The lock first: an engine that finishes well writes its ledger and then lets go.
+    let engine = project.engine_pid().map(|pid| same_process(known_engine, pid));
+    let engine_alive = engine.is_some_and(process::is_alive);
+    let stamp = digest(&(path, Stamp::of(&metadata), &project.name, engine_alive));
+    if unchanged == Some(stamp) {
+        return Ok(Look::Unchanged);
+    }
+    let Some(run) = Run::read(path)? else { return Ok(Look::Unchanged) };
+    let running = run
+        .slots
+        .iter()
+        .flatten()
+        .filter(|(_, slot)| slot.as_ref().is_some_and(|slot| slot.status == "running"));
+    let progress = running.filter_map(|(id, _)| Some((id.clone(), ledger::progress(path, id)?))).collect();
+    Ok(Look::Read(Ledger {
+        run,
+        stamp,
+        changed_at: file::modified(&metadata),
+        engine,
+        engine_alive,
+        progress,
+    }))
+}
+
+/// Keeps the start time first seen, so that a reused pid does not pass for the process.
+pub fn same_process(known: Option<Process>, pid: u32) -> Process {
+    known.filter(|known| known.pid == pid).unwrap_or_else(|| process::identify(pid))
+}

@@ -1,0 +1,4 @@
+//! The watcher is never silently wrong.
+
+mod stalls;
+mod upkeep;
