@@ -17,7 +17,7 @@ pub mod setup;
 pub mod tail;
 
 pub use description::{Agent, Application, JobCommands, Listener, Program, Prompt, Replayer};
-pub use poll::{Poll, WatchList};
+pub use poll::{Poll, Role, WatchList};
 pub use sender::{Caller, Sender};
 
 /// The first is the one meant when none is named.

@@ -24,8 +24,7 @@ pub struct Poll<'a> {
     pub events: &'a mut Vec<Event>,
     pub watch_list: &'a mut WatchList,
     pub problems: &'a mut Vec<anyhow::Error>,
-    /// No working watcher has the agent's listener running.
-    pub is_unheard: bool,
+    pub role: Role,
     pub background: &'a mut Background,
     /// How long to wait for a read in the background.
     pub patience: Duration,
@@ -58,5 +57,33 @@ pub struct WatchList {
 impl WatchList {
     pub fn look_again_at(&mut self, at: Millis) {
         self.again_at = Some(self.again_at.map_or(at, |sooner| sooner.min(at)));
+    }
+}
+
+/// Who is refreshing.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Watcher,
+    /// A command, while a watcher is running and answers.
+    BesideWatcher,
+    /// A command, while a watcher holds its lock and does not answer.
+    BesideSilentWatcher,
+    Alone,
+}
+
+impl Role {
+    /// Whether no working watcher has the agents' listeners running.
+    pub fn is_unheard(self) -> bool {
+        matches!(self, Self::BesideSilentWatcher | Self::Alone)
+    }
+
+    /// Whether to keep out of a project's directory. On a dead mount, a read that queues behind one of the
+    /// watcher's cannot be interrupted, and would keep this process from exiting.
+    pub fn leaves_to_watcher(self, is_silent: bool, is_kept_current: bool) -> bool {
+        match self {
+            Self::Watcher | Self::Alone => false,
+            Self::BesideWatcher => is_silent || is_kept_current,
+            Self::BesideSilentWatcher => is_silent,
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Changes;
+use crate::agents::Role;
 use crate::session::{Board, Event, Facts, Millis, Problem, Session, Signal, Via, text};
 use crate::system::background::{Background, Waker};
 use crate::system::file;
@@ -58,7 +59,14 @@ impl Checkouts {
         self.readings.values().flat_map(|reading| reading.heads.iter().cloned())
     }
 
-    pub fn update(&mut self, board: &mut Board, troubles: &mut Troubles, changes: &Changes, now: Millis) {
+    pub fn update(
+        &mut self,
+        board: &mut Board,
+        troubles: &mut Troubles,
+        changes: &Changes,
+        role: Role,
+        now: Millis,
+    ) {
         // Paths compare far faster as plain strings.
         let mut by_dir = BTreeMap::<&std::ffi::OsStr, Vec<&Session>>::new();
         for session in board.sessions().iter().filter(|session| session.facts.bead.is_none()) {
@@ -73,7 +81,12 @@ impl Checkouts {
         self.background.retain(is_wanted);
         troubles.retain(|dir, _| is_wanted(dir));
 
-        for dir in by_dir.keys().map(Path::new) {
+        for (dir, sessions) in &by_dir {
+            let dir = Path::new(dir);
+            let is_known = sessions.iter().all(|session| session.facts.project.is_some());
+            if role.leaves_to_watcher(troubles.get(dir) == Some(&Trouble::Silent), is_known) {
+                continue;
+            }
             let is_current = |reading: &Reading| {
                 !changes.everything && !reading.heads.iter().any(|head| changes.touches(head))
             };

@@ -23,6 +23,7 @@ use saved::Saved;
 pub use stored::Stored;
 use watcher::{Request, Served, Silence};
 
+use crate::agents::Role;
 use crate::config::Config;
 use crate::session::{Board, Event, Problem};
 use crate::store::{Document, Home, spool, watcher_lock};
@@ -55,7 +56,7 @@ impl Snapshot {
     pub fn refresh(home: &Home) -> Self {
         match watcher::ask(home, Request::Flush) {
             Ok(Some(served)) => Self::served(home, served),
-            Ok(None) => Self::work_out(home, None, false),
+            Ok(None) => Self::work_out(home, None, Role::BesideWatcher),
             Err(silence) => Self::without_watcher(home, silence, None),
         }
     }
@@ -70,7 +71,13 @@ impl Snapshot {
 
     /// Reads every source now, with one more event.
     pub fn without_watcher(home: &Home, silence: Silence, event: Option<Event>) -> Self {
-        Self::work_out(home, event, silence == Silence::TimedOut || !watcher_lock::is_held(home))
+        let role = match watcher_lock::current(home) {
+            None => Role::Alone,
+            // One with no socket cannot be asked, and is taken to work.
+            Some(holder) if silence == Silence::Absent && !holder.listens => Role::BesideWatcher,
+            Some(_) => Role::BesideSilentWatcher,
+        };
+        Self::work_out(home, event, role)
     }
 
     fn served(home: &Home, Served { board, problems }: Served) -> Self {
@@ -81,12 +88,12 @@ impl Snapshot {
     }
 
     /// On a thread, because an agent's own files may be on a dead mount too.
-    fn work_out(home: &Home, event: Option<Event>, is_unheard: bool) -> Self {
+    fn work_out(home: &Home, event: Option<Event>, role: Role) -> Self {
         let (sender, finished) = mpsc::channel();
         let own_home = home.clone();
         let started = std::thread::Builder::new().spawn(move || {
             let mut refresher = Refresher::new(&own_home, None);
-            refresher.is_unheard = is_unheard;
+            refresher.role = role;
             event.into_iter().for_each(|event| refresher.deliver(event));
             refresher.take_in(&Changes::everything());
             refresher.save();
@@ -130,11 +137,11 @@ impl Snapshot {
     pub fn reloaded(&self) -> Self {
         Self::served(&self.home, Served { board: self.board.clone(), problems: self.problems.clone() })
     }
+}
 
-    /// The sessions' directories that the last refresh could not read.
-    pub fn unreadable_dirs(&self) -> Vec<(PathBuf, Trouble)> {
-        Stored::load(&self.home).unwrap_or_default().troubles.into_iter().collect()
-    }
+/// The sessions' directories that the last refresh could not read.
+pub fn unreadable_dirs(home: &Home) -> Vec<(PathBuf, Trouble)> {
+    Stored::load(home).unwrap_or_default().troubles.into_iter().collect()
 }
 
 /// In nanoseconds.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::checkouts::Checkouts;
 use super::stored::{Progress, StateFile};
 use super::{Board, Changes, Config, Snapshot, disk, processes, transcripts};
-use crate::agents::{self, Agent, Poll, WatchList, accounts};
+use crate::agents::{self, Agent, Poll, Role, WatchList, accounts};
 use crate::session::{Event, Key, MAX_LIVE, Millis, Problem, Signal, Via};
 use crate::store::{Home, spool};
 use crate::system::background::{Background, Waker};
@@ -23,8 +23,7 @@ const SWEEP_FILES_EVERY: Millis = 3_600_000;
 
 pub struct Refresher {
     pub snapshot: Snapshot,
-    /// No working watcher has the agents' listeners running.
-    pub is_unheard: bool,
+    pub role: Role,
     progress: Progress,
     file: StateFile,
     /// Spool records that are in the board, to be deleted once that is saved.
@@ -54,7 +53,7 @@ impl Refresher {
         let patience = Duration::from_millis(if waker.is_some() { 100 } else { 1000 });
         Self {
             snapshot: Snapshot { home: home.clone(), ..Snapshot::bare(Board::default()) },
-            is_unheard: false,
+            role: Role::Watcher,
             progress: Progress::default(),
             file: StateFile::default(),
             records: Vec::new(),
@@ -125,7 +124,7 @@ impl Refresher {
         if everything {
             processes::end_the_dead(board, now);
         }
-        self.checkouts.update(board, &mut self.progress.troubles, changes, now);
+        self.checkouts.update(board, &mut self.progress.troubles, changes, self.role, now);
 
         board.problems = self
             .problems
@@ -239,7 +238,7 @@ impl Refresher {
                 events,
                 watch_list: &mut watch_list,
                 problems: &mut errors,
-                is_unheard: self.is_unheard,
+                role: self.role,
                 background: &mut self.background,
                 patience: self.patience,
             });

@@ -14,6 +14,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use super::headroom::Headroom;
 use super::server::{Reply, Server};
 use super::triggers::Triggers;
+use crate::agents::Role;
 use crate::render::{style_files, style_stamp};
 use crate::session::{Millis, Problem};
 use crate::snapshot::watcher::Request;
@@ -170,7 +171,10 @@ impl Cycle {
             restyled = style != self.style;
             (self.style, self.style_files) = (style, files.into_iter().collect());
         }
-        self.refresher.is_unheard = self.is_follower && !watcher_lock::is_held(&home);
+        if self.is_follower {
+            self.refresher.role =
+                if watcher_lock::is_held(&home) { Role::BesideWatcher } else { Role::Alone };
+        }
         let (records, had_unsaved) =
             (self.refresher.unsaved_records(), self.refresher.holds_unsaved_events());
         let read_everything = self.refresher.take_in(&changes);

@@ -10,7 +10,7 @@ use super::ledger::{Project, Run};
 use super::look::{Ledger, Look, look, same_process};
 use super::rows::{self, Observed, Row};
 use crate::agents::Poll;
-use crate::session::{Event, Millis, Process, SessionId, Signal, Via};
+use crate::session::{Event, Millis, Process, SessionId, Signal, Via, is_default};
 use crate::system::{digest, process};
 
 /// No file changes when a process dies, so live ones are checked this often.
@@ -30,6 +30,9 @@ pub struct Memory {
     /// When the rows could next change with no change to the ledger, if no process is alive.
     resting_until: Option<Millis>,
     engine: Option<Process>,
+    /// The project's directory did not answer.
+    #[serde(skip_serializing_if = "is_default")]
+    is_silent: bool,
     /// By phase id.
     agents: BTreeMap<String, Agent>,
     rows: BTreeMap<SessionId, Reported>,
@@ -59,6 +62,9 @@ impl Memory {
 
 pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
     let Some(project) = Project::read(entry)? else { return Ok(Memory::default()) };
+    if poll.role.leaves_to_watcher(before.is_silent, false) {
+        return Ok(before);
+    }
     let runs = project.runs();
     let resting = before.resting_until.filter(|until| poll.now < *until);
     let (own, known_engine, unchanged) = (project.clone(), before.engine, resting.map(|_| before.stamp));
@@ -69,7 +75,8 @@ pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
     if is_late || looked.is_none() {
         poll.watch_list.look_again_at(poll.now + PULSE);
     }
-    let Some((watched, looked)) = looked else { return Ok(before) };
+    let Some((watched, looked)) = looked else { return Ok(Memory { is_silent: true, ..before }) };
+    let before = Memory { is_silent: false, ..before };
     poll.watch_list.project_paths.extend(watched);
     let Ledger { run, stamp, changed_at, engine, engine_alive, mut progress } = match looked {
         Ok(Look::Read(ledger)) => ledger,

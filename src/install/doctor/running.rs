@@ -83,7 +83,10 @@ pub fn watcher(snapshot: &Snapshot, report: &mut Report) {
 }
 
 pub fn directories(snapshot: &Snapshot, report: &mut Report) {
-    for (dir, _) in snapshot.unreadable_dirs().iter().filter(|(_, trouble)| *trouble == Trouble::Silent) {
+    for (dir, _) in crate::snapshot::unreadable_dirs(&snapshot.home)
+        .iter()
+        .filter(|(_, trouble)| *trouble == Trouble::Silent)
+    {
         let fix = "reconnect its mount or, on macOS, answer the request for access to it";
         report.fault(format!("{} does not answer, so its sessions have no branch", dir.display()), fix);
     }

@@ -12,6 +12,7 @@ use crate::install::Machine;
 use crate::install::change::{read, split_bom};
 use crate::install::doctor::Report;
 use crate::session::Board;
+use crate::snapshot;
 use crate::system::background::Background;
 use crate::system::file;
 
@@ -21,9 +22,13 @@ const ANSWERS_WITHIN: Duration = Duration::from_secs(1);
 pub fn examine(machine: &Machine, board: &Board, agent: &str, setup: &Setup, report: &mut Report) {
     let sessions = board.live().filter(|session| session.key.agent == agent);
     let open = sessions.filter_map(|session| session.facts.launch_dir.clone().or(session.facts.cwd.clone()));
+    let silent: Vec<_> = snapshot::unreadable_dirs(&machine.home).into_iter().map(|(dir, _)| dir).collect();
     let mut background = Background::default();
     let open = open.collect::<BTreeSet<_>>().into_iter().filter(|dir| {
         // It may be on a dead mount.
+        if silent.contains(dir) {
+            return false;
+        }
         let own = dir.clone();
         background.start(dir, move || own.read_dir().is_ok());
         background.collect(dir, ANSWERS_WITHIN) == Some(true)

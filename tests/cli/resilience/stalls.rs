@@ -226,10 +226,12 @@ fn a_dead_mount_costs_only_its_own_rows_branch() {
     sandbox.write(".koryph/registry.d/p.json", json!({"project_id": "p", "root": stuck.cwd}).to_string());
     assert_eq!(stuck.prompt("go").row()["branch"], "main");
     let mount = "exec 9<>/dev/fuse && mount -ic -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 x \"$HOME/src/remote\"";
-    let (_holder, enter) = with_mounts(&sandbox, mount);
+    let (holder, enter) = with_mounts(&sandbox, mount);
     let inside =
         |args: &[&str]| through(&sandbox, &enter.each_ref().map(String::as_str), &sandbox.burgee(args));
     let watcher = sandbox.watch_with(inside(&["watch"]));
+    // Dropped first, which frees whatever is stuck on the mount.
+    let _holder = holder;
 
     asking.ask_to_run("make");
     wait_until("the alert", || sandbox.read("alerts").contains("api"));

@@ -73,7 +73,7 @@ fn relay(home: &Home, config_dir: &Path) -> Result<std::convert::Infallible> {
 
 /// With no watcher to listen, a refresh asks how things stand now.
 pub fn ask_once(poll: &mut Poll, config_dir: &Path) {
-    if !poll.is_unheard || !socket(config_dir).exists() {
+    if !poll.role.is_unheard() || !socket(config_dir).exists() {
         return;
     }
     let (sender, answer) = mpsc::channel();
