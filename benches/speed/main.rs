@@ -1,5 +1,6 @@
 //! Times the release binary beside `cat` and the peers. Run it with `benches/run`.
 
+mod events;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/cli/harness/mod.rs"]
 mod harness;
@@ -13,11 +14,12 @@ mod watcher;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("hook", renders::hook),
         ("statusline", renders::statusline),
         ("swiftbar", renders::swiftbar),
         ("screen", screen::run),
+        ("events", events::run),
         ("rest", watcher::rest),
         ("memory", watcher::memory),
     ];

@@ -11,12 +11,12 @@ use crate::scene;
 const AT_REST: Duration = Duration::from_secs(300);
 const EVENTS: usize = 100_000;
 
-fn pid(sandbox: &Sandbox) -> Value {
+pub fn pid(sandbox: &Sandbox) -> Value {
     let lock: Value = serde_json::from_str(&sandbox.read(".local/state/burgee/watcher.lock")).unwrap();
     lock["process"]["pid"].clone()
 }
 
-fn field(status: &str, name: &str) -> u64 {
+pub fn field(status: &str, name: &str) -> u64 {
     let value = status.lines().find_map(|line| line.strip_prefix(name));
     value.and_then(|value| value.split_whitespace().next()?.parse().ok()).unwrap_or(0)
 }

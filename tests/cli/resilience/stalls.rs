@@ -232,6 +232,7 @@ fn a_dead_mount_costs_only_its_own_rows_branch() {
     let watcher = sandbox.watch_with(inside(&["watch"]));
     // Dropped first, which frees whatever is stuck on the mount.
     let _holder = holder;
+    wait_for_count(&sandbox, "working", 1);
 
     asking.ask_to_run("make");
     wait_until("the alert", || sandbox.read("alerts").contains("api"));
