@@ -22,6 +22,8 @@ const SPARE_CELLS: usize = 16;
 /// The border, the key and the style that leads a label.
 const SPARE_BYTES: usize = 18;
 const MIN_INPUT_WIDTH: usize = 20;
+/// Lines of an input that cannot be allowed from the menu.
+const MAX_EXCERPT: usize = 8;
 /// tmux's own menu keys are left out.
 const KEYS: &str = "123456789bcefimoprstuvwxz";
 
@@ -84,8 +86,11 @@ fn page(
     let mut alone = view.with_sessions(Vec::new());
     let mut entries = Vec::new();
     for (index, row) in rows.iter().enumerate().skip(skip) {
-        let answers =
-            row.request.as_ref().map(|request| answers(request, client.width, room - 1)).unwrap_or_default();
+        let answers = row
+            .request
+            .as_ref()
+            .map(|request| answers(row, request, client.width, room - 1))
+            .unwrap_or_default();
         if entries.len() + 1 + answers.len() > room {
             let label = format!("{} more…", rows.len() - index);
             entries
@@ -130,21 +135,26 @@ fn cut(label: &str, room: usize) -> String {
         + if pieces.ends_with(&["…"]) { "…" } else { ellipsis }
 }
 
-/// Allow is offered only beneath the whole of what it would run.
-fn answers(request: &Request, client_width: usize, room: usize) -> Vec<Entry> {
+/// Allow is offered only beneath the whole of what it would run. Otherwise: its start, and why.
+fn answers(row: &Row, request: &Request, client_width: usize, room: usize) -> Vec<Entry> {
     let width = client_width.saturating_sub(SPARE_CELLS);
     let mut entries = Vec::new();
-    if request.can_allow && width >= MIN_INPUT_WIDTH {
-        for line in &request.input {
-            for (index, part) in wrapped(line, width).iter().enumerate() {
-                let margin = if index == 0 { '│' } else { '┆' };
-                entries.push(Entry::new(format!("  {margin} {}", escape::drawn(part)), &[]));
-            }
+    // A request that the first release stored has its lines only there.
+    let input = if row.input.is_empty() { &request.input } else { &row.input };
+    for line in input.iter().take(if width >= MIN_INPUT_WIDTH { room } else { 0 }) {
+        for (index, part) in wrapped(line, width).iter().enumerate() {
+            let margin = if index == 0 { '│' } else { '┆' };
+            entries.push(Entry::new(format!("  {margin} {}", escape::drawn(part)), &[]));
         }
-        entries.push(Entry::new("  Allow", &["allow", &request.id]));
     }
-    if entries.len() >= room {
-        entries.clear();
+    if request.can_allow && !entries.is_empty() && entries.len() + 2 <= room {
+        entries.push(Entry::new("  Allow", &["allow", &request.id]));
+    } else {
+        let why = request.objection.clone().unwrap_or(format!("too long; see burgee show {}", row.short_id));
+        entries.truncate(MAX_EXCERPT.min(room.saturating_sub(2)));
+        entries.push(Entry::new(cut(&format!("  No Allow: {why}"), width), &[]));
+
+        entries.truncate(room.saturating_sub(1));
     }
     entries.push(Entry::new("  Deny", &["deny", &request.id]));
     entries

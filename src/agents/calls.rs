@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
+use super::fields;
 use crate::session::{Call, text};
 use crate::system::file;
 
@@ -56,4 +59,11 @@ pub fn describe(tool: &str, doing: Doing) -> Call {
         None => text::sanitize(bare, LABEL),
     };
     Call { label: label.unwrap_or_else(|| tool.clone()), tool, detail, ..Call::default() }
+}
+
+/// The first of a tool's questions, which is the one that its dialog opens on.
+pub fn question(tool: &str, input: &Value) -> Call {
+    let first = &input["questions"][0];
+    let asked = first["question"].as_str().or(first["title"].as_str());
+    Call { options: fields::options(first), ..describe(tool, Doing::Ask(asked)) }
 }

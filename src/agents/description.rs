@@ -77,8 +77,8 @@ pub trait Agent: Sync {
         None
     }
 
-    /// The permission prompt in a hook's input, if the agent shows its own dialog while that hook waits.
-    fn prompt<'a>(&self, _payload: &'a Value, _variables: Variables) -> Option<Prompt<'a>> {
+    /// How to answer the permission prompt in a hook's input, if the agent shows its own dialog while that hook waits.
+    fn decision(&self, _payload: &Value, _variables: Variables) -> Option<Decision> {
         None
     }
 
@@ -134,12 +134,8 @@ pub trait Listener {
     fn follow(&mut self, home: &Home, board: &Board);
 }
 
-pub struct Prompt<'a> {
-    pub tool: &'a str,
-    pub input: &'a Value,
-    /// What the hook prints to allow the call, or to deny it.
-    pub decision: fn(allow: bool) -> String,
-}
+/// What a hook prints to allow a call, or to deny it.
+pub type Decision = fn(allow: bool) -> String;
 
 pub enum Application {
     /// An extension of VS Code or a fork, with the link that follows the editor's `scheme://`.

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::session::{Millis, PlanChange, Step, StepStatus, text};
+use crate::session::{Millis, PlanChange, Reply, Signal, Step, StepStatus, text};
 
 const MAX_ID: usize = 128;
 const MAX_PATH: usize = 4096;
 const MAX_STEPS: usize = 200;
+const MAX_OPTIONS: usize = 12;
 
 /// Text that is safe to show and store.
 pub fn sanitized(value: &Value, max: usize) -> Option<String> {
@@ -53,4 +54,14 @@ pub fn steps(list: &Value, name: &str) -> Option<PlanChange> {
 pub fn api_error(report: &str) -> Option<String> {
     let body: Value = serde_json::from_str(report).unwrap_or_default();
     text::sanitize(body["error"]["message"].as_str().unwrap_or(report), text::DETAIL)
+}
+
+pub fn reply(value: &Value) -> Option<Signal> {
+    Reply::parse(value.as_str()?).map(Signal::Replied)
+}
+
+/// The answers offered for a question, each a text or an object with a `label`.
+pub fn options(question: &Value) -> Vec<String> {
+    let label = |option: &Value| sanitized(option.get("label").unwrap_or(option), text::NAME);
+    question["options"].as_array().into_iter().flatten().filter_map(label).take(MAX_OPTIONS).collect()
 }

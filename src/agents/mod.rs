@@ -9,6 +9,7 @@ pub mod dispatcher;
 pub mod endpoint;
 pub mod fields;
 mod gemini;
+mod input;
 mod koryph;
 mod login;
 mod poll;
@@ -16,7 +17,7 @@ mod sender;
 pub mod setup;
 pub mod tail;
 
-pub use description::{Agent, Application, JobCommands, Listener, Program, Prompt, Replayer};
+pub use description::{Agent, Application, Decision, JobCommands, Listener, Program, Replayer};
 pub use poll::{Poll, Role, WatchList};
 pub use sender::{Caller, Sender};
 

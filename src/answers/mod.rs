@@ -1,17 +1,17 @@
 //! Answering a permission prompt from outside the terminal. Claude Code shows its dialog while the hook
 //! waits, and takes whichever answer comes first.
 
-mod input;
 mod wait;
 
 use anyhow::{Context, Result, bail, ensure};
 pub use wait::offer;
 
-use crate::saved::requests::{PendingRequest, Verdict, objection};
+use crate::saved::requests::{PendingRequest, Verdict};
 use crate::session::{Ask, Event, Request, Session, Signal, Via, text};
 use crate::snapshot::Snapshot;
 use crate::store::spool;
 use crate::system::clock;
+use crate::view::{self, Row, lookup};
 
 /// Answers the request with this id, or unique start of one, and returns what it was for.
 pub fn answer(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Result<String> {
@@ -21,11 +21,12 @@ pub fn answer(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Result<Str
     let stale = || format!("no request '{wanted}' is waiting; it may have been answered already");
     let mut fitting = board.live().flat_map(|session| requests(session).map(move |asked| (session, asked)));
     let mut next = || fitting.find(|(_, (_, request))| !wanted.is_empty() && request.id.starts_with(&wanted));
-    let (session, (ask, request)) = next().with_context(stale)?;
+    let (session, (ask, request)) =
+        next().with_context(|| hint(snapshot, &wanted, verdict).unwrap_or_else(stale))?;
     ensure!(next().is_none(), "'{wanted}' fits more than one request; give more of the id");
     let pending =
         PendingRequest::named(home, &request.id).filter(PendingRequest::is_open).with_context(stale)?;
-    if let Some(objection) = objection(session, request).filter(|_| verdict == Verdict::Allow) {
+    if let Some(objection) = session.objection(ask).filter(|_| verdict == Verdict::Allow) {
         bail!(
             "cannot allow it from here: {objection}. Answer in its terminal: `burgee jump {}`",
             session.key.id
@@ -39,6 +40,22 @@ pub fn answer(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Result<Str
         &[Event::new(session.key.clone(), clock::now(), Via::Other, answered.into_iter().collect())],
     );
     Ok(ask.call.label.clone())
+}
+
+/// A session's name is never taken for its request: by now it may be asking for something else.
+fn hint(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Option<String> {
+    let rows = view::all_rows(snapshot, clock::now());
+    let Row { request, waiting_for, short_id, .. } = lookup::find(&rows, wanted).ok()?;
+    let verb = if verdict == Verdict::Allow { "allow" } else { "deny" };
+    Some(match request {
+        Some(request) => format!(
+            "'{wanted}' is a session, not a request. It asks for {}: `burgee show {short_id}` prints that whole, and \
+             `burgee {verb} {:.8}` answers it",
+            waiting_for.as_deref().unwrap_or("permission"),
+            request.id,
+        ),
+        None => format!("'{wanted}' is a session, and no request of it is waiting for an answer from here"),
+    })
 }
 
 fn requests(session: &Session) -> impl Iterator<Item = (&Ask, &Request)> {

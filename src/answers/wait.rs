@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::os::unix::process::parent_id;
 use std::time::Duration;
 
-use super::{input, objection, requests};
+use super::requests;
 use crate::agents;
 use crate::config::Config;
 use crate::saved::requests::{PendingRequest, Verdict};
@@ -20,13 +20,17 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 pub struct Offer {
     key: Key,
     pending: PendingRequest,
-    decision: fn(bool) -> String,
+    decision: agents::Decision,
     _held: Lock,
 }
 
 /// Makes a permission prompt answerable by giving `event` a request, if that is safe and wanted.
 pub fn offer(home: &Home, payload: &Payload, event: &mut Event) -> Option<Offer> {
-    let prompt = agents::named(&event.key.agent)?.prompt(&payload.value, &|name| std::env::var(name).ok())?;
+    if !payload.whole {
+        event.mark_input_cut();
+    }
+    let decision =
+        agents::named(&event.key.agent)?.decision(&payload.value, &|name| std::env::var(name).ok())?;
     if !Config::load(home).0.answers.enabled || !watcher_lock::is_held(home) {
         return None;
     }
@@ -35,13 +39,9 @@ pub fn offer(home: &Home, payload: &Payload, event: &mut Event) -> Option<Offer>
         _ => None,
     })?;
     let (pending, held) = PendingRequest::issue(home).map_err(|error| log::note(home, error)).ok()?;
-    let lines = input::lines(prompt.tool, prompt.input).filter(|_| payload.whole);
-    ask.request = Some(Request {
-        id: pending.id().into(),
-        can_allow: lines.is_some(),
-        input: lines.unwrap_or_default(),
-    });
-    Some(Offer { key: event.key.clone(), pending, decision: prompt.decision, _held: held })
+    let can_allow = ask.input.as_ref().is_some_and(|input| input.flaw.is_none());
+    ask.request = Some(Request { id: pending.id().into(), can_allow, ..Request::default() });
+    Some(Offer { key: event.key.clone(), pending, decision, _held: held })
 }
 
 impl Offer {
@@ -75,7 +75,7 @@ impl Offer {
         let Ok(Stored { board, .. }) = Stored::load(home) else { return false };
         board.get(&self.key).is_some_and(|session| {
             let ours = requests(session).find(|(_, request)| request.id == self.pending.id());
-            ours.is_some_and(|(_, request)| verdict == Verdict::Deny || objection(session, request).is_none())
+            ours.is_some_and(|(ask, _)| verdict == Verdict::Deny || session.objection(ask).is_none())
         })
     }
 }

@@ -7,6 +7,7 @@ use std::io::{self, BufReader, IsTerminal};
 use anyhow::Result;
 
 use crate::agents::{self, Sender};
+use crate::config::Config;
 use crate::snapshot::watcher::{Request, ask};
 use crate::store::log::{self, Incident};
 use crate::store::{Home, spool};
@@ -52,6 +53,9 @@ fn record(home: &Home, args: &[OsString]) -> Result<()> {
         let objection = agent.objection(&payload.value);
         return objection.map_or(Ok(()), |why| not_understood(format!("a {} hook {why}", agent.name())));
     };
+    if event.has_reply() && !Config::load(home).0.privacy.replies {
+        event.drop_reply();
+    }
     let offer = answers::offer(home, &payload, &mut event);
     // First, so that an older watcher is gone before there is a record that it may not understand.
     watcher::ensure_running(home);

@@ -4,6 +4,7 @@ pub mod alerts;
 mod edit;
 mod lenient;
 pub mod outputs;
+mod privacy;
 pub mod schema;
 pub mod sessions;
 pub mod sources;
@@ -43,6 +44,8 @@ pub struct Config {
     pub answers: alerts::Answers,
     /// Claude Code's status line.
     pub statusline: outputs::StatusLine,
+    /// What burgee keeps.
+    pub privacy: privacy::Privacy,
     /// The desktop widgets' feed.
     pub widget: outputs::Widget,
     /// Outputs of your own, which the watcher keeps current.
@@ -63,6 +66,7 @@ impl Config {
         config.has_mistakes = !mistakes.is_empty();
         // A line that cannot be read may have been the one that asked for privacy.
         config.widget.private |= config.has_mistakes;
+        config.privacy.replies &= !config.has_mistakes;
         (config, mistakes.iter().take(MAX_PROBLEMS).map(|mistake| Problem::new("config", mistake)).collect())
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Widget {
-    /// Leave titles, commands, questions and plan steps out of the feed.
+    /// Leave titles, commands, questions, replies and plan steps out of the feed.
     pub private: bool,
 }
 

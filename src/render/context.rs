@@ -134,6 +134,7 @@ pub fn censored(view: &View) -> View {
     let filed = view.folders.iter_mut().flat_map(|folder| &mut folder.sessions);
     for row in view.sessions.iter_mut().chain(&mut view.recently_closed).chain(filed) {
         (row.title, row.activity, row.waiting_for, row.detail, row.request) = Default::default();
+        (row.reply, row.reply_end, row.reply_lines, row.options, row.input) = Default::default();
         row.subagent_names.clear();
         if let Some(plan) = &mut row.plan {
             (plan.current, plan.steps) = Default::default();

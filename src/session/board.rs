@@ -82,6 +82,10 @@ impl Board {
         }
     }
 
+    pub fn forget_replies(&mut self) {
+        self.sessions.iter_mut().for_each(|session| session.reply = None);
+    }
+
     pub fn is_full(&self) -> bool {
         self.sessions.len() >= MAX_LIVE && self.live().filter(|it| !it.is_reported()).count() >= MAX_LIVE
     }

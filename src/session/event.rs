@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::limits::Reading;
-use super::{Facts, Key, Millis, PlanChange, Schedule, State, is_default};
+use super::{Facts, Input, Key, Millis, PlanChange, Reply, Schedule, State, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
@@ -76,6 +76,8 @@ pub enum Signal {
     Finished {
         background: Option<Vec<Subagent>>,
     },
+    /// The message that ended a turn.
+    Replied(Reply),
     Interrupted,
     Failed(Failure),
     /// No turn is running; how the last one ended is unknown.
@@ -159,6 +161,9 @@ pub struct Call {
     /// The command, path or question at more length.
     #[serde(skip_serializing_if = "is_default")]
     pub detail: Option<String>,
+    /// The answers that a question offers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub options: Vec<String>,
 }
 
 impl Call {
@@ -204,6 +209,8 @@ pub struct Ask {
     pub after_turn: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub request: Option<Request>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub input: Option<Input>,
 }
 
 impl Ask {
@@ -220,8 +227,10 @@ pub struct Request {
     pub id: String,
     /// Whether `burgee allow` will accept it: only when `input` is the whole of what would run.
     pub can_allow: bool,
-    /// The tool's whole input, as lines; empty when it cannot be shown in full.
+    /// The tool's whole input, in lines of at most 160 cells; empty when it cannot be shown in full.
     pub input: Vec<String>,
+    /// Why it can only be denied, when `can_allow` is false.
+    pub objection: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,11 +6,14 @@ mod context;
 mod event;
 mod facts;
 mod identity;
+mod input;
 pub mod limits;
+pub mod lines;
 mod model;
 mod progress;
 pub mod redact;
 mod reduce;
+mod reply;
 mod settle;
 mod state;
 pub mod text;
@@ -21,8 +24,10 @@ pub use context::Context;
 pub use event::{Ask, AskKind, Call, Event, Failure, Level, Request, Signal, Subagent, Via};
 pub use facts::{Bead, Facts, Git, Pane, Process, Terminal};
 pub use identity::{Key, SessionId};
+pub use input::{Flaw, Input};
 pub use model::Session;
 pub use progress::{PlanChange, Schedule, Step, StepStatus};
+pub use reply::Reply;
 pub use state::State;
 
 /// Milliseconds since the Unix epoch.

@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::progress::Loop;
-use super::{Ask, Call, Context, Facts, Failure, Key, Level, Millis, State, Step, Subagent, is_default};
+use super::{
+    Ask, Call, Context, Facts, Failure, Key, Level, Millis, Reply, State, Step, Subagent, is_default,
+};
 
 /// One conversation: its state, and the evidence that the state is worked out from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +24,8 @@ pub struct Session {
     pub subagents: Vec<Subagent>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub failure: Option<Failure>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reply: Option<Reply>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub context: Context,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -44,6 +48,9 @@ pub(super) struct Evidence {
     pub turn_at: Millis,
     /// The latest time that the reducer has been given.
     pub clock: Millis,
+    /// When the reply was given, or cleared by a prompt.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reply_at: Millis,
     #[serde(skip_serializing_if = "is_default")]
     pub status: Option<Status>,
     #[serde(skip_serializing_if = "is_default")]
@@ -113,6 +120,7 @@ impl Session {
             calls: Vec::new(),
             subagents: Vec::new(),
             failure: None,
+            reply: None,
             context: Context::default(),
             plan: Vec::new(),
             repeat: None,

@@ -5,7 +5,7 @@
 //! | | Signal | Rule |
 //! |---|---|---|
 //! | 1 | an echo: a transcript's copy of a hook | dropped from the first hook on |
-//! | 2 | a description: facts, tokens, plan | always accepted, even after the session has ended |
+//! | 2 | a description: facts, tokens, plan, reply | always accepted, even after the session has ended |
 //! | 3 | any other, once the session has ended | dropped; only the board revives a session |
 //! | 4 | about the main turn, and older than `turn_at` | dropped as stale; a subagent's is accepted |
 //! | 5 | the end of a turn, from a hook | accepted |
@@ -53,6 +53,7 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::FirstFolder(_)
         | Signal::ContextStated(_)
         | Signal::Plan(_)
+        | Signal::Replied(_)
         | Signal::Limits(_)
         | Signal::Echo(_)
         | Signal::Released
@@ -120,6 +121,7 @@ impl Session {
             Signal::ModelId(_) | Signal::FirstFolder(_) => {}
             Signal::ContextStated(percent) => self.context.state(percent, at),
             Signal::Plan(change) => change.apply(&mut self.plan),
+            Signal::Replied(reply) => self.set_reply(Some(reply), at),
             // Limits belong to the account, and the board has recorded them.
             Signal::Limits(_) => {}
             Signal::Released => self.facts.process = None,
@@ -135,7 +137,10 @@ impl Session {
             Signal::Quiet if current => self.fall_quiet(at),
 
             Signal::Opened { resumed } => self.open(resumed, at),
-            Signal::Prompted { text } => self.take_prompt(text, at),
+            Signal::Prompted { text } => {
+                self.set_reply(None, at);
+                self.take_prompt(text, at);
+            }
             Signal::Running if current => self.run(at),
             Signal::CallStarted(call) if current || call.actor.is_some() => self.start_call(call, at),
             Signal::CallApproved { id } => self.asks.retain(|ask| ask.call.id.as_ref() != Some(&id)),

@@ -3,7 +3,6 @@
 mod changes;
 mod checkouts;
 mod disk;
-mod find;
 mod processes;
 mod refresh;
 mod saved;

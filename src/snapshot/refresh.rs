@@ -120,6 +120,9 @@ impl Refresher {
         events.iter_mut().for_each(|event| event.at = event.at.min(now));
         events.sort_by_key(|event| event.at);
         events.into_iter().for_each(|event| board.apply(event));
+        if !self.snapshot.config.privacy.replies {
+            board.forget_replies();
+        }
         board.advance(now);
         if everything {
             processes::end_the_dead(board, now);

@@ -1,11 +1,13 @@
 //! Finds the row that a user names. Every command that takes a session goes through [`find`].
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::Row;
-use crate::session::{State, text};
+use crate::session::{Session, State, text};
+use crate::snapshot::Snapshot;
 
 const MAX_CANDIDATES: usize = 10;
 
@@ -41,6 +43,30 @@ pub fn find<'a>(rows: &'a [Row], name: &str) -> Result<&'a Row> {
     }
 }
 
+impl Snapshot {
+    /// The session behind the row that `name` fits.
+    pub fn find(&self, name: &str) -> Result<&Session> {
+        let mut rows = super::all_rows(self, 0);
+        // A session with no row of its own, such as the one that does a bead's work, goes by its id.
+        let listed: HashSet<_> = rows.iter().map(|row| row.r#ref.clone()).collect();
+        let unlisted =
+            self.board.sessions().iter().filter(|session| !listed.contains(&session.key.to_string()));
+        rows.extend(unlisted.map(|Session { key, state, .. }| Row {
+            id: key.id.to_string(),
+            short_id: key.id.to_string(),
+            r#ref: key.to_string(),
+            label: key.to_string(),
+            agent: key.agent.clone(),
+            state: *state,
+            ..Row::default()
+        }));
+        let key = find(&rows, name)?.key();
+        let recalled = || self.saved.recalled.iter().find(|session| Some(&session.key) == key.as_ref());
+        let session = key.as_ref().and_then(|key| self.board.get(key)).or_else(recalled);
+        session.with_context(|| format!("'{}' is not a session on this machine", text::flatten(name)))
+    }
+}
+
 fn fit(row: &Row, name: &str) -> Option<Fit> {
     match () {
         () if name.is_empty() => None,
@@ -58,7 +84,7 @@ fn starts_its_id(row: &Row, name: &str) -> bool {
 }
 
 fn is_part(row: &Row, name: &str) -> bool {
-    let project = row.project.as_deref().unwrap_or(&row.agent);
+    let project = row.project.as_deref().unwrap_or(&row.label);
     let window =
         row.tmux.as_ref().filter(|tmux| tmux.named_by_user).and_then(|tmux| tmux.window_name.clone());
     // Labels grow and shrink as other sessions come and go, so the longer forms always work too.

@@ -6,6 +6,7 @@ pub mod alerts;
 pub mod arrangement;
 pub mod lookup;
 mod names;
+mod request;
 mod row;
 pub mod sample;
 pub mod usage;

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::arrangement::FolderLabel;
 use crate::agents::accounts;
-use crate::saved::requests;
-use crate::session::{Bead, Failure, Git, Key, Request, Session, State, StepStatus, seconds, text};
+use crate::session::{Bead, Failure, Git, Key, Reply, Request, Session, State, StepStatus, seconds, text};
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -64,6 +63,10 @@ pub struct Row {
     pub reply_end: Option<String>,
     /// The reply with its line breaks.
     pub reply_lines: Vec<String>,
+    /// What its permission prompt is for: the tool, its fields, and a change as lines that start with `+` and `-`.
+    pub input: Vec<String>,
+    /// Why `input` is not exactly what would run; null if it is.
+    pub input_flaw: Option<String>,
     /// The kind of error, such as `rate_limit` or `server_error`.
     pub error: Option<String>,
     /// Where it runs: `tmux`, `iTerm`, `VS Code`, `desktop`, `background`, `SDK` and so on.
@@ -200,6 +203,9 @@ impl Row {
         let thinking = *state == State::Working && busy_with.is_none() && session.subagents.is_empty();
         let thinking = thinking && facts.activity.is_none();
         let branch = facts.branch.clone().filter(|branch| !branch.is_empty());
+        let reply = session.reply.as_ref().filter(|_| snapshot.config.privacy.replies);
+        let input =
+            session.asks.first().and_then(|ask| ask.input.as_ref()).filter(|_| *state == State::Permission);
         Self {
             id: key.id.to_string(),
             r#ref: key.to_string(),
@@ -235,6 +241,15 @@ impl Row {
             thinking,
             detail: failure
                 .map_or(call.and_then(|call| call.detail.clone()), |failure| failure.message.clone()),
+            options: call
+                .map(|call| call.options.clone())
+                .filter(|_| *state == State::Question)
+                .unwrap_or_default(),
+            reply: reply.map(Reply::as_one_line),
+            reply_end: reply.map(|reply| reply.end.clone()),
+            reply_lines: reply.map(|reply| reply.lines.clone()).unwrap_or_default(),
+            input: input.map(|input| input.lines.clone()).unwrap_or_default(),
+            input_flaw: input.and_then(|input| input.flaw).map(|flaw| flaw.in_words().into()),
             error: failure.map(|failure| failure.kind.clone()),
             host: facts.host.clone(),
             unattended: session.is_unattended(),
@@ -252,7 +267,7 @@ impl Row {
                 every: repeat.schedule.every,
                 next_at: repeat.schedule.next_at.map(seconds),
             }),
-            request: request(session, snapshot),
+            request: super::request::of(session, snapshot),
             bead: facts.bead.clone(),
             ..Self::default()
         }
@@ -304,11 +319,4 @@ impl Plan {
                 .collect(),
         })
     }
-}
-
-/// The request for the dialog that a session shows, if its hook is still waiting.
-fn request(session: &Session, snapshot: &Snapshot) -> Option<Request> {
-    let request = session.asks.first()?.request.as_ref().filter(|_| session.state == State::Permission)?;
-    let can_allow = requests::objection(session, request).is_none();
-    snapshot.saved.open_requests.contains(&request.id).then(|| Request { can_allow, ..request.clone() })
 }

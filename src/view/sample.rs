@@ -93,6 +93,7 @@ fn typical() -> Vec<Value> {
         json!({"state": "permission", "since": 134, "title": "Fix the login test", "project": "api", "branch": "fix-login",
             "waiting_for": "$ cargo test", "detail": "cargo test --workspace login", "host": "tmux", "model": "Opus 5.6",
             "context_percent": 37, "context_tokens": 74_100, "cost_usd": 0.86, "lines_added": 31, "lines_removed": 12,
+            "input": ["Bash", "command: cargo test --workspace login"],
             "tmux": {"session": "main", "window": 1, "window_name": "api", "pane": "%3"},
             "request": {"id": "5f0c9a7e", "can_allow": true, "input": ["Bash", "command: cargo test --workspace login"]}}),
         json!({"state": "question", "since": 41, "title": "Rewrite the install guide", "project": "docs", "branch": "main",

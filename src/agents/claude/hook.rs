@@ -80,7 +80,8 @@ fn stop(payload: &Value) -> Vec<Signal> {
     let scheduled =
         payload["session_crons"].as_array().map(|crons| Signal::Scheduled(schedule::of_crons(crons)));
     // A failed turn has no Stop, so this is a later one: a queued prompt and `!command` start with no hook.
-    scheduled.into_iter().chain([Signal::Running, Signal::Finished { background }]).collect()
+    let ended = [Signal::Running, Signal::Finished { background }];
+    scheduled.into_iter().chain(ended).chain(fields::reply(&payload["last_assistant_message"])).collect()
 }
 
 fn is_active(status: &str) -> bool {
@@ -113,8 +114,8 @@ fn work(name: &str, payload: &Value, actor: Option<String>) -> Option<Vec<Signal
     Some(vec![match (name, payload["notification_type"].as_str()) {
         ("PreToolUse", _) => Signal::CallStarted(call()),
         ("PermissionRequest", _) => {
-            let call = call();
-            Signal::Asked(Ask::new(tools::ask_kind(&call), call))
+            let tool = payload["tool_name"].as_str().unwrap_or_default();
+            Signal::Asked(tools::dialog(call(), tool, &payload["tool_input"]))
         }
         ("PostToolUse", _) => return Some(succeeded(call(), payload)),
         ("PostToolUseFailure" | "PermissionDenied", _) => Signal::CallEnded(call()),

@@ -22,7 +22,7 @@ use serde_json::Value;
 
 use super::endpoint::Endpoint;
 use super::setup::Setup;
-use super::{Agent, Application, Caller, JobCommands, Poll, Program, Prompt, Replayer, Sender};
+use super::{Agent, Application, Caller, Decision, JobCommands, Poll, Program, Replayer, Sender};
 use crate::session::{Board, Event, Key, Millis, Session, Signal};
 use crate::store::Home;
 use crate::system::process;
@@ -80,8 +80,8 @@ impl Agent for Claude {
         login::notice(home, board, now);
     }
 
-    fn prompt<'a>(&self, payload: &'a Value, variables: Variables) -> Option<Prompt<'a>> {
-        answer::prompt(payload, variables)
+    fn decision(&self, payload: &Value, variables: Variables) -> Option<Decision> {
+        answer::decision(payload, variables)
     }
 
     fn application(&self, session: &Session) -> Option<Application> {

@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::schedule;
 use crate::agents::calls::{self, Doing};
 use crate::agents::fields;
-use crate::session::{AskKind, Call, PlanChange, Schedule, Signal, StepStatus, Subagent, text};
+use crate::agents::input::{self, Change};
+use crate::session::{Ask, AskKind, Call, PlanChange, Schedule, Signal, StepStatus, Subagent, text};
 
 pub fn call(tool: &Value, input: &Value) -> Call {
     let tool = tool.as_str().unwrap_or_default();
@@ -20,7 +21,7 @@ pub fn call(tool: &Value, input: &Value) -> Call {
         "WebSearch" => Doing::Search(field("query")),
         "WebFetch" => Doing::Fetch(field("url")),
         "Agent" | "Task" => Doing::Delegate(field("description")),
-        "AskUserQuestion" => Doing::Ask(input["questions"][0]["question"].as_str()),
+        "AskUserQuestion" => return calls::question(tool, input),
         "ExitPlanMode" => Doing::Named("plan approval", field("plan")),
         "TodoWrite" | "TaskCreate" | "TaskUpdate" => Doing::Named("updating the plan", None),
         _ => Doing::Other,
@@ -28,8 +29,15 @@ pub fn call(tool: &Value, input: &Value) -> Call {
     calls::describe(tool, doing)
 }
 
-pub fn ask_kind(call: &Call) -> AskKind {
-    if call.tool == "AskUserQuestion" { AskKind::Question } else { AskKind::Permission }
+pub fn dialog(call: Call, tool: &str, fields: &Value) -> Ask {
+    let change = match tool {
+        "AskUserQuestion" => return Ask::new(AskKind::Question, call),
+        "Edit" => Change::Edit("old_string", "new_string"),
+        "Write" => Change::Write("content"),
+        "NotebookEdit" => Change::Write("new_source"),
+        _ => Change::None,
+    };
+    Ask { input: input::describe(tool, fields, change), ..Ask::new(AskKind::Permission, call) }
 }
 
 pub fn delegates(call: &Call) -> bool {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{model, origin, prompt, tools};
 use crate::agents::fields;
-use crate::session::{Call, Facts, Failure, Signal, Subagent, text};
+use crate::session::{Call, Facts, Failure, Reply, Signal, Subagent, text};
 
 const SMALL_WINDOW: u64 = 200_000;
 const LARGE_WINDOW: u64 = 1_000_000;
@@ -138,6 +138,8 @@ fn assistant(line: &Value) -> Vec<Signal> {
     }
     if message["stop_reason"] == "end_turn" && blocks(line).any(|block| block["type"] == "text") {
         signals.push(Signal::Finished { background: None }.echo());
+        let texts: Vec<_> = blocks(line).filter_map(|block| block["text"].as_str()).collect();
+        signals.extend(Reply::parse(&texts.join("\n\n")).map(Signal::Replied));
     }
     signals
 }

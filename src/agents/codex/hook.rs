@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{PROGRAM, tools};
 use crate::agents::{Sender, fields};
-use crate::session::{Ask, AskKind, Call, Event, Facts, Signal, Subagent, Via, text};
+use crate::session::{Call, Event, Facts, Signal, Subagent, Via, text};
 
 pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
     let key = super::key(&payload["session_id"])?;
@@ -37,7 +37,10 @@ fn turn(name: &str, payload: &Value, facts: &mut Facts) -> Option<Vec<Signal>> {
         }
         "PreCompact" => Signal::Compacting,
         "PostCompact" => Signal::Compacted,
-        "Stop" => Signal::Finished { background: None },
+        "Stop" => {
+            let reply = fields::reply(&payload["last_assistant_message"]);
+            return Some([Signal::Finished { background: None }].into_iter().chain(reply).collect());
+        }
         "Interrupt" => Signal::Interrupted,
         "SessionEnd" => Signal::Closed,
         _ => return None,
@@ -63,7 +66,7 @@ fn work(name: &str, payload: &Value, actor: Option<String>) -> Option<Vec<Signal
         || Call { id: fields::id(&payload["tool_use_id"]), actor: actor.clone(), ..tools::call(tool, input) };
     Some(match name {
         "PreToolUse" => tools::started(call()),
-        "PermissionRequest" => vec![Signal::Asked(Ask::new(AskKind::Permission, call()))],
+        "PermissionRequest" => vec![Signal::Asked(tools::dialog(call(), input))],
         "PostToolUse" => vec![Signal::CallEnded(call())],
         // A refused or yielded call has no PostToolUse, but the model is asked again only once none waits.
         "PreModelRequest" if payload["kind"] == "sampling" => {

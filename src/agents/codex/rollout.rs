@@ -56,7 +56,10 @@ fn event(event: &Value) -> Vec<Signal> {
     let window = |holder: &Value| holder["model_context_window"].as_u64().map(Signal::Window);
     match event["type"].as_str().unwrap_or_default() {
         "task_started" => window(event).into_iter().chain([Signal::Running]).collect(),
-        "task_complete" if event["error"].is_null() => vec![Signal::Finished { background: None }],
+        "task_complete" if event["error"].is_null() => [Signal::Finished { background: None }]
+            .into_iter()
+            .chain(fields::reply(&event["last_agent_message"]))
+            .collect(),
         "task_complete" => vec![Signal::Failed(failure(&event["error"]))],
         "turn_aborted" => vec![Signal::Interrupted],
         "thread_settings_applied" => vec![Signal::facts(settings(&event["thread_settings"]))],
@@ -105,7 +108,8 @@ fn item(item: &Value) -> Vec<Signal> {
         "Plan" => {
             let detail = fields::sanitized(&item["text"], text::DETAIL);
             let call = Call { label: "Implement this plan?".into(), detail, ..Call::default() };
-            vec![Signal::Asked(Ask { after_turn: true, ..Ask::new(AskKind::Question, call) })]
+            let ask = Signal::Asked(Ask { after_turn: true, ..Ask::new(AskKind::Question, call) });
+            [ask].into_iter().chain(fields::reply(&item["text"])).collect()
         }
         // A subagent that fails or is interrupted fires no hook.
         "SubAgentActivity" if item["kind"] == "completed" || item["kind"] == "interrupted" => {

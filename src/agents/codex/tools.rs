@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::agents::calls::{self, Doing};
+use crate::agents::input::{self, Change};
 use crate::session::{Ask, AskKind, Call, Signal};
 
 /// It holds the turn until it is answered. `request_user_input_async` does not.
@@ -10,13 +11,11 @@ const QUESTION: &str = "request_user_input";
 
 pub fn call(tool: &str, input: &Value) -> Call {
     let command = input["command"].as_str().or(input["cmd"].as_str());
-    let question = &input["questions"][0];
+
     let doing = match tool.trim_start_matches("collaboration") {
         "Bash" | "exec_command" | "shell_command" => Doing::Run(command),
         "apply_patch" => patch(command.unwrap_or_default()),
-        QUESTION | "request_user_input_async" => {
-            Doing::Ask(question["question"].as_str().or(question["title"].as_str()))
-        }
+        QUESTION | "request_user_input_async" => return calls::question(tool, input),
         "spawn_agent" => Doing::Delegate(input["task_name"].as_str()),
         "wait_agent" => Doing::Named("waiting for a subagent", None),
         "view_image" => Doing::Read(input["path"].as_str()),
@@ -46,6 +45,11 @@ pub fn patch(text: &str) -> Doing<'_> {
         Some(("Add", path)) => Doing::Write(Some(path)),
         header => Doing::Edit(header.map(|(_, path)| path)),
     }
+}
+
+pub fn dialog(call: Call, fields: &Value) -> Ask {
+    let change = if call.tool == "apply_patch" { Change::Patch("command") } else { Change::None };
+    Ask { input: input::describe(&call.tool, fields, change), ..Ask::new(AskKind::Permission, call) }
 }
 
 pub fn started(call: Call) -> Vec<Signal> {

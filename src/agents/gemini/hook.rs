@@ -4,8 +4,12 @@ use serde_json::Value;
 
 use super::{NAME, PROGRAM};
 use crate::agents::calls::{self, Doing};
+use crate::agents::input::{self, Change};
 use crate::agents::{Sender, fields};
 use crate::session::{Ask, AskKind, Call, Event, Facts, Key, Signal, Via, text};
+
+/// The details of a dialog that say what it would do.
+const SHOWN: [&str; 7] = ["command", "filePath", "fileDiff", "prompt", "urls", "serverName", "toolName"];
 
 pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
     let key = Key::parse(NAME, payload["session_id"].as_str()?)?;
@@ -25,7 +29,10 @@ pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
             facts.last_prompt = fields::sanitized(&payload["prompt"], text::NAME);
             vec![Signal::Prompted { text: facts.last_prompt.clone() }]
         }
-        "AfterAgent" => vec![Signal::Finished { background: None }],
+        "AfterAgent" => {
+            let said = Some(&payload["prompt_response"]).filter(|said| *said != "[no response text]");
+            [Signal::Finished { background: None }].into_iter().chain(said.and_then(fields::reply)).collect()
+        }
         "BeforeTool" => vec![Signal::CallStarted(call(tool, input))],
         "AfterTool" => {
             let plan = (tool == "write_todos").then(|| fields::steps(&input["todos"], "description"));
@@ -56,7 +63,7 @@ fn call(tool: &str, input: &Value) -> Call {
         "google_web_search" => Doing::Search(field("query")),
         "web_fetch" => Doing::Fetch(field("url").or(field("prompt"))),
         "invoke_agent" => Doing::Delegate(field("agent_name")),
-        "ask_user" => Doing::Ask(input["questions"][0]["question"].as_str()),
+        "ask_user" => return calls::question(tool, input),
         "write_todos" => Doing::Named("planning", None),
         _ => Doing::Other,
     };
@@ -74,5 +81,9 @@ fn dialog(details: &Value) -> Ask {
         Some("info") if details["urls"][0].is_string() => Doing::Fetch(details["urls"][0].as_str()),
         _ => Doing::Named(field("toolDisplayName").or(field("title")).unwrap_or("permission"), None),
     };
-    Ask::new(AskKind::Permission, Call { tool: String::new(), ..calls::describe("", doing) })
+    // An edit also carries the whole file, twice.
+    let shown = details.as_object().into_iter().flatten().filter(|(name, _)| SHOWN.contains(&name.as_str()));
+    let shown: Value = shown.map(|(name, value)| (name, value.clone())).collect();
+    let input = field("type").and_then(|kind| input::describe(kind, &shown, Change::Patch("fileDiff")));
+    Ask { input, ..Ask::new(AskKind::Permission, Call { tool: String::new(), ..calls::describe("", doing) }) }
 }
