@@ -6,7 +6,8 @@ use super::launch::{self, Launch};
 use super::{Caller, Outcome, steps};
 use crate::agents;
 use crate::agents::dispatcher::Order;
-use crate::session::{Session, text};
+use crate::session::{Facts, Session, text};
+use crate::system::process;
 
 fn command(caller: &Caller, session: &Session, order: Order) -> Result<Launch> {
     let (home, id) = (caller.home(), &session.key.id);
@@ -44,8 +45,33 @@ pub fn nudge(
 }
 
 pub fn stop(caller: &Caller, session: &Session) -> Result<Outcome> {
-    ensure!(session.is_live(), "{} has ended already", session.key.id);
-    run(&command(caller, session, Order::Stop)?)
+    let launch = command(caller, session, Order::Stop)?;
+    // The dispatcher signals the pid that it recorded, whoever has that now.
+    let Facts { bead, worker_process, .. } = &session.facts;
+    let is_running =
+        bead.as_ref().is_some_and(|bead| bead.can_stop) && worker_process.is_some_and(process::is_alive);
+    ensure!(
+        session.is_live() && is_running,
+        "{} has no running agent, so there is nothing to stop",
+        session.key.id
+    );
+    run(&launch)
+}
+
+/// Opens the user's shell in a bead's worktree.
+pub fn worktree(caller: &Caller, session: &Session) -> Result<Outcome> {
+    let (facts, id) = (&session.facts, &session.key.id);
+    let name = agents::dispatcher().0.name();
+    let bead = facts.bead.as_ref().with_context(|| format!("{id} is not work that {name} dispatched"))?;
+    let dir = facts.cwd.as_ref().filter(|_| bead.has_worktree);
+    let dir = dir
+        .with_context(|| format!("{id} has no worktree; choose a bead that has started and is not merged"))?;
+    ensure!(dir.is_dir(), "{id}'s worktree {} has been removed", dir.display());
+    let launch = Launch::new(caller.home(), &launch::users_shell(), &[], dir)?;
+    if caller.here {
+        return Ok(Outcome::Become(launch.command()?.into()));
+    }
+    launch::open(caller, &format!("worktree-{id}"), launch, None, 0)
 }
 
 pub fn tail(caller: &Caller, session: &Session) -> Result<Outcome> {

@@ -140,7 +140,7 @@ pub fn open(
     })
 }
 
-fn users_shell() -> String {
+pub(super) fn users_shell() -> String {
     let named = std::env::var("SHELL").ok().into_iter().chain(["/bin/zsh".into()]);
     named.into_iter().find(|shell| program::is_program(shell.as_ref())).unwrap_or("/bin/sh".into())
 }

@@ -24,6 +24,8 @@ pub struct Login<'a> {
     pub config: &'a Config,
     pub account: &'a Account,
     pub is_only_account: bool,
+    /// Where the account's latest session keeps its login, if that is apart from the account's folder.
+    pub login_dir: Option<&'a str>,
 }
 
 pub struct Figures {

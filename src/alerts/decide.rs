@@ -174,7 +174,10 @@ impl Stage {
 }
 
 fn has_really_finished(row: &Row) -> bool {
-    row.r#loop.is_none() && row.subagents == 0 && !row.unattended && row.bead.is_none()
+    match &row.bead {
+        Some(bead) => bead.awaits_merge,
+        None => row.r#loop.is_none() && row.subagents == 0 && !row.unattended,
+    }
 }
 
 /// The view's times are rounded down, so this is the first moment that is surely past one.

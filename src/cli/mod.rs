@@ -57,9 +57,9 @@ enum Command {
     /// Snooze, mute, set reminders and sounds, or send a test
     #[command(subcommand)]
     Alerts(alerts::Command),
-    /// Follow, nudge or stop the work that it dispatched
+    /// Follow, nudge, stop or open the work that it dispatched
     #[command(subcommand, name = agents::dispatcher().0.name())]
-    Dispatcher(beads::Command),
+    Dispatcher(beads::Group),
     #[command(flatten)]
     Ungrouped(Ungrouped),
     #[command(flatten)]
@@ -163,9 +163,8 @@ fn dispatch(home: &Home, command: Command) -> Result<ExitCode> {
         Command::Alerts(command) | Command::Ungrouped(Ungrouped::Alerts(command)) => {
             alerts::run(home, command)?
         }
-        Command::Dispatcher(command) | Command::Ungrouped(Ungrouped::Dispatcher(command)) => {
-            beads::run(home, command)?
-        }
+        Command::Dispatcher(command) => beads::run_group(home, command)?,
+        Command::Ungrouped(Ungrouped::Dispatcher(command)) => beads::run(home, command)?,
         Command::Ungrouped(Ungrouped::File(args)) => filing::run(home, filing::Command::Put(args))?,
         Command::Ungrouped(Ungrouped::Unfile(args)) => filing::run(home, filing::Command::Take(args))?,
         Command::Ungrouped(Ungrouped::Move(args)) => filing::run(home, filing::Command::Order(args))?,

@@ -45,6 +45,8 @@ facts! {
     config_dir: PathBuf,
     /// The variable that chose `config_dir`, exactly as spelled; `None` for the default folder.
     config_dir_spelled: String,
+    /// The variable that keeps its login apart from `config_dir`, exactly as spelled; it may be empty.
+    login_dir_spelled: String,
     process: Process,
     /// The process serves other sessions too: never signal it, and distrust its terminal.
     shared_process: bool,
@@ -74,6 +76,8 @@ facts! {
     bead: Bead,
     /// The session that does this row's work, and is not listed beside it.
     stands_for: Key,
+    /// The process that does this row's work. The row outlasts it.
+    worker_process: Process,
     /// The row comes from `burgee report`.
     reported: bool,
     /// Recognises a status line input that has been recorded already.
@@ -138,10 +142,16 @@ pub struct Bead {
     pub project_id: String,
     /// The dispatcher's id for this piece of work; null on the row of a dead run.
     pub phase_id: Option<String>,
-    /// Its stage, such as `queued`, `running`, `review`, `blocked` or `zombie`.
+    /// Its stage, such as `queued`, `running`, `review`, `blocked`, `stopped` or `zombie`.
     pub stage: String,
     /// Which attempt this is.
     pub attempt: Option<u64>,
     /// The agent session that does the work.
     pub session_id: Option<String>,
+    /// Whether its agent is running, so that it can be stopped.
+    pub can_stop: bool,
+    /// Whether its work is finished, and waits for a person to merge it.
+    pub awaits_merge: bool,
+    /// Whether it has a worktree of its own, which is then the row's `cwd`.
+    pub has_worktree: bool,
 }

@@ -99,9 +99,13 @@ fn prepare(
     known: &Endpoint,
 ) -> Result<Token, Unavailable> {
     endpoint.check()?;
-    let Snapshot { home, config, .. } = snapshot;
-    let token =
-        endpoint.token(&Login { home, config, account, is_only_account: accounts(snapshot).count() == 1 })?;
+    let Snapshot { home, config, board, .. } = snapshot;
+    let sessions = board.sessions().iter().filter(|it| it.facts.config_dir.as_ref() == Some(&account.dir));
+    let latest =
+        sessions.filter(|it| it.key.agent == account.agent).max_by_key(|it| (it.is_live(), it.active_at));
+    let login_dir = latest.and_then(|session| session.facts.login_dir_spelled.as_deref());
+    let is_only_account = accounts(snapshot).count() == 1;
+    let token = endpoint.token(&Login { home, config, account, is_only_account, login_dir })?;
     match known.rejected.as_ref().filter(|rejected| rejected.fingerprint == token.fingerprint()) {
         Some(rejected) => Err(Unavailable::because(&rejected.reason)),
         None => Ok(token),

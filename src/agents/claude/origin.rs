@@ -10,6 +10,7 @@ use crate::session::{Facts, text};
 pub fn of_sender(payload: &Value, sender: &Sender) -> Facts {
     let mut facts = sender.facts(&PROGRAM);
     facts.transcript = fields::absolute_path(&payload["transcript_path"]);
+    facts.login_dir_spelled = (sender.variables)(super::token::STORE_VARIABLE);
     if is_detached(sender) {
         disown_terminal(&mut facts);
     }

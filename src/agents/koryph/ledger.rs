@@ -1,11 +1,13 @@
 //! koryph's files: its registry of projects, and each project's latest run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::session::text;
 use crate::system::file;
@@ -28,13 +30,17 @@ pub struct Run {
     pub run_id: String,
     pub status: String,
     /// By phase id. Go writes an empty map, or a missing slot, as null.
-    pub slots: Option<BTreeMap<String, Option<Slot>>>,
+    slots: Option<BTreeMap<String, Option<Slot>>>,
+    /// The beads of the latest wave. Nothing else in the ledger has their titles.
+    #[serde(default)]
+    frontier: Value,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Slot {
     pub status: String,
+    pub bead_id: Option<String>,
     pub pid: Option<u32>,
     pub attempts: Option<u64>,
     pub cost_usd: Option<f64>,
@@ -89,13 +95,42 @@ impl Run {
     pub fn read(path: &Path) -> Result<Option<Self>> {
         read(path, LEDGER_VERSION)
     }
+
+    pub fn slots(&self) -> impl Iterator<Item = (&String, &Slot)> {
+        self.slots.iter().flatten().filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
+    }
+
+    pub fn title_of(&self, bead_id: &str) -> Option<String> {
+        let entry = self.frontier["entries"].as_array()?.iter().find(|entry| entry["bead_id"] == bead_id)?;
+        text::sanitize(entry["title"].as_str()?, text::NAME)
+    }
+}
+
+impl Slot {
+    /// In any other stage, `pid` is that of an agent that has ended, and may be another program's by now.
+    pub fn has_agent(&self) -> bool {
+        matches!(self.status.as_str(), "running" | "stuck")
+    }
+
+    /// koryph records a person's stop or drain as `blocked`.
+    pub fn was_stopped(&self) -> bool {
+        let says = |start: &&str| self.note.as_ref().is_some_and(|note| note.starts_with(start));
+        self.status == "blocked" && ["operator-stopped", "drain active"].iter().any(says)
+    }
+}
+
+/// The id that a bead's agent gave its own session, if it announces one as its output begins.
+pub fn thread_id(ledger: &Path, phase_id: &str) -> Option<String> {
+    let path = ledger.with_file_name(Path::new(phase_id).file_name()?).join("stream.jsonl");
+    let lines = BufReader::new(file::open_regular(&path).ok()?.0.take(4096)).lines().map_while(Result::ok);
+    let mut events = lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok());
+    Some(events.find(|event| event["type"] == "thread.started")?["thread_id"].as_str()?.into())
 }
 
 /// What a bead's agent last said that it was doing.
 pub fn progress(ledger: &Path, phase_id: &str) -> Option<String> {
     let path = ledger.with_file_name(Path::new(phase_id).file_name()?).join("status.json");
-    let status: serde_json::Value =
-        serde_json::from_str(&file::read_text(&path, MAX_NOTE_BYTES).ok()??).ok()?;
+    let status: Value = serde_json::from_str(&file::read_text(&path, MAX_NOTE_BYTES).ok()??).ok()?;
     let step =
         ["step", "state"].iter().find_map(|name| text::sanitize(status[name].as_str()?, text::NAME))?;
     Some(match status["pct"].as_f64().filter(|percent| (1.0..=100.0).contains(percent)) {

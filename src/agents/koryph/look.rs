@@ -24,6 +24,8 @@ pub struct Ledger {
     pub engine_alive: bool,
     /// What each running bead last said that it was doing, by phase id.
     pub progress: BTreeMap<String, String>,
+    /// The session ids that running agents chose for themselves, by phase id.
+    pub threads: BTreeMap<String, String>,
 }
 
 /// Also gives the ledgers to watch. One whose stamp is `unchanged` is not read.
@@ -52,12 +54,11 @@ fn read(
         return Ok(Look::Unchanged);
     }
     let Some(run) = Run::read(path)? else { return Ok(Look::Unchanged) };
-    let running = run
-        .slots
-        .iter()
-        .flatten()
-        .filter(|(_, slot)| slot.as_ref().is_some_and(|slot| slot.status == "running"));
-    let progress = running.filter_map(|(id, _)| Some((id.clone(), ledger::progress(path, id)?))).collect();
+    let for_each_agent = |read: fn(&Path, &str) -> Option<String>| {
+        let slots = run.slots().filter(|(_, slot)| slot.has_agent());
+        slots.filter_map(|(id, _)| Some((id.clone(), read(path, id)?))).collect()
+    };
+    let (progress, threads) = (for_each_agent(ledger::progress), for_each_agent(ledger::thread_id));
     Ok(Look::Read(Ledger {
         run,
         stamp,
@@ -65,6 +66,7 @@ fn read(
         engine,
         engine_alive,
         progress,
+        threads,
     }))
 }
 

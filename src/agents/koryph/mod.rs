@@ -6,6 +6,7 @@ mod look;
 mod project;
 mod quota;
 mod rows;
+mod worker;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -9,14 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::ledger::{Project, Run};
 use super::look::{Ledger, Look, look, same_process};
 use super::rows::{self, Observed, Row};
+use super::worker;
 use crate::agents::Poll;
 use crate::session::{Event, Millis, Process, SessionId, Signal, Via, is_default};
 use crate::system::{digest, process};
 
 /// No file changes when a process dies, so live ones are checked this often.
 const PULSE: Millis = 5000;
-/// The engine checks on its agents every 10 s, and until it has, one that ended well looks like a zombie.
-const ENGINE_NOTICES_WITHIN: Millis = 25_000;
 /// A run can last for days and merge hundreds of beads.
 const FINISHED_KEPT: Millis = 3_600_000;
 /// For the other rows, once a run has stopped.
@@ -41,8 +40,6 @@ pub struct Memory {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Agent {
     process: Process,
-    /// When it counts as a zombie; `None` while it lives.
-    overdue_at: Option<Millis>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -78,7 +75,7 @@ pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
     let Some((watched, looked)) = looked else { return Ok(Memory { is_silent: true, ..before }) };
     let before = Memory { is_silent: false, ..before };
     poll.watch_list.project_paths.extend(watched);
-    let Ledger { run, stamp, changed_at, engine, engine_alive, mut progress } = match looked {
+    let Ledger { run, stamp, changed_at, engine, engine_alive, mut progress, threads } = match looked {
         Ok(Look::Read(ledger)) => ledger,
         Ok(Look::NoRun) => return Ok(Memory::default()),
         Ok(Look::Unchanged) => {
@@ -96,19 +93,24 @@ pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
 
     let mut memory = Memory { stamp, engine, ..Memory::default() };
     let mut rows = Vec::from_iter(rows::of_run(&project, &run, engine_alive));
-    for (phase_id, slot) in run.slots.iter().flatten().filter_map(|(id, slot)| Some((id, slot.as_ref()?))) {
-        let running = slot.status == "running";
-        let agent = slot.pid.filter(|pid| running && *pid > 0).map(|pid| {
-            let known = before.agents.get(phase_id).filter(|known| known.process.pid == pid);
-            check(known.copied(), pid, engine_alive, poll.now)
-        });
-        memory.agents.extend(agent.map(|agent| (phase_id.clone(), agent)));
-        let zombie = agent.and_then(|agent| agent.overdue_at).is_some_and(|overdue| overdue <= poll.now);
-        let progress = progress.remove(phase_id).filter(|_| !zombie);
-        rows.extend(rows::of_slot(&project, phase_id, slot, Observed { engine_alive, zombie, progress }));
+    let mut moving = engine_alive;
+    for (phase_id, slot) in run.slots() {
+        let known = before.agents.get(phase_id).map(|known| known.process);
+        let process = slot.pid.filter(|pid| slot.has_agent() && *pid > 0).map(|pid| same_process(known, pid));
+        memory.agents.extend(process.map(|process| (phase_id.clone(), Agent { process })));
+        let agent = process.filter(|process| process::is_alive(*process));
+        moving |= agent.is_some();
+        let observed = Observed {
+            engine_alive,
+            agent,
+            agent_gone: process.is_some() && agent.is_none(),
+            progress: progress.remove(phase_id),
+            title: run.title_of(slot.bead_id.as_deref().unwrap_or(phase_id)),
+            worker: worker::find(poll, slot, threads.get(phase_id).map(String::as_str)),
+        };
+        rows.extend(rows::of_slot(&project, phase_id, slot, observed));
     }
 
-    let moving = engine_alive || memory.agents.values().any(|agent| agent.overdue_at.is_none());
     let kept = Kept {
         finished: changed_at + FINISHED_KEPT,
         others: if moving { Millis::MAX } else { changed_at + UNFINISHED_KEPT },
@@ -152,16 +154,6 @@ fn wake_at(poll: &mut Poll, at: Millis) {
     if at < Millis::MAX {
         poll.watch_list.look_again_at(at);
     }
-}
-
-fn check(known: Option<Agent>, pid: u32, engine_alive: bool, now: Millis) -> Agent {
-    let process = same_process(known.map(|known| known.process), pid);
-    let overdue_at = match known {
-        _ if process::is_alive(process) => None,
-        Some(known) if engine_alive => known.overdue_at.or(Some(now + ENGINE_NOTICES_WITHIN)),
-        _ => Some(known.and_then(|known| known.overdue_at).map_or(now, |overdue| overdue.min(now))),
-    };
-    Agent { process, overdue_at }
 }
 
 fn news(row: Row, facts_digest: u64, known: Option<&Reported>, now: Millis) -> Option<Event> {

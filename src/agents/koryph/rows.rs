@@ -4,8 +4,7 @@ use sha2::{Digest, Sha256};
 
 use super::NAME;
 use super::ledger::{Project, Run, Slot};
-use crate::agents;
-use crate::session::{Bead, Facts, Failure, Key, SessionId, State, text};
+use crate::session::{Bead, Facts, Failure, Key, Process, SessionId, State, text};
 
 pub struct Row {
     pub key: Key,
@@ -17,12 +16,22 @@ pub struct Row {
 /// What is known of a slot from outside the ledger.
 pub struct Observed {
     pub engine_alive: bool,
-    pub zombie: bool,
+    /// Its agent's process, while that lives.
+    pub agent: Option<Process>,
+    pub agent_gone: bool,
     pub progress: Option<String>,
+    pub title: Option<String>,
+    pub worker: Option<Key>,
 }
 
 pub fn of_slot(project: &Project, phase_id: &str, slot: &Slot, observed: Observed) -> Option<Row> {
-    let stage = if observed.zombie { "zombie" } else { &slot.status };
+    let stage = match slot.status.as_str() {
+        // A live engine leaves the stage alone while it runs the tests, this bead's or another's, however long.
+        "running" if observed.agent_gone && !observed.engine_alive => "zombie",
+        _ if slot.was_stopped() => "stopped",
+        status => status,
+    };
+    let awaits_merge = matches!(stage, "merge-pending" | "pr-opened");
     let state = match stage {
         "running" => State::Working,
         // These two are the engine's own work.
@@ -36,25 +45,34 @@ pub fn of_slot(project: &Project, phase_id: &str, slot: &Slot, observed: Observe
         "zombie" => Some("its agent's process has gone, though the ledger says that it is running".into()),
         _ => sanitized(&slot.note, text::DETAIL).or_else(|| sanitized(&slot.death_reason, text::DETAIL)),
     };
-    let runtime =
-        slot.runtime.as_deref().filter(|runtime| !runtime.is_empty()).unwrap_or(agents::DEFAULT.name());
-    let worker = slot.session_id.as_deref().and_then(|id| Key::parse(runtime, id));
+    let activity = match stage {
+        "running" if observed.agent_gone => Some("finishing".into()),
+        "running" => observed.progress,
+        _ => None,
+    };
+    let worktree = slot.worktree.clone().filter(|dir| dir.is_absolute());
     let bead = Bead {
         phase_id: text::sanitize(phase_id, text::LINE),
         attempt: slot.attempts.filter(|attempt| *attempt > 0),
-        session_id: worker.as_ref().map(|worker| worker.id.to_string()),
+        session_id: observed.worker.as_ref().map(|worker| worker.id.to_string()),
+        can_stop: observed.agent.is_some(),
+        awaits_merge,
+        has_worktree: worktree.is_some() && stage != "merged",
         ..bead(project, stage)
     };
     let facts = Facts {
-        title: text::sanitize(phase_id, text::NAME),
-        activity: observed.progress.or_else(|| Some(bead.stage.replace('-', " "))),
+        // The ledger drops a title at the next wave, and the row then keeps it.
+        title: observed.title,
+        generated_title: text::sanitize(phase_id, text::NAME),
+        activity: activity.or_else(|| Some(bead.stage.replace('-', " "))),
         branch: sanitized(&slot.branch, text::NAME),
-        cwd: slot.worktree.clone().filter(|dir| dir.is_absolute()).or_else(|| Some(project.root.clone())),
+        cwd: worktree.or_else(|| Some(project.root.clone())),
         config_dir: slot.config_dir.clone().filter(|dir| dir.is_absolute()),
         model: sanitized(&slot.model_actual, text::NAME).or_else(|| sanitized(&slot.model, text::NAME)),
         // The cost is entered when an attempt ends, so until then zero means unknown.
         cost_usd: slot.cost_usd.filter(|cost| *cost > 0.0),
-        stands_for: worker,
+        stands_for: observed.worker,
+        worker_process: observed.agent,
         ..Facts::default()
     };
     row(project, &format!("{}.{phase_id}", project.project_id), state, why, bead, facts)

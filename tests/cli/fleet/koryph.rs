@@ -89,7 +89,8 @@ fn a_bead_shows_its_attempt_model_cost_and_reason() {
         &sandbox.row("shop.b2"),
         json!({"title": "b2", "model": "opus", "cost_usd": 4.12, "branch": "agent/b2", "waiting_for": "blocked",
             "detail": "tests keep failing",
-            "bead": {"project_id": "shop", "phase_id": "b2", "stage": "blocked", "attempt": 3, "session_id": null}}),
+            "bead": {"project_id": "shop", "phase_id": "b2", "stage": "blocked", "attempt": 3, "session_id": null,
+                "can_stop": false, "awaits_merge": false, "has_worktree": false}}),
     );
     assert_eq!(column(&sandbox, "title"), ["a phase | #2", "b2"]);
 }
@@ -118,17 +119,124 @@ fn a_bead_and_its_claude_session_are_one_row() {
 }
 
 #[test]
-fn a_running_slot_with_no_process_is_a_zombie_once_the_engine_could_have_noticed() {
+fn a_running_slot_with_no_process_is_a_zombie_only_once_the_engine_has_gone_too() {
     let sandbox = Sandbox::new();
-    let (mut project, mut agent) = (Project::new(&sandbox, "shop"), process(&sandbox));
-    let running = |pid| json!({"status": "running", "pid": pid});
-    project
-        .ledger("running", json!({"long-dead": running(dead_pid(&sandbox)), "ending": running(agent.pid())}));
-    assert_has(&sandbox.row("shop.long-dead"), json!({"state": "error", "error": "zombie"}));
-    agent.kill();
-    assert_eq!(sandbox.row("shop.ending")["state"], "working");
+    let mut project = Project::new(&sandbox, "shop");
+    project.ledger("running", json!({"a1": {"status": "running", "pid": dead_pid(&sandbox)}}));
+    project.age(1);
+    assert_has(&sandbox.row("shop.a1"), json!({"state": "working", "activity": "finishing"}));
     project.engine.kill();
-    assert_eq!(sandbox.row("shop.ending")["error"], "zombie");
+    assert_has(&sandbox.row("shop.a1"), json!({"state": "error", "error": "zombie"}));
+}
+
+#[test]
+fn stop_is_offered_and_allowed_only_while_the_agent_lives() {
+    let sandbox = Sandbox::new();
+    let (project, mut agent) = (Project::new(&sandbox, "shop"), process(&sandbox));
+    sandbox.script("koryph", r#"echo "$*" >> "$HOME/calls""#);
+    // In a finished slot, the live pid stands for one that another program has taken.
+    let slot = |status| json!({"status": status, "pid": agent.pid()});
+    project.ledger(
+        "running",
+        json!({"a": slot("running"), "b": slot("stuck"), "c": slot("merged"), "d": slot("review")}),
+    );
+    let offered = || {
+        let menu = sandbox.run(&["render", "swiftbar"]);
+        let offers =
+            |bead| menu.lines().any(|line| line.contains("Stop |") && line.contains(&format!("shop.{bead}")));
+        ["a", "b", "c", "d"].map(offers)
+    };
+    assert_eq!(offered(), [true, true, false, false]);
+    sandbox.run(&["koryph", "stop", "shop.b"]);
+    assert!(sandbox.fail(&["koryph", "stop", "shop.c"]).contains("nothing to stop"));
+    agent.kill();
+    assert_eq!(offered(), [false; 4]);
+    assert!(sandbox.fail(&["koryph", "stop", "shop.a"]).contains("nothing to stop"));
+    assert_eq!(sandbox.read("calls"), "stop --project shop b\n");
+}
+
+#[test]
+fn a_persons_own_stop_or_drain_is_no_error() {
+    let sandbox = Sandbox::new();
+    let project = Project::new(&sandbox, "shop");
+    let blocked = |note| json!({"status": "blocked", "note": note});
+    let slots = json!({"a": blocked("operator-stopped via koryph stop"), "b": blocked("drain active"), "c": blocked("gate")});
+    project.ledger("running", slots);
+    assert_eq!(
+        ["shop.a", "shop.b", "shop.c"].map(|id| sandbox.row(id)["state"].clone()),
+        ["idle", "idle", "error"]
+    );
+    assert_eq!(sandbox.row("shop.a")["bead"]["stage"], "stopped");
+}
+
+#[test]
+fn a_bead_whose_agent_chose_its_own_id_is_one_row() {
+    for announces in [true, false] {
+        let sandbox = Sandbox::new();
+        let project = Project::new(&sandbox, "shop");
+        let (worker, other) =
+            (sandbox.agent("codex", "own", "tree"), sandbox.agent("codex", "other", "blog"));
+        let mut slot = json!({"status": "running", "pid": worker.process.pid(), "runtime": "codex", "session_id": "made-up"});
+        if announces {
+            project.write(
+                &format!("{RUN}/a1/stream.jsonl"),
+                json!({"type": "thread.started", "thread_id": "own"}),
+            );
+        } else {
+            slot["worktree"] = json!(worker.cwd);
+        }
+        project.ledger("running", json!({"a1": slot}));
+        other.prompt("go");
+        worker
+            .prompt("go")
+            .hook("PreToolUse", json!({"tool_name": "Bash", "tool_input": {"command": "make"}}));
+        assert_eq!(column(&sandbox, "id"), ["other", "shop.a1"]);
+        assert_eq!(sandbox.row("shop.a1")["activity"], "$ make");
+        slot["status"] = "review".into();
+        project.ledger("running", json!({"a1": slot}));
+        assert_eq!(column(&sandbox, "id"), ["other", "shop.a1"]);
+    }
+}
+
+#[test]
+fn a_bead_keeps_its_title_after_its_wave_and_leads_to_its_worktree() {
+    let sandbox = Sandbox::new();
+    let project = Project::new(&sandbox, "shop");
+    let tree = sandbox.write("trees/a 1/file", "").parent().unwrap().to_owned();
+    let mut run =
+        ledger("running", json!({"a1": {"status": "review", "worktree": tree}, "b": {"status": "queued"}}));
+    for entries in
+        [json!([{"bead_id": "x", "title": "Other"}, {"bead_id": "a1", "title": "Add coupons"}]), Value::Null]
+    {
+        run["frontier"] = json!({"entries": entries});
+        project.write(&format!("{RUN}/ledger.json"), &run);
+        assert_has(&sandbox.row("shop.a1"), json!({"title": "Add coupons", "cwd": tree}));
+    }
+    assert_eq!(sandbox.run(&["render", "swiftbar"]).matches("Open its worktree").count(), 1);
+
+    sandbox.config("[sessions]\nterminal = ['env']");
+    let shell = sandbox.script("own-shell", r#"[ $# = 0 ] || exec sh "$@"; pwd > "$HOME/opened""#);
+    assert!(
+        sandbox.burgee(&["koryph", "worktree", "shop.a1"]).env("SHELL", shell).status().unwrap().success()
+    );
+    wait_until("the shell runs there", || sandbox.read("opened").trim() == tree.to_str().unwrap());
+    assert!(sandbox.fail(&["koryph", "worktree", "shop.b"]).contains("has no worktree"));
+}
+
+#[test]
+fn a_merge_that_waits_for_a_person_tells_them_and_an_automatic_one_does_not() {
+    let sandbox = Sandbox::new();
+    sandbox.config("[alerts]\ncommand = ['sh', '-c', 'cat >> alerts.jsonl']");
+    let project = Project::new(&sandbox, "shop");
+    let _watcher = sandbox.watch();
+    for (auto, manual) in [("queued", "queued"), ("review", "review"), ("merged", "merge-pending")] {
+        project.ledger("running", json!({"auto": {"status": auto}, "manual": {"status": manual}}));
+        wait_until(manual, || sandbox.row("shop.manual")["bead"]["stage"] == manual);
+    }
+    wait_until("the alert comes", || sandbox.read("alerts.jsonl").ends_with('\n'));
+    let alert: Value = serde_json::from_str(&sandbox.read("alerts.jsonl")).unwrap();
+    assert_eq!(alert["session"]["id"], "shop.manual");
+    assert!(alert["title"].as_str().unwrap().ends_with("has work ready to merge"), "{alert}");
 }
 
 #[test]

@@ -18,6 +18,26 @@ fn each_account_has_its_own_token_and_back_off() {
 }
 
 #[test]
+fn a_login_kept_apart_from_its_config_folder_is_read_from_there() {
+    const STORE: &str = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
+    let home = OptedIn::new(five_hours(1.0));
+    let sandbox = &home.sandbox;
+    home.log_in("vault", "in-vault");
+    home.log_in(".claude-work", "for-work");
+    usage_from(home.burgee(&["usage", "--refresh", "--json"]).env(STORE, sandbox.path("vault")));
+    assert_eq!(home.server.tokens(), ["in-vault", "for-work"]);
+
+    // The watcher lacks the shell's variables, and goes by each session's.
+    let work = sandbox.claude("w", "api").with("CLAUDE_CONFIG_DIR", sandbox.path(".claude-work").display());
+    let sessions =
+        [sandbox.claude("a", "api").with(STORE, sandbox.path("vault").display()), work.with(STORE, "")];
+    sessions.iter().for_each(|session| _ = session.prompt("go"));
+    home.let_pass(HOUR);
+    home.tick();
+    assert_eq!(home.server.tokens()[2..], ["in-vault", TOKEN]);
+}
+
+#[test]
 fn a_login_that_cannot_work_makes_no_request_and_is_left_alone() {
     let with = |key: &str, value: Value| {
         let mut login = credentials(TOKEN);

@@ -117,7 +117,10 @@ fn surroundings(entry: &Entry, path: &Path, process: Process, is_new: bool, boar
         }
         None => {
             let launch = process::launch(process.pid);
-            terminal::facts(&|name| launch.variable(name))
+            Facts {
+                login_dir_spelled: launch.variable(super::token::STORE_VARIABLE),
+                ..terminal::facts(&|name| launch.variable(name))
+            }
         }
     };
     let account = path.ancestors().nth(2).unwrap_or(path);

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::PROGRAM;
 use crate::agents::accounts::Account;
 use crate::agents::endpoint::{Login, Token, Unavailable};
 use crate::config::usage::{TokenSource, TokenStore};
@@ -17,12 +18,15 @@ use crate::tools::program;
 
 pub(super) const CANNOT_READ_USAGE: &str =
     "this login cannot read usage: it lacks the user:profile scope; use /login in Claude Code";
+/// Stands in for the config folder as the place of the login. Empty, it means the default place.
+pub(super) const STORE_VARIABLE: &str = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// `Ok(None)` when a store works but holds no login.
 type Found = Result<Option<Token>, Unavailable>;
 
-pub(super) fn read(&Login { home, config, account, is_only_account }: &Login) -> Result<Token, Unavailable> {
+pub(super) fn read(login: &Login) -> Result<Token, Unavailable> {
+    let &Login { home, config, account, is_only_account, .. } = login;
     let timeout = config.usage.timeout();
     let no_login = |place: String| Unavailable::because(format!("no subscription login in {place}"));
     // The login keychain is in this folder, so a scratch home never leads to the user's own.
@@ -36,10 +40,11 @@ pub(super) fn read(&Login { home, config, account, is_only_account }: &Login) ->
             Err(Unavailable::because("this home has no keychain; set token_source = \"file\""))
         }
         TokenSource::Store(TokenStore::Keyring) => {
-            let item = keychain::Item::of(account);
+            let item = keychain::Item::of(&holder(login)?);
             item.through_keyring(timeout)?.ok_or_else(|| no_login(format!("the keyring's {item}")))
         }
         TokenSource::Store(store) => {
+            let account = &holder(login)?;
             let silent = cfg!(target_os = "macos") && has_keychain && *store == TokenStore::Auto;
             let found = from_claude_code(account, silent.then_some(keychain::SECURITY.as_ref()), timeout)?;
             found.ok_or_else(|| no_login(format!("{}; use /login in Claude Code", account.dir.display())))
@@ -54,6 +59,25 @@ pub(super) fn read(&Login { home, config, account, is_only_account }: &Login) ->
             found.ok_or_else(|| Unavailable::refusal("the token_source command printed no token"))
         }
     }
+}
+
+/// The account as Claude Code's store sees it.
+fn holder(&Login { home, account, login_dir, .. }: &Login) -> Result<Account, Unavailable> {
+    let default = home.user.join(PROGRAM.config_dir);
+    // This process's variable is for the account that a `claude` started beside it would use.
+    let own_dir = PROGRAM.config_dir_variable.and_then(std::env::var_os).map_or(default.clone(), Into::into);
+    let own = || std::env::var(STORE_VARIABLE).ok().filter(|_| own_dir == account.dir);
+    let (dir, variable) = match login_dir.map(String::from).or_else(own) {
+        None => return Ok(account.clone()),
+        Some(spelled) if spelled.is_empty() => (default, None),
+        Some(spelled) if Path::new(&spelled).is_absolute() => (spelled.clone().into(), Some(spelled)),
+        Some(_) => {
+            return Err(Unavailable::because(format!(
+                "{STORE_VARIABLE} is not a full path; start it with /"
+            )));
+        }
+    };
+    Ok(Account { dir, variable, ..account.clone() })
 }
 
 /// Looks where Claude Code does: in the keychain, if there is one, and then in its file.
