@@ -1,5 +1,8 @@
 //! Watches a set of paths, which need not exist yet, and says which of them changed.
 
+#[cfg(all(feature = "darwin-rules", not(target_os = "macos")))]
+mod kqueue;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -25,7 +28,8 @@ pub struct FileWatch {
 }
 
 struct Shared {
-    wanted: Mutex<BTreeSet<PathBuf>>,
+    /// Each with what is watched for it: itself, or the folder that it will appear under.
+    wanted: Mutex<BTreeMap<PathBuf, Option<(PathBuf, Identity)>>>,
     /// Watches that ended with their file.
     removed: Mutex<BTreeSet<PathBuf>>,
     tell: Box<dyn Fn(Change) + Send + Sync>,
@@ -52,8 +56,10 @@ impl FileWatch {
             self.watcher = RecommendedWatcher::new(move |event| shared.hear(event), config).ok();
         }
         let Some(watcher) = &mut self.watcher else { return false };
-        let targets: BTreeMap<_, _> = paths.iter().filter_map(|path| nearest_existing(path)).collect();
-        self.shared.wanted.lock().unwrap().clone_from(paths);
+        let wanted: BTreeMap<_, _> =
+            paths.iter().map(|path| (path.clone(), nearest_existing(path))).collect();
+        let targets: BTreeMap<_, _> = wanted.values().flatten().cloned().collect();
+        *self.shared.wanted.lock().unwrap() = wanted;
         let removed = std::mem::take(&mut *self.shared.removed.lock().unwrap());
         let outdated = |path: &PathBuf, identity: &mut Identity| {
             targets.get(path) != Some(identity) || removed.contains(path)
@@ -82,7 +88,10 @@ impl Shared {
     fn hear(&self, event: notify::Result<notify::Event>) {
         match event {
             Ok(event) if !event.need_rescan() => {
-                event.paths.iter().for_each(|path| self.report(path, event.kind))
+                let changes = event.paths.into_iter().map(|path| (path, event.kind));
+                #[cfg(all(feature = "darwin-rules", not(target_os = "macos")))]
+                let changes = changes.flat_map(|(path, kind)| kqueue::imitate(self, path, kind));
+                changes.for_each(|(path, kind)| self.report(&path, kind))
             }
             _ => (self.tell)(Change::Unknown),
         }
@@ -92,11 +101,17 @@ impl Shared {
         let is_removal = matches!(kind, EventKind::Remove(_));
         let is_write = matches!(kind, EventKind::Modify(ModifyKind::Data(_)));
         let all = self.wanted.lock().unwrap();
-        let mut below = all.range(file.to_owned()..).take_while(|wanted| wanted.starts_with(file)).peekable();
+        let mut below =
+            all.range(file.to_owned()..).take_while(|(wanted, _)| wanted.starts_with(file)).peekable();
         if is_removal && below.peek().is_some() {
             self.removed.lock().unwrap().insert(file.into());
         }
-        for wanted in below.chain(file.parent().and_then(|dir| all.get(dir))) {
+        // kqueue names only the folder when an entry comes or goes, and in the home that is seldom one of ours.
+        let is_vague = is_write || kind == EventKind::Modify(ModifyKind::Any);
+        let below = below.filter(|(wanted, watched)| {
+            !is_vague || *wanted == file || nearest_existing(wanted) != **watched
+        });
+        for (wanted, _) in below.chain(file.parent().and_then(|dir| all.get_key_value(dir))) {
             (self.tell)(Change::Path { wanted, file, is_write: is_write && wanted == file, is_removal });
         }
     }
@@ -106,4 +121,33 @@ impl Shared {
 fn nearest_existing(path: &Path) -> Option<(PathBuf, Identity)> {
     let (found, file) = path.ancestors().find_map(|path| Some((path, path.metadata().ok()?)))?;
     (file.is_file() || file.is_dir()).then(|| (found.into(), (file.ino(), file.created().ok())))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_missing_path_is_news_when_it_appears_and_not_when_its_neighbours_do() {
+        let home = tempfile::tempdir().unwrap();
+        let [missing, log] = ["agent/sessions", "log"].map(|name| home.path().join(name));
+        std::fs::write(&log, "").unwrap();
+        let (sender, told) = std::sync::mpsc::channel();
+        let mut files = FileWatch::new(move |change| {
+            if let Change::Path { wanted, .. } = change {
+                _ = sender.send(wanted.to_owned());
+            }
+        });
+        assert!(files.watch(&[missing.clone(), log.clone()].into()));
+        told.try_iter().for_each(drop);
+        let mut next = std::iter::from_fn(|| told.recv_timeout(Duration::from_secs(30)).ok());
+
+        (0..20).for_each(|n| std::fs::write(home.path().join(format!("other-{n}")), "").unwrap());
+        std::fs::write(&log, "a line").unwrap();
+        assert_eq!(next.next(), Some(log));
+        std::fs::create_dir(home.path().join("agent")).unwrap();
+        assert!(next.any(|wanted| wanted == missing));
+    }
 }

@@ -14,6 +14,7 @@ pub use focus::{Focus, conversation, focus};
 pub use open::{default_terminal, in_login_shell, open};
 
 use crate::session::Terminal;
+use crate::system::process::IS_MACOS;
 use crate::tools::terminal;
 
 const BUNDLE: &str = "__CFBundleIdentifier";
@@ -27,7 +28,7 @@ pub enum Os {
 }
 
 impl Os {
-    pub const THIS: Self = if cfg!(target_os = "macos") { Self::Mac } else { Self::Linux };
+    pub const THIS: Self = if IS_MACOS { Self::Mac } else { Self::Linux };
 }
 
 /// One run of a program.

@@ -22,6 +22,7 @@ pub fn info(pid: u32) -> Option<Info> {
         stopped: state == "T",
         parent: fields.next()?.parse().ok()?,
         started: fields.nth(17)?.parse().ok()?,
+        foreign: false,
     })
 }
 

@@ -1,3 +1,4 @@
+//! Darwin's kernel calls.
 #![allow(unsafe_code, reason = "macOS offers process details only through C calls")]
 
 use std::ffi::CStr;
@@ -8,19 +9,19 @@ use std::{io, ptr};
 
 use rustix::process::Pid;
 
-use super::{Info, Launch, strings};
+use super::{Bsd, strings};
 
-pub const START_STAMP_IS_TICKS: bool = false;
-
-fn bsd_info(pid: u32) -> Option<libc::proc_bsdinfo> {
-    let mut info = MaybeUninit::<libc::proc_bsdinfo>::zeroed();
-    let size = size_of::<libc::proc_bsdinfo>() as libc::c_int;
-    // SAFETY: the buffer is `size` bytes long, and all zeroes is a valid value of this plain C struct.
+/// # Safety
+/// `T` is the plain C struct that `flavor` fills in.
+unsafe fn pid_info<T>(pid: u32, flavor: libc::c_int, with_zombies: bool) -> Option<T> {
+    let mut info = MaybeUninit::<T>::zeroed();
+    let size = size_of::<T>() as libc::c_int;
+    // SAFETY: the buffer is `size` bytes long, and all zeroes is a valid value of a plain C struct.
     unsafe {
         let written = libc::proc_pidinfo(
             pid.try_into().ok()?,
-            libc::PROC_PIDTBSDINFO,
-            0,
+            flavor,
+            with_zombies.into(),
             info.as_mut_ptr().cast(),
             size,
         );
@@ -28,15 +29,27 @@ fn bsd_info(pid: u32) -> Option<libc::proc_bsdinfo> {
     }
 }
 
-pub fn info(pid: u32) -> Option<Info> {
-    let info = bsd_info(pid)?;
-    Some(Info {
+fn full_info(pid: u32, with_zombies: bool) -> Option<libc::proc_bsdinfo> {
+    // SAFETY: the struct is this flavor's.
+    unsafe { pid_info(pid, libc::PROC_PIDTBSDINFO, with_zombies) }
+}
+
+pub(super) fn bsd_info(pid: u32, with_zombies: bool) -> Option<Bsd> {
+    let info = full_info(pid, with_zombies)?;
+    Some(Bsd {
         name: strings(&info.pbi_comm.map(|c| c as u8)).next().unwrap_or_default(),
         parent: info.pbi_ppid,
         started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
-        zombie: info.pbi_status == libc::SZOMB,
-        stopped: info.pbi_status == libc::SSTOP,
+        status: info.pbi_status,
+        flags: info.pbi_flags,
     })
+}
+
+/// Anyone may ask this of any process.
+pub fn owner(pid: u32) -> Option<u32> {
+    // SAFETY: the struct is this flavor's.
+    let info: libc::proc_bsdshortinfo = unsafe { pid_info(pid, libc::PROC_PIDT_SHORTBSDINFO, true) }?;
+    Some(info.pbsi_uid)
 }
 
 pub fn all() -> Vec<u32> {
@@ -49,8 +62,7 @@ pub fn all() -> Vec<u32> {
     pids
 }
 
-/// The kernel's layout is the argument count, the program's path, the arguments, then the environment.
-pub fn launch(pid: u32) -> Launch {
+pub fn arguments(pid: u32) -> Option<Vec<u8>> {
     let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid as libc::c_int];
     let mut buffer = vec![0_u8; 1 << 20];
     let mut length = buffer.len();
@@ -58,19 +70,13 @@ pub fn launch(pid: u32) -> Launch {
     let failed = unsafe {
         libc::sysctl(name.as_mut_ptr(), 3, buffer.as_mut_ptr().cast(), &mut length, ptr::null_mut(), 0)
     };
-    let Some((count, rest)) = buffer[..length].split_first_chunk().filter(|_| failed == 0) else {
-        return Launch::default();
-    };
-    let mut words = strings(rest).skip(1);
-    Launch {
-        args: words.by_ref().take(u32::from_ne_bytes(*count) as usize).collect(),
-        environment: words.collect(),
-    }
+    buffer.truncate(length);
+    (failed == 0).then_some(buffer)
 }
 
 /// A process's controlling terminal.
 pub fn tty(pid: u32) -> Option<PathBuf> {
-    let device = bsd_info(pid).map(|info| info.e_tdev).filter(|device| *device != u32::MAX)?;
+    let device = full_info(pid, false).map(|info| info.e_tdev).filter(|device| *device != u32::MAX)?;
     // SAFETY: `devname` returns null or a C string, which is copied at once.
     let name = unsafe { CStr::from_ptr(libc::devname(device as libc::dev_t, libc::S_IFCHR).as_ref()?) };
     Some(Path::new("/dev").join(name.to_str().ok()?))

@@ -1,9 +1,15 @@
 //! Other processes: whether one still lives, and what it was started with.
 
-#[cfg_attr(target_os = "macos", path = "macos.rs")]
-#[cfg_attr(not(target_os = "macos"), path = "linux.rs")]
-mod platform;
+#[cfg(any(target_os = "macos", feature = "darwin-rules"))]
+mod darwin;
+#[cfg(not(target_os = "macos"))]
+#[cfg_attr(feature = "darwin-rules", expect(dead_code, reason = "the imitation uses only some of it"))]
+mod linux;
 
+#[cfg(any(target_os = "macos", feature = "darwin-rules"))]
+use darwin as platform;
+#[cfg(not(any(target_os = "macos", feature = "darwin-rules")))]
+use linux as platform;
 pub use platform::{START_STAMP_IS_TICKS, all, exit_notice, info, launch, tty};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, retry_on_intr};
@@ -11,14 +17,23 @@ use rustix::process::{Pid, test_kill_process};
 
 use crate::session::Process;
 
+/// Whether macOS's ways apply. The `darwin-rules` feature has the tests meet them on Linux.
+pub const IS_MACOS: bool = cfg!(any(target_os = "macos", feature = "darwin-rules"));
+
+#[cfg(all(feature = "darwin-rules", not(debug_assertions)))]
+compile_error!("darwin-rules is for tests, and cannot be part of a release build");
+
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "fish"];
 
+#[derive(Default)]
 pub struct Info {
     pub name: String,
     pub parent: u32,
     /// Clock ticks since boot on Linux; Unix microseconds on macOS.
     pub started: u64,
     pub zombie: bool,
+    /// Another user's, and so nothing else is known of it.
+    pub foreign: bool,
     /// By a signal, as after Ctrl-Z.
     pub stopped: bool,
 }
@@ -52,7 +67,9 @@ pub fn identify(pid: u32) -> Process {
 /// A process that cannot be inspected counts as alive unless the system says that there is none.
 pub fn is_alive(process: Process) -> bool {
     match info(process.pid) {
-        Some(info) => !info.zombie && process.started.is_none_or(|started| started == info.started),
+        Some(info) => {
+            !info.zombie && !info.foreign && process.started.is_none_or(|started| started == info.started)
+        }
         None => pid(process.pid).is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH)),
     }
 }

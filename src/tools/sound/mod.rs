@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::alerts::Sounds;
 use crate::session::text;
 use crate::store::{Home, atomic};
-use crate::system::file;
+use crate::system::{file, process::IS_MACOS};
 use crate::tools::program;
 
 pub const SILENCE: &str = "none";
@@ -90,7 +90,7 @@ pub fn id(choice: &str) -> String {
 
 /// For the menu. Linux has none, so a render there is spared its long list of desktop event sounds.
 pub fn offered(home: &Home) -> Vec<Sound> {
-    let mut sounds = named(files(home, if cfg!(target_os = "macos") { &MACOS_FOLDERS } else { &[] }));
+    let mut sounds = named(files(home, if IS_MACOS { &MACOS_FOLDERS } else { &[] }));
     sounds.truncate(MAX_OFFERED);
     sounds
 }
@@ -108,7 +108,7 @@ fn named(files: Vec<(String, PathBuf)>) -> Vec<Sound> {
 }
 
 fn every_file(home: &Home) -> Vec<(String, PathBuf)> {
-    files(home, if cfg!(target_os = "macos") { &MACOS_FOLDERS } else { &LINUX_FOLDERS })
+    files(home, if IS_MACOS { &MACOS_FOLDERS } else { &LINUX_FOLDERS })
 }
 
 /// The sound files in the user's `sounds` folder and then in `system`, each with its name.

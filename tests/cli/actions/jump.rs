@@ -160,7 +160,7 @@ fn a_jump_that_goes_nowhere_says_why_and_is_not_a_look() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
 fn the_editors_extension_gets_its_window_first_and_then_the_link() {
     let sandbox = Sandbox::new();
     recorder(&sandbox, "code", "");

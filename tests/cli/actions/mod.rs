@@ -8,9 +8,11 @@ mod folders;
 mod hiding;
 mod jump;
 mod looking;
+#[cfg(any(target_os = "macos", feature = "darwin-rules"))]
+mod macos;
 mod menu;
 mod start;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
 mod wayland;
 
 use serde_json::{Value, json};

@@ -49,7 +49,7 @@ fn osascript_gets_the_text_as_arguments_when_swiftbar_is_not_running() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
 fn notify_send_gets_a_body_with_no_markup() {
     let home = awkward();
     std::fs::remove_file(home.path("bin/osascript")).unwrap();

@@ -79,7 +79,7 @@ fn a_failed_slash_command_is_no_error_and_esc_is_idle() {
 fn a_headless_run_is_unattended_and_goes_with_its_process() {
     let sandbox = Sandbox::new();
     let payload = json!({"session_id": "g1", "hook_event_name": "SessionStart"});
-    let program = sandbox.script("gemini", &format!("echo '{payload}' | '{BURGEE}' hook gemini; read -r _"));
+    let program = sandbox.native("gemini", &format!("echo '{payload}' | '{BURGEE}' hook gemini"));
     let mut gemini =
         Running::start(sandbox.program(program).args(["-p", "hello"]).stdin(std::process::Stdio::piped()));
     assert_eq!(wait_for("it shows", || sandbox.row("g1"), Value::is_object)["unattended"], true);

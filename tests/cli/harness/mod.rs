@@ -2,6 +2,7 @@
 //! and tmux only on a private socket.
 
 mod agent;
+mod native;
 mod tmux;
 
 use std::ffi::OsStr;
@@ -18,6 +19,9 @@ use serde_json::Value;
 pub use tmux::Tmux;
 
 pub const BURGEE: &str = env!("CARGO_BIN_EXE_burgee");
+
+/// Whether burgee keeps macOS's ways, on a Mac or in the imitation.
+pub const IS_MACOS: bool = cfg!(any(target_os = "macos", feature = "darwin-rules"));
 
 const SILENT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/harness/silent");
 
@@ -78,10 +82,12 @@ impl Sandbox {
 
     /// Any program, confined. It starts no watcher unless `BURGEE_AUTOSTART` is changed.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        // burgee reads the keychain only from a home that has this.
+        assert!(!(cfg!(target_os = "macos") && self.path("Library/Keychains").exists()));
         let mut command = Command::new(program);
         command.env_clear().current_dir(&self.home).stdin(Stdio::null());
         command.env("HOME", &self.home).env("TMUX_TMPDIR", &self.home).env("BURGEE_AUTOSTART", "0");
-        let mut silent = format!("{SILENT}/any:{SILENT}/{}", std::env::consts::OS);
+        let mut silent = format!("{SILENT}/any:{SILENT}/{}", if IS_MACOS { "macos" } else { "linux" });
         // A folder that holds another version of tmux.
         silent.extend(std::env::var("BURGEE_TEST_TMUX").map(|folder| format!(":{folder}")));
         command

@@ -1,5 +1,5 @@
 //! `token_source = "keyring"` against a real Secret Service, on a bus of its own in the throwaway home.
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
 
 use std::process::{Child, Command, Stdio};
 
