@@ -9,6 +9,7 @@ pub mod jump;
 pub mod launch;
 pub mod menu;
 mod pane;
+pub mod popup;
 pub mod projects;
 mod routes;
 pub mod start;

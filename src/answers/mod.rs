@@ -13,10 +13,12 @@ use crate::store::spool;
 use crate::system::clock;
 use crate::view::{self, Row, lookup};
 
+pub const OFF: &str = "answering is off; `burgee config set answers.enabled true` turns it on";
+
 /// Answers the request with this id, or unique start of one, and returns what it was for.
 pub fn answer(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Result<String> {
     let Snapshot { home, config, board, .. } = snapshot;
-    ensure!(config.answers.enabled, "answering is off; `burgee config set answers.enabled true` turns it on");
+    ensure!(config.answers.enabled, OFF);
     let wanted = text::flatten(wanted);
     let stale = || format!("no request '{wanted}' is waiting; it may have been answered already");
     let mut fitting = board.live().flat_map(|session| requests(session).map(move |asked| (session, asked)));

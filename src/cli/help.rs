@@ -11,7 +11,7 @@ const PLUMBING: [&str; 7] = ["hook", "statusline", "tmux", "menu", "replay", "co
 
 fn headings() -> [(&'static str, Vec<&'static str>); 4] {
     [
-        ("Every day", vec!["status", "jump", "resume", "new", "allow", "deny", "usage"]),
+        ("Every day", vec!["status", "pick", "show", "jump", "resume", "new", "allow", "deny", "usage"]),
         ("Manage", vec!["session", "folder", "alerts", agents::dispatcher().0.name()]),
         ("Set up", vec!["install", "uninstall", "doctor", "config", "template", "demo"]),
         ("For scripts", vec!["report", "render", "watch"]),

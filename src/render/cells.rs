@@ -4,7 +4,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 /// Splits a line into stretches of text, each with the escape sequence that follows it.
-fn stretches(mut line: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(super) fn stretches(mut line: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
         let (text, rest) = line.split_at(line.find('\x1b').unwrap_or(line.len()));
         let length = match rest.as_bytes().get(1) {

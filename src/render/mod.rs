@@ -4,6 +4,7 @@ pub mod cells;
 pub mod check;
 mod context;
 mod eval;
+pub mod fold;
 pub mod format;
 mod helpers;
 mod host;

@@ -7,6 +7,7 @@ mod fleet;
 mod harness;
 mod install;
 mod layers;
+mod reading;
 mod release;
 mod render;
 mod resilience;

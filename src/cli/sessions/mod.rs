@@ -4,7 +4,9 @@ pub mod beads;
 pub mod filing;
 pub mod folder;
 pub mod open;
+mod pick;
 pub mod session;
+mod show;
 
 use std::os::unix::process::CommandExt;
 

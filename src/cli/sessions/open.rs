@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::{pick, show};
 use crate::actions::projects::Project;
 use crate::actions::{Caller, Outcome, jump, launch, menu, start};
 use crate::saved::arrangement::Arrangement;
@@ -18,6 +19,12 @@ pub enum Command {
         #[command(flatten)]
         from: FromTmux,
     },
+    /// Choose a session in a live list, with a preview
+    Pick(pick::Args),
+    #[command(hide = true)]
+    PickStep(pick::StepArgs),
+    /// Print one session whole: its reply, its plan, and what it asks to do
+    Show(show::Args),
     /// Show all sessions in a tmux menu
     Menu {
         #[command(flatten)]
@@ -63,6 +70,7 @@ pub fn run(home: &Home, mut command: Command) -> Result<()> {
         Command::Jump { from, .. } | Command::Menu { from, .. } | Command::Resume { from, .. } => {
             from.client.take()
         }
+        Command::Pick(args) => args.client.clone(),
         _ => None,
     };
     super::conclude(home, client.as_deref(), act(home, command, client.clone()))
@@ -77,6 +85,9 @@ fn act(home: &Home, command: Command, client: Option<String>) -> Result<Outcome>
     match command {
         Command::Jump { id: Some(id), .. } => on(&id, false, &jump::to),
         Command::Jump { id: None, .. } => jump::next(&caller(false)),
+        Command::Pick(args) => pick::run(home, &args),
+        Command::PickStep(args) => pick::step(home, args).map(|()| Outcome::Done),
+        Command::Show(args) => show::run(home, args).map(|()| Outcome::Done),
         Command::Menu { skip, .. } => menu::show(&caller(false), skip),
         Command::Resume { id, here, .. } => on(&id, here, &start::resume),
         Command::New { project, wanted, here } => {

@@ -21,7 +21,7 @@ struct Binding {
 
 const BINDINGS: [Binding; 2] = [
     Binding { name: "jump", default: "g", arguments: "jump", purpose: "going to whoever needs you" },
-    Binding { name: "menu", default: "G", arguments: "menu", purpose: "the list of sessions" },
+    Binding { name: "menu", default: "G", arguments: "pick", purpose: "the list of sessions" },
 ];
 
 pub fn bind(settings: &Settings, binary: &Path) -> Result<()> {

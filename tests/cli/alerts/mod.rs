@@ -1,6 +1,6 @@
 //! Being told, and answering. The desktop's programs are stand-ins that record their arguments.
 
-mod answers;
+pub mod answers;
 mod commands;
 mod delivery;
 mod failed_clicks;

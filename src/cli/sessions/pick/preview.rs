@@ -1,0 +1,88 @@
+//! The picker's preview. fzf scrolls back to the top at each reload, so the place is kept here.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::list::Item;
+use crate::cli::sessions::show;
+use crate::render::Renderer;
+use crate::session::Millis;
+use crate::snapshot::Snapshot;
+use crate::store::Home;
+use crate::system::clock;
+use crate::view::{self, View, lookup};
+
+/// A key pressed sooner than this after a request appears was meant for what was there before.
+const MIN_READING_TIME: Millis = 700;
+/// Lines that two pages share.
+const OVERLAP: usize = 2;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Page {
+    r#ref: String,
+    request: Option<String>,
+    shown_at: Millis,
+    /// The first line on show, and the greatest that this may be.
+    top: usize,
+    last_top: usize,
+    height: usize,
+}
+
+impl Page {
+    fn path(dir: &Path) -> PathBuf {
+        dir.join("preview.json")
+    }
+
+    fn load(dir: &Path) -> Self {
+        fs::read(Self::path(dir)).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+    }
+
+    /// fzf kills a preview that it no longer needs, so the file is replaced whole.
+    fn save(&self, dir: &Path) -> Result<()> {
+        let file = tempfile::NamedTempFile::new_in(dir)?;
+        fs::write(&file, serde_json::to_vec(self)?)?;
+        Ok(file.persist(Self::path(dir)).map(drop)?)
+    }
+}
+
+pub fn draw(home: &Home, dir: &Path, item: &Item) -> Result<String> {
+    let (snapshot, now) = (Snapshot::load_cached(home), clock::now());
+    let rows = view::all_rows(&snapshot, now);
+    let Ok(row) = lookup::find(&rows, &item.r#ref) else { return Ok("This session has gone.\n".into()) };
+    let size = |name| std::env::var(name).ok()?.parse::<usize>().ok();
+    let mut renderer = Renderer::new(home, &snapshot.config);
+    // One column is the scroll bar's.
+    (renderer.screen.is_terminal, renderer.screen.columns) =
+        (true, size("FZF_PREVIEW_COLUMNS").map(|all| all.saturating_sub(1)));
+    let lines = show::lines(&renderer, &View::of(&snapshot, now), row);
+
+    let request = row.request.as_ref().map(|request| request.id.clone());
+    let mut page = Page::load(dir);
+    if (&page.r#ref, &page.request) != (&row.r#ref, &request) {
+        page = Page { r#ref: row.r#ref.clone(), request, shown_at: clock::now(), ..Page::default() };
+    }
+    page.height = size("FZF_PREVIEW_LINES").unwrap_or(lines.len());
+    page.last_top = lines.len().saturating_sub(page.height);
+    page.top = page.top.min(page.last_top);
+    page.save(dir)?;
+    Ok(lines[page.top..].join("\n") + "\n")
+}
+
+pub fn turn_page(dir: &Path, down: bool) -> Result<()> {
+    let mut page = Page::load(dir);
+    let step = page.height.saturating_sub(OVERLAP).max(1);
+    page.top = if down { page.last_top.min(page.top + step) } else { page.top.saturating_sub(step) };
+    page.save(dir)
+}
+
+/// Fails unless this is the request in the preview, and has been for a moment.
+pub fn ensure_read(dir: &Path, request: &str) -> Result<()> {
+    let page = Page::load(dir);
+    let is_read =
+        page.request.as_deref() == Some(request) && clock::now() - page.shown_at >= MIN_READING_TIME;
+    ensure!(is_read, "this request has only just appeared; read it, then press the key again");
+    Ok(())
+}

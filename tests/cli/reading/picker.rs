@@ -1,0 +1,145 @@
+//! The real fzf in a real tmux popup. `BURGEE_TEST_FZF` names another fzf than the system's.
+
+use super::*;
+use crate::harness::{BURGEE, Tmux};
+
+struct Desk<'a> {
+    tmux: Tmux<'a>,
+    terminal: Tmux<'a>,
+}
+
+impl<'a> Desk<'a> {
+    fn new(home: &'a Sandbox) -> Self {
+        if let Ok(fzf) = std::env::var("BURGEE_TEST_FZF") {
+            home.script("fzf", &format!("exec '{fzf}' \"$@\""));
+        }
+        let tmux = home.tmux("work");
+        // None of these may reach the picker.
+        tmux.run(&[
+            "set-environment",
+            "-g",
+            "FZF_DEFAULT_OPTS",
+            "--tac --print-query --select-1 --color dark",
+        ]);
+        tmux.run(&["run-shell", &format!("{BURGEE} tmux setup")]);
+        let terminal = tmux.attach();
+        Self { tmux, terminal }
+    }
+
+    fn press(&self, keys: &[&str]) -> &Self {
+        self.terminal.run(&[&["send-keys", "-t", "%0"], keys].concat());
+        self
+    }
+
+    fn open(&self) -> &Self {
+        self.press(&["C-b", "G"]).shows("^y allow")
+    }
+
+    #[track_caller]
+    fn shows(&self, text: &str) -> &Self {
+        wait_for(text, || self.terminal.screen(), |screen| screen.contains(text));
+        self
+    }
+
+    #[track_caller]
+    fn lacks(&self, text: &str) -> &Self {
+        wait_for(&format!("{text} goes"), || self.terminal.screen(), |screen| !screen.contains(text));
+        self
+    }
+
+    /// The key is refused while a request is new.
+    fn allow(&self, agent: &Agent) {
+        wait_until("it is allowed", || {
+            self.press(&["C-y"]);
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            agent.row()["state"] == "working"
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs tmux and fzf"]
+fn it_filters_stays_current_and_goes_there() {
+    let home = Sandbox::new();
+    let desk = Desk::new(&home);
+    desk.tmux.run(&["new-window", "-d", "sh"]);
+    desk.open();
+    let (api, shop) = (home.claude("a", "api"), home.claude("b", "shop").in_pane(&desk.tmux, "%1"));
+    finish(&api, "Fix the login", "It was a race.\n\nFixed.");
+    desk.shows("It was a race.");
+    shop.ask_to_run("make");
+    desk.shows("◆ permission").press(&["C-s"]).shows("Marked api seen").shows("○ idle");
+    desk.press(&["C-y"])
+        .shows("api is not asking")
+        .press(&["shop"])
+        .shows("command: make")
+        .lacks("Fix the login");
+    desk.press(&["C-y"]).shows("answering is off").press(&["Enter"]).lacks("^y allow");
+    assert_eq!(desk.tmux.run(&["display", "-p", "-t", "main:", "#{pane_id}"]), "%1");
+}
+
+#[test]
+#[ignore = "needs tmux and fzf"]
+fn a_long_file_is_read_and_allowed_while_other_rows_change() {
+    let (home, _watcher) = answering();
+    let desk = Desk::new(&home);
+    let (shop, api) = (home.claude("a", "shop"), home.claude("b", "api"));
+    let hook = write_go(&shop, 30);
+    request(&shop, true);
+    desk.open().shows("step(1)").lacks("step(30)");
+    desk.press(&["C-f"]).lacks("step(1)");
+    let other = Hook::bash(&api, "make");
+    request(&api, true);
+    desk.shows("$ make");
+    wait_until("the end is reached", || desk.press(&["NPage"]).terminal.screen().contains("step(30)"));
+    finish(&home.claude("c", "docs"), "Write", "Written.");
+    desk.shows("Write  ").shows("step(30)").allow(&shop);
+    assert!(hook.output().contains("allow"));
+
+    // It now sorts below the other, but keeps its place under the cursor.
+    desk.shows("● shop").press(&["Down"]).shows("command: make").press(&["C-x"]).shows("Denied api: $ make");
+    assert!(other.output().contains("deny"));
+    desk.press(&["Escape"]).lacks("^y allow");
+}
+
+#[test]
+fn only_the_request_in_the_preview_is_allowed() {
+    let (home, _watcher) = answering();
+    let agent = home.claude("a", "shop");
+    let step = |step: &str, id: &str| home.run(&["pick-step", "--dir", ".", step, &format!("claude/a {id}")]);
+    let _first = Hook::bash(&agent, "ls");
+    let first = request(&agent, true);
+    assert!(step("allow", &first).contains("read it"));
+    step("preview", &first);
+    wait_until("it has been on show long enough", || step("allow", &first).contains("Allowed shop: $ ls"));
+
+    let _second = Hook::bash(&agent, "rm -rf build");
+    let second = request(&agent, true);
+    assert!(step("allow", &first).contains("is waiting") && step("allow", &second).contains("read it"));
+    assert_eq!(agent.row()["request"]["id"], second);
+}
+
+#[test]
+#[ignore = "needs tmux and fzf"]
+fn a_key_resumes_a_closed_conversation() {
+    let home = Sandbox::new();
+    home.script("claude", "echo \"$@\" > ~/resumed; exec sleep 600");
+    let desk = Desk::new(&home);
+    let agent = home.claude("a", "shop").in_pane(&desk.tmux, "%0");
+    finish(&agent, "Add coupons", REPLY);
+    agent.log(json!({})).hook("SessionEnd", json!({})).becomes("ended");
+    desk.open().shows("I added coupons").press(&["C-r"]).shows("Resumed shop").shows("^y allow");
+    wait_for("it is resumed", || home.read("resumed"), |args| args == "--resume a\n");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn without_a_usable_fzf_the_key_opens_the_menu() {
+    let home = Sandbox::new();
+    let desk = Desk::new(&home);
+    home.script("fzf", "echo '0.29 (devel)'");
+    let agent = home.claude("a", "shop");
+    finish(&agent, "Add coupons", REPLY);
+    desk.press(&["C-b", "G"]).shows(QUESTION).shows("(1)");
+    assert!(home.fail(&["pick"]).contains("is 0.29; upgrade it"));
+}
