@@ -3,7 +3,6 @@ name: CI
 on:
   push:
     branches: [main]
-    tags: ["v*"]
   pull_request:
 
 permissions:
@@ -48,43 +47,12 @@ jobs:
           xcodegen generate
           xcodebuild -project Burgee.xcodeproj -scheme Burgee -configuration Release -derivedDataPath build CODE_SIGN_IDENTITY=- build
 
-  binary:
-    if: github.ref_type == 'tag'
-    strategy:
-      matrix:
-        include:
-          - { os: macos-latest, target: aarch64-apple-darwin }
-          - { os: macos-latest, target: x86_64-apple-darwin }
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-    runs-on: ${{ matrix.os }}
+  package:
+    runs-on: ubuntu-latest
     timeout-minutes: 30
-    env:
-      TARGET: ${{ matrix.target }}
     steps:
       - uses: actions/checkout@v5
-      - run: rustup target add "$TARGET"
-      - run: cargo build --locked --release --target "$TARGET"
-      - run: |
-          cp "target/$TARGET/release/burgee" .
-          tar -czf "burgee-$TARGET.tar.gz" burgee LICENSE README.md
-      - uses: actions/upload-artifact@v4
-        with:
-          name: ${{ matrix.target }}
-          path: burgee-*.tar.gz
-
-  release:
-    needs: [test, widget, binary]
-    runs-on: ubuntu-latest
-    permissions:
-      contents: write
-    env:
-      GH_TOKEN: ${{ github.token }}
-      GH_REPO: ${{ github.repository }}
-    steps:
-      - uses: actions/download-artifact@v5
-        with:
-          merge-multiple: true
-      - run: |
-          sha256sum burgee-*.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes burgee-*.tar.gz SHA256SUMS
+      - run: sudo apt-get update && sudo apt-get install -y musl-tools
+      - run: rustup target add x86_64-unknown-linux-musl
+      - run: cargo build --locked --release --target x86_64-unknown-linux-musl
+      - run: .ci/package target/x86_64-unknown-linux-musl/release

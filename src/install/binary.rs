@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::guard;
+use super::{copy, guard};
 use crate::store::{Home, atomic};
 use crate::system::file;
 use crate::tools::program;
@@ -17,6 +17,8 @@ pub struct Binary {
     pub path: PathBuf,
     /// The path as one word of a shell command.
     pub(super) word: String,
+    /// The folder that this program runs from, if that will not last and `path` is to be a copy.
+    pub source: Option<PathBuf>,
 }
 
 impl Binary {
@@ -37,11 +39,13 @@ impl Binary {
             .filter(|path| path.is_absolute() && path.ends_with(NAME))
             .filter(|path| path.canonicalize().is_ok_and(|real| real == running))
             .min_by_key(|path| is_transient(path))
-            .unwrap_or(running);
+            .unwrap_or(running.clone());
+        let source = running.parent().filter(|_| copy::is_borrowed(&running) && running.ends_with(NAME));
+        let path = if source.is_some() { copy::folder(home).join(NAME) } else { path };
         let word = word(home, &path);
         let word =
             word.with_context(|| format!("{path:?} cannot be written in a settings file; move burgee"))?;
-        Ok(Self { word, path })
+        Ok(Self { word, path, source: source.map(Into::into) })
     }
 
     /// Commands are recognised by the program's name, so any other would be added again at each install.
@@ -54,8 +58,18 @@ impl Binary {
         is_transient(&self.path)
     }
 
+    /// The source and folder of a copy that is missing or is of another build.
+    pub(super) fn outdated_copy(&self) -> Option<(&Path, &Path)> {
+        self.source.as_deref().zip(self.path.parent()).filter(|(from, to)| !copy::is_current(from, to))
+    }
+
+    pub(super) fn put_in_place(&self) -> Result<()> {
+        self.outdated_copy().map_or(Ok(()), |(from, to)| copy::make(from, to))
+    }
+
     /// Leaves the path where the widgets and the Claude Code plugin look for it.
     pub fn record(&self, home: &Home) -> Result<()> {
+        self.put_in_place()?;
         if program::installed(home).as_ref() == Some(&self.path) {
             return Ok(());
         }

@@ -94,6 +94,9 @@ impl<'a> Change<'a> {
     /// Returns the backup, if one was needed.
     pub fn apply(&self) -> Result<Option<PathBuf>> {
         let (home, path) = (&self.machine.home, &self.target.path);
+        if self.installing {
+            self.machine.binary.put_in_place()?;
+        }
         Receipt::update(home, |receipt| {
             let old = receipt.files.remove(path);
             let untouched =

@@ -4,6 +4,7 @@
 
 mod binary;
 mod change;
+pub mod copy;
 pub mod doctor;
 mod guard;
 mod hooks;

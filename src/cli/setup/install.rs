@@ -6,7 +6,7 @@ use anstyle::Style;
 use anyhow::Result;
 
 use super::dialog::{self, Dialog, Flags, paint, say};
-use crate::install::{Change, Machine, Target, leftovers, tmux};
+use crate::install::{Change, Machine, Target, copy, leftovers, tmux};
 use crate::tools::{program, swiftbar};
 use crate::{agents, config, watcher};
 
@@ -110,7 +110,15 @@ fn cautions(machine: &Machine) -> impl Iterator<Item = String> {
     let splits = machine.home.override_dir().map(|_| {
         "BURGEE_HOME is set. Agents, SwiftBar and the widgets use the usual folders unless they have it too.".into()
     });
-    moves.into_iter().chain(splits)
+    let copied = machine.binary.source.as_ref().map(|_| {
+        let folder = machine.show(&copy::folder(&machine.home));
+        format!("The hooks run a copy of burgee in {folder}. Install again after an upgrade, to renew it.")
+    });
+    let unnamed =
+        program::on_path("burgee").is_none_or(|found| found.ancestors().any(|dir| dir.ends_with("_npx")));
+    let typing =
+        (copied.is_some() && unnamed).then(|| "To type `burgee`, put that folder on your PATH.".into());
+    moves.into_iter().chain(copied).chain(typing).chain(splits)
 }
 
 pub fn uninstall(machine: &Machine, flags: Flags) -> Result<bool> {
@@ -142,6 +150,7 @@ pub fn uninstall(machine: &Machine, flags: Flags) -> Result<bool> {
             let titles: Vec<_> = keeping.filter_map(|agent| Some(agent.program()?.title)).collect();
             say(format!("{} sessions that are open keep their hooks until they end.", titles.join(" and ")));
         }
+        copy::remove(&machine.home);
         for folder in leftovers::sweep(&machine.home) {
             say(format!("What is yours stays in {}.", machine.show(&folder)));
         }

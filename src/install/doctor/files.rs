@@ -6,7 +6,8 @@ use crate::session::Board;
 use crate::tools::program;
 
 pub fn binary(machine: &Machine, report: &mut Report) {
-    let ours = machine.show(&machine.binary.path);
+    let running = machine.binary.source.as_ref().map(|folder| folder.join("burgee"));
+    let ours = machine.show(running.as_ref().unwrap_or(&machine.binary.path));
     report.ok(format!("version {} at {ours}", env!("CARGO_PKG_VERSION")));
     match program::installed(&machine.home) {
         Some(path) if !program::is_program(&path) => {
@@ -14,6 +15,9 @@ pub fn binary(machine: &Machine, report: &mut Report) {
         }
         Some(path) if path != machine.binary.path => {
             report.could_install(format!("another copy is the one installed: {}", machine.show(&path)));
+        }
+        Some(path) if machine.binary.outdated_copy().is_some() => {
+            report.could_install(format!("the hooks run a copy of another build: {}", machine.show(&path)));
         }
         _ => {}
     }

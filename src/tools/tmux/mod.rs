@@ -67,6 +67,9 @@ impl Server {
         _ = errors.take(MAX_COMPLAINT).read_to_end(&mut complaint);
         match String::from_utf8_lossy(&complaint).lines().next() {
             Some(line) if line.starts_with("no server running") => Err(anyhow!(NoServer)),
+            Some(line) if line.ends_with("option -- N") => {
+                bail!("burgee needs tmux 3.2 or later; upgrade it")
+            }
             Some(line) => bail!("tmux failed: {line}"),
             None => bail!("tmux failed ({})", output.status),
         }

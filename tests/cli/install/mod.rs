@@ -2,6 +2,7 @@
 
 mod agents;
 mod claude;
+mod copy;
 mod doctor;
 mod dotfiles;
 mod hosts;
