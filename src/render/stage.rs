@@ -1,5 +1,6 @@
 //! What one render is for, and the last layout of its output.
 
+use super::helpers::link;
 use super::host::filled_lines;
 use super::theme::{Color, Theme};
 use super::{Host, Renderer, cells, swiftbar};
@@ -43,7 +44,7 @@ impl Stage<'_> {
                 let spaced = output.starts_with(' ') && !line.is_empty();
                 if spaced { format!(" {line}") } else { line }
             }
-            Host::SwiftBar => swiftbar::finish(output)?,
+            Host::SwiftBar => swiftbar::finish(&link::as_parameters(output))?,
             Host::Json | Host::Waybar => {
                 let document: serde_json::Value = serde_json::from_str(output).map_err(|error| {
                     let near = output.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();

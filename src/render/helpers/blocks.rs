@@ -1,5 +1,6 @@
 //! Helpers that wrap part of a template.
 
+use super::link::Url;
 use super::{Args, BlockFunction, Helper};
 use crate::config::outputs::Host;
 use crate::render::Stage;
@@ -64,6 +65,14 @@ pub const BLOCKS: &[Helper<BlockFunction>] = &[
                 background instead. In SwiftBar it colours the whole line.",
         example: "{{#paint \"permission\" bold=true}}{{counts.needs_you}}{{/paint}}",
         run: paint,
+    },
+    Helper {
+        name: "link",
+        takes: "URL",
+        about: "Makes its body a link, if the URL is `https:`, `http:` or `mailto:` and the host has links. In \
+                SwiftBar it links the whole line.",
+        example: "{{#link \"https://example.com\"}}text{{/link}}",
+        run: link,
     },
     Helper {
         name: "line",
@@ -199,12 +208,24 @@ fn paint<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
         _ => Style { bold, ..outer },
     };
     let text = capture_in(run, block, style)?;
-    let painted = |line: &str| style.apply(line, outer, stage.host);
-    match text.contains('\n') {
-        true => run.out.extend(filled_lines(&text).map(|line| painted(line) + "\n")),
-        false => run.out += &painted(&text),
-    }
+    print_each_line(run, &text, |line| style.apply(line, outer, stage.host));
     Ok(())
+}
+
+fn link<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
+    let (stage, url) = (run.stage, Url::parse(&args.get(0).text()));
+    let text = run.capture(&block.body)?;
+    print_each_line(run, &text, |line| {
+        url.as_ref().map_or_else(|| line.into(), |url| url.apply(line, stage))
+    });
+    Ok(())
+}
+
+fn print_each_line(run: &mut Run, text: &str, wrap: impl Fn(&str) -> String) {
+    match text.contains('\n') {
+        true => run.out.extend(filled_lines(text).map(|line| wrap(line) + "\n")),
+        false => run.out += &wrap(text),
+    }
 }
 
 fn line<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {

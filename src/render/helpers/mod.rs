@@ -2,6 +2,7 @@
 
 mod blocks;
 mod functions;
+pub mod link;
 
 pub use blocks::BLOCKS;
 pub use functions::FUNCTIONS;

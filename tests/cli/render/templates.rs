@@ -1,3 +1,5 @@
+mod links;
+
 use super::{problems, template, typical};
 use crate::harness::{Running, Sandbox, wait_until};
 
