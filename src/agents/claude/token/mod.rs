@@ -13,6 +13,7 @@ use crate::agents::accounts::Account;
 use crate::agents::endpoint::{Login, Token, Unavailable};
 use crate::config::usage::{TokenSource, TokenStore};
 use crate::store::Home;
+use crate::system::process::IS_MACOS;
 use crate::system::{clock, file};
 use crate::tools::program;
 
@@ -36,7 +37,7 @@ pub(super) fn read(login: &Login) -> Result<Token, Unavailable> {
         TokenSource::Store(TokenStore::Auto) if config.has_mistakes => {
             Err(Unavailable::because("no token is read while config.toml has a mistake; mend it"))
         }
-        TokenSource::Store(TokenStore::Keyring) if cfg!(target_os = "macos") && !has_keychain => {
+        TokenSource::Store(TokenStore::Keyring) if IS_MACOS && !has_keychain => {
             Err(Unavailable::because("this home has no keychain; set token_source = \"file\""))
         }
         TokenSource::Store(TokenStore::Keyring) => {
@@ -45,7 +46,7 @@ pub(super) fn read(login: &Login) -> Result<Token, Unavailable> {
         }
         TokenSource::Store(store) => {
             let account = &holder(login)?;
-            let silent = cfg!(target_os = "macos") && has_keychain && *store == TokenStore::Auto;
+            let silent = IS_MACOS && has_keychain && *store == TokenStore::Auto;
             let found = from_claude_code(account, silent.then_some(keychain::SECURITY.as_ref()), timeout)?;
             found.ok_or_else(|| no_login(format!("{}; use /login in Claude Code", account.dir.display())))
         }
