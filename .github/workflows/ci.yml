@@ -21,10 +21,10 @@ jobs:
       - if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y dbus gnome-keyring libsecret-tools man-db openssl tmux zsh
+          sudo apt-get install -y dbus fzf gnome-keyring libsecret-tools man-db openssl tmux zsh
           sudo apt-get install -y --no-install-recommends dunst fonts-dejavu-core foot libnotify-bin sway
       - if: runner.os == 'macOS'
-        run: brew install tmux
+        run: brew install fzf tmux
       - run: cargo fmt --check
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked --no-fail-fast -- --include-ignored

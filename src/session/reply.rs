@@ -2,7 +2,6 @@
 
 use pulldown_cmark::{Event as Markdown, Options, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
-use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Event, Millis, Session, Signal, lines, text};
 
@@ -10,6 +9,7 @@ const MAX_CHARS: usize = 2000;
 /// A longer reply keeps this much of its start. The rest is its end, where the outcome usually is.
 const START_CHARS: usize = 600;
 const MAX_INDENT: usize = 24;
+const ABBREVIATIONS: [&str; 6] = ["e.g.", "i.e.", "vs.", "cf.", "approx.", "etc."];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -145,14 +145,20 @@ fn closing(plain: &str) -> Option<&str> {
     question.or(statement).or_else(|| lines.iter().rev().find_map(|line| last_of(line)))
 }
 
+/// Unicode's rule would run a sentence on into one that starts with a number or an identifier.
 fn sentences(line: &str) -> Vec<&str> {
     let line = line.trim().trim_start_matches("- ");
-    // Unicode also ends one within `a?b=1`, and none before a small letter.
-    let ends = line.split_sentence_bound_indices().map(|(at, sentence)| at + sentence.len());
-    let mut start = 0;
-    ends.filter(|end| *end == line.len() || line[..*end].ends_with(|c: char| c == ' ' || !c.is_ascii()))
-        .map(|end| line[std::mem::replace(&mut start, end)..end].trim())
-        .collect()
+    let (mut found, mut start, mut end) = (Vec::new(), 0, 0);
+    for word in line.split_inclusive([' ', '。', '？', '！']) {
+        let is_marker = end == 0 && word.trim_end_matches(['.', ' ']).parse::<u32>().is_ok();
+        end += word.len();
+        let bare = word.trim_start_matches('(').trim_end_matches([' ', ')', '"', '”']);
+        let stops = bare.ends_with(['.', '?', '!', '。', '？', '！', '؟']);
+        if end == line.len() || (stops && !is_marker && !ABBREVIATIONS.contains(&bare)) {
+            found.push(line[std::mem::replace(&mut start, end)..end].trim());
+        }
+    }
+    found
 }
 
 fn shortened(text: String) -> String {
@@ -187,7 +193,7 @@ mod tests {
     fn the_end_is_the_closing_question_or_sentence() {
         for (reply, end) in [
             ("I added it. 3 tests FAIL, shall I mock it?", "3 tests FAIL, shall I mock it?"),
-            ("Why? A race.\n\nFixed in v1.2, e.g. for auth.rs. All pass.", "All pass."),
+            ("Why? A race.\n\nFixed. `auth.rs` passes, e.g. on v1.2.", "auth.rs passes, e.g. on v1.2."),
             ("Done.\n\nShall I push? Let me know.", "Shall I push?"),
             ("Done.\n\nWhich one?\n\n1. Postgres\n2. SQLite", "Which one?"),
             ("The build fails.\n\n```\nerror: what?\n```", "The build fails."),

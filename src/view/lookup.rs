@@ -36,10 +36,12 @@ pub fn find<'a>(rows: &'a [Row], name: &str) -> Result<&'a Row> {
     match found[..] {
         [row] => Ok(row),
         [] => bail!(
-            "no session has the id or name '{name}'; `burgee` lists the sessions, and `burgee ls --closed` the \
+            "no session has the id '{name}', or that name; `burgee` lists the sessions, and `burgee ls --closed` the \
              closed ones"
         ),
-        _ => bail!("'{name}' fits {} sessions; give one's label or id:{}", found.len(), listed(found)),
+        _ => {
+            bail!("'{name}' fits {} sessions; give more of the id, or a label:{}", found.len(), listed(found))
+        }
     }
 }
 

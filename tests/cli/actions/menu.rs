@@ -11,6 +11,8 @@ fn attached<'a>(tmux: &Tmux<'a>, columns: &str, lines: &str) -> Tmux<'a> {
     let size = || tmux.run(&["list-clients", "-F", "#{client_width} #{client_height}"]);
     wait_until("the client is resized", || size() == format!("{columns} {lines}"));
     tmux.run(&["run-shell", &format!("{BURGEE} tmux setup")]);
+    // The key opens the picker where there is an fzf.
+    tmux.run(&["bind-key", "G", "run-shell", "-b", &format!("{BURGEE} menu --client #{{q:client_name}}")]);
     terminal
 }
 
@@ -99,7 +101,8 @@ fn allow_is_offered_only_beneath_the_whole_input() {
 
     let mut hook = ask(&sandbox, agent.stop().prompt("go"), &"ls\n".repeat(12));
     let screen = open_menu(&terminal);
-    assert!(screen.contains("Deny") && !screen.contains("Allow"), "{screen}");
+    assert!(screen.contains("Deny") && !screen.contains("  Allow"), "{screen}");
+    assert!(screen.contains("│ > ls") && screen.contains("too long; see burgee show"), "{screen}");
     terminal.run(&["send-keys", "Up", "Enter"]);
     hook.0.wait().unwrap();
     assert!(sandbox.read("answer").contains(r#""behavior":"deny""#));

@@ -90,17 +90,16 @@ fn input_that_cannot_be_shown_whole_can_only_be_denied() {
     let (home, _watcher) = answering();
     let agent = home.claude("a", "shop");
     let secret = "ghp_abcdefghijklmnopqrstuvwxyz";
-    for input in [
-        json!({"command": format!("echo {}; rm -rf ~", "a ".repeat(200))}),
-        json!({"command": format!("login {secret}")}),
-        json!({"command": "echo \u{202e}txt.sh"}),
-        json!({"command": "ls", "content": "x".repeat(100_000)}),
+    for (input, why) in [
+        (json!({"command": format!("login {secret}")}), "looks like a secret"),
+        (json!({"command": "echo \u{202e}txt.sh"}), "hidden characters"),
+        (json!({"command": "ls", "content": "x".repeat(100_000)}), "too long to show whole"),
     ] {
         let hook = Hook::start(&agent, "Bash", input);
         let id = request(&agent, false);
         assert_eq!(agent.row()["request"]["input"], json!([]));
         assert!(!home.read(".local/state/burgee/state.json").contains(secret));
-        assert!(home.fail(&["allow", &id]).contains("too long to show whole"));
+        assert!(home.fail(&["allow", &id]).contains(why));
         home.run(&["deny", &id]);
         assert!(hook.output().contains("deny"));
     }

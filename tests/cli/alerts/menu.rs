@@ -65,8 +65,8 @@ fn allow_stands_beneath_the_whole_input_and_only_there() {
     run(&home, &items[allow]);
     assert!(hook.output().contains("allow"));
 
-    let hook = Hook::bash(&agent, &long.repeat(2));
-    let id = request(&agent, false);
+    let hook = Hook::bash(&agent, &long.repeat(30));
+    let id = request(&agent, true);
     assert!(find(&home, " > Allow").is_none());
     let deny = find(&home, " > Deny").unwrap();
     run(&home, &deny);

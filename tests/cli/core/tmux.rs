@@ -176,7 +176,7 @@ fn setting_up_twice_changes_nothing_and_keeps_the_users_choices() {
         ["[#{@burgee}];", "mine"]
     );
     assert!(tmux.run(&["list-keys", "-T", "prefix", "g"]).contains("clock-mode"));
-    assert!(tmux.run(&["list-keys", "-T", "prefix", "G"]).contains("menu --client"));
+    assert!(tmux.run(&["list-keys", "-T", "prefix", "G"]).contains("pick --client"));
     assert!(sandbox.fail(&["tmux", "setup"]).contains("not running in tmux"));
 }
 

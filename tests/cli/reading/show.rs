@@ -76,7 +76,7 @@ fn a_wide_line_is_folded_and_never_cut() {
     let command = format!("echo {}; rm -rf ~", "a ".repeat(200));
     let _hook = Hook::bash(&agent, &command);
     request(&agent, true);
-    assert!(home.run(&["render", "swiftbar"]).contains("; rm -rf ~ |"));
+    assert!(home.run(&["render", "swiftbar"]).contains("a ; rm -rf"));
     let shown =
         String::from_utf8(home.burgee(&["show", "a"]).env("COLUMNS", "40").output().unwrap().stdout).unwrap();
     assert!(shown.lines().all(|line| line.chars().count() <= 40), "{shown}");
