@@ -17,6 +17,7 @@ const DISPOSABLE: &[&str] = &[
     "install.json",
     "jumps.json",
     "launches.json",
+    "owner.json",
     "refused.json",
     "rescue.lock",
     "state.json",
@@ -50,19 +51,30 @@ const DIRS: [(&str, IsOurs); 5] = [
 
 /// Returns the directories that still hold something.
 pub fn sweep(home: &Home) -> Vec<PathBuf> {
-    remove(&home.state, |name| {
-        let locked = name.strip_suffix(".lock").map(|stem| format!("{stem}.json")).unwrap_or_default();
-        DISPOSABLE.contains(&name) || DISPOSABLE.iter().chain(&USERS).any(|document| *document == locked)
-    });
-    for (name, is_ours) in DIRS {
-        remove(&home.state.join(name), is_ours);
-        _ = fs::remove_dir(home.state.join(name));
+    // The hooks were everybody's. Another machine's watcher ends when its lock goes.
+    for sharer in home.others().chain([home.clone()]) {
+        sweep_runtime(sharer.runtime());
+        if sharer.is_guest() {
+            _ = fs::remove_dir(sharer.runtime());
+            _ = sharer.runtime().parent().map(fs::remove_dir);
+        }
     }
     _ = fs::remove_dir(super::change::backups(home));
     let mut kept = vec![home.config.clone(), home.state.clone()];
     kept.dedup();
     kept.retain(|dir| fs::remove_dir(dir).is_err() && dir.exists());
     kept
+}
+
+fn sweep_runtime(dir: &Path) {
+    remove(dir, |name| {
+        let locked = name.strip_suffix(".lock").map(|stem| format!("{stem}.json")).unwrap_or_default();
+        DISPOSABLE.contains(&name) || DISPOSABLE.iter().chain(&USERS).any(|document| *document == locked)
+    });
+    for (name, is_ours) in DIRS {
+        remove(&dir.join(name), is_ours);
+        _ = fs::remove_dir(dir.join(name));
+    }
 }
 
 fn remove(dir: &Path, is_ours: IsOurs) {

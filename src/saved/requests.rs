@@ -97,7 +97,7 @@ impl PendingRequest {
 }
 
 fn folder(home: &Home) -> PathBuf {
-    home.state.join("requests")
+    home.runtime().join("requests")
 }
 
 /// Why a request may be denied but not allowed.

@@ -72,7 +72,7 @@ impl Silences {
             silences.prune();
             Ok(())
         })?;
-        spool::poke(home);
+        spool::poke_all(home);
         Ok(())
     }
 

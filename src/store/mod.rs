@@ -5,6 +5,7 @@ pub mod document;
 mod home;
 pub mod lock;
 pub mod log;
+mod owner;
 pub mod spool;
 pub mod watcher_lock;
 

@@ -54,6 +54,7 @@ pub fn push(home: &Home, events: &[Event]) -> Result<()> {
     if written.is_err() {
         _ = fs::remove_file(&partial);
     }
+    home.claim_if_new();
     if crate::system::digest(&name).is_multiple_of(CHECK_EVERY) {
         trim(home);
     }
@@ -70,6 +71,12 @@ pub fn push_or_log(home: &Home, event: Event) {
 /// Has the watcher look again, after a change to something that it does not watch.
 pub fn poke(home: &Home) {
     _ = push(home, &[]);
+}
+
+/// As [`poke`], after a change to the user's choices, which hold on every machine that shares the home.
+pub fn poke_all(home: &Home) {
+    poke(home);
+    home.others().filter(super::watcher_lock::is_held).for_each(|other| poke(&other));
 }
 
 pub fn is_record(path: &Path) -> bool {

@@ -10,6 +10,8 @@ use crate::session::{Millis, Process};
 use crate::store::{Home, lock};
 use crate::system::file;
 
+pub(super) const FILE: &str = "watcher.lock";
+
 /// The contents of the lock file.
 #[derive(Serialize, Deserialize)]
 pub struct Holder {
@@ -37,8 +39,12 @@ impl Build {
     }
 }
 
+pub fn may_start() -> bool {
+    std::env::var_os("BURGEE_AUTOSTART").is_none_or(|value| value != "0")
+}
+
 pub fn lock_path(home: &Home) -> PathBuf {
-    home.runtime().join("watcher.lock")
+    home.runtime().join(FILE)
 }
 
 pub fn holder(lock: &File) -> Option<Holder> {

@@ -3,6 +3,7 @@
 pub mod background;
 pub mod clock;
 pub mod descriptors;
+pub mod domain;
 pub mod file;
 pub mod json;
 pub mod process;

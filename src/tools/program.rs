@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use super::run::{TimedOut, output, run, run_with_stderr};
+pub use super::run::{Output, TimedOut, output, run, run_with_stderr};
 use crate::store::{Document, Home};
 use crate::system::file;
 

@@ -84,7 +84,7 @@ fn alone(
     attempt: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
     let home = &snapshot.home;
-    let Some(_turn) = Lock::within(&home.state.join(lock), PATIENCE)? else { return Ok(()) };
+    let Some(_turn) = Lock::within(&home.runtime().join(lock), PATIENCE)? else { return Ok(()) };
     if Fetched::update(home, |fetched| Ok(wanted(fetched, clock::now())))? {
         attempt()?;
         spool::poke(home);

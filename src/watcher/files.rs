@@ -1,7 +1,7 @@
 //! Keeps the widget feed and the user's own outputs current.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,7 @@ use crate::config::outputs::{Host, Output};
 use crate::render::Renderer;
 use crate::session::{Millis, seconds};
 use crate::store::{Home, atomic, log};
+use crate::system::domain::Domain;
 use crate::system::screen::Screen;
 use crate::system::worker::Worker;
 use crate::system::{clock, digest};
@@ -91,7 +92,9 @@ impl Files {
                 file: output
                     .file
                     .as_ref()
-                    .map(|file| file_writer(home.clone(), home.user.join(home.expand(file)))),
+                    .map(|file| home.user.join(home.expand(file)))
+                    .filter(|file| !is_the_hosts(home, file))
+                    .map(|file| file_writer(home.clone(), file)),
                 command: (!output.command.is_empty())
                     .then(|| command_runner(home.clone(), output.command.clone())),
                 shown: None,
@@ -106,6 +109,11 @@ impl Files {
             }
         }
     }
+}
+
+/// A container must not write its sessions over what a bar on its host reads.
+fn is_the_hosts(home: &Home, file: &Path) -> bool {
+    home.is_guest() && file.starts_with(&home.user) && Domain::current().is_container()
 }
 
 fn write_feed(home: &Home, feed: &str) -> Result<()> {

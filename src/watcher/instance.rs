@@ -76,6 +76,7 @@ impl Instance {
             Ok((Self(lock), listener))
         });
         _ = fs::remove_file(starting_path(home));
+        home.claim_if_new();
         claimed.transpose()
     }
 

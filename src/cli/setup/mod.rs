@@ -42,7 +42,9 @@ pub enum Command {
 
 pub fn run(home: &Home, command: Command) -> Result<ExitCode> {
     let succeeded = match command {
-        Command::Install(flags) => install::install(&Machine::survey(home)?, flags)?,
+        Command::Install(flags) => {
+            install::install(&Machine::survey(home)?, flags).inspect(|_| home.claim_if_new())?
+        }
         Command::Uninstall(flags) => install::uninstall(&Machine::survey(home)?, flags)?,
         Command::Doctor { trial: true } => trial::run(home)?,
         Command::Doctor { .. } => doctor::run(&Machine::survey(home)?)?,

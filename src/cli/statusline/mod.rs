@@ -1,4 +1,4 @@
-//! `burgee statusline [--wrap CMD]`. Prints a line and succeeds whatever happens: otherwise Claude Code
+//! `burgee statusline [--wrap CMD]...`. Prints a line and succeeds whatever happens: otherwise Claude Code
 //! blanks its status line.
 
 mod wrap;
@@ -27,41 +27,45 @@ const LAST_RESORT: &str = "burgee\n";
 const MAX_COPY_BYTES: usize = 1 << 20;
 
 pub fn run(args: &[OsString]) {
-    // A wrapped command that leads back here would never end.
-    if std::env::var_os(wrap::INSIDE).is_some() {
-        return;
-    }
-    let Ok(home) = Home::from_env() else { return drop(super::print(LAST_RESORT)) };
     let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
     let args: Vec<&str> = args.iter().map(AsRef::as_ref).collect();
-    let command = match args[..] {
-        [wrap::RUN, command] => {
+    let commands = wrap::commands(&args);
+    if let Ok(outer) = std::env::var(wrap::INSIDE) {
+        return wrap::pass_through(&outer, &commands, Input::read());
+    }
+    let Ok(home) = Home::from_env() else { return drop(super::print(LAST_RESORT)) };
+    match args[..] {
+        [wrap::RUN, command, ref place @ ..] => {
             descriptors::leave_starter();
-            return wrap::run(&home, command, Input::read());
+            let place = place.first().and_then(|place| place.parse().ok()).unwrap_or(0);
+            return wrap::run(&home, place, command, Input::read());
         }
         ["--help" | "-h"] => return drop(super::print(super::outputs::status_line_help())),
-        ["--wrap", command, ..] => Some(command),
-        [option, ..] => option.strip_prefix("--wrap="),
-        [] => None,
-    };
+        _ => {}
+    }
     let logged_in = home.clone();
     std::panic::set_hook(Box::new(move |panic| {
         log::count(&logged_in, Incident::Panic, format_args!("status line: {panic}"))
     }));
-    let line = std::panic::catch_unwind(|| draw(&home, command.filter(|command| !command.trim().is_empty())));
+    let line = std::panic::catch_unwind(|| draw(&home, &commands));
     _ = super::print(line.as_deref().unwrap_or(LAST_RESORT));
     watcher::ensure_running(&home);
 }
 
 /// The watcher draws it if it can: that has the view and the templates ready, however many sessions there are.
-fn draw(home: &Home, command: Option<&str>) -> String {
+fn draw(home: &Home, commands: &[&str]) -> String {
     let input = Input::read();
-    let started = command.map(|command| wrap::start(home, command, &input));
+    let started: Vec<_> = commands
+        .iter()
+        .enumerate()
+        .map(|(place, command)| wrap::start(home, place, command, &input))
+        .collect();
     let (agent, variables) = (agents::with_status_line(), &|name: &str| std::env::var(name).ok());
     let sender =
         Sender { at: clock::now(), caller: agent.caller(variables), variables, user_home: &home.user };
     let event = agent.status_line(&input.value, &sender);
-    let wrapped = started.and_then(wrap::Started::output);
+    let wrapped =
+        started.into_iter().filter_map(wrap::Started::output).reduce(|above, below| above + "\n" + &below);
 
     let snapshot = match event {
         None => Snapshot::load_cached(home),

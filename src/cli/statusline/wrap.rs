@@ -18,7 +18,7 @@ use crate::store::{Home, atomic, log};
 use crate::system::{clock, digest, file};
 use crate::tools::program;
 
-/// Set for the wrapped command.
+/// Set for a wrapped command: a digest of it, and of each that it runs inside.
 pub const INSIDE: &str = "BURGEE_WRAPPED";
 /// The argument that makes `burgee statusline` the process that runs it.
 pub const RUN: &str = "--run-wrapped";
@@ -27,6 +27,7 @@ pub const RUN: &str = "--run-wrapped";
 const PATIENCE: Duration = Duration::from_millis(700);
 const DEADLINE: Duration = Duration::from_secs(15);
 const KEPT_FOR: Millis = 2 * 86_400_000;
+const MAX_DEPTH: usize = 8;
 const MAX_OUTPUT_BYTES: usize = 16 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -45,9 +46,41 @@ impl Cached {
     }
 }
 
-fn cache_path(home: &Home, input: &Input) -> PathBuf {
+/// The commands of `--wrap`, in order.
+pub fn commands<'a>(args: &[&'a str]) -> Vec<&'a str> {
+    let (mut args, mut found) = (args.iter(), Vec::new());
+    while let Some(&arg) = args.next() {
+        found.extend(if arg == "--wrap" { args.next().copied() } else { arg.strip_prefix("--wrap=") });
+    }
+    found.retain(|command| !command.trim().is_empty());
+    found
+}
+
+fn run_inside(outer: &str, command: &str, input: &Input) -> Result<program::Output> {
+    let inside = format!("{outer} {}", digest(command));
+    program::run(Command::new("/bin/sh").args(["-c", command]).env(INSIDE, inside), &input.bytes, DEADLINE)
+}
+
+/// For a burgee that a wrapped command has led back to. The outer one draws burgee's line, but only this one
+/// knows the user's. A command that is running already would never end.
+pub fn pass_through(outer: &str, commands: &[&str], input: Input) {
+    let running: Vec<_> = outer.split_whitespace().collect();
+    let is_new =
+        |command: &&&str| running.len() < MAX_DEPTH && !running.contains(&&*digest(**command).to_string());
+    for ran in commands.iter().filter(is_new).flat_map(|command| run_inside(outer, command, &input)) {
+        _ = crate::cli::print(format_args!("{}\n", String::from_utf8_lossy(&ran.stdout).trim_end()));
+    }
+}
+
+/// `place` counts the commands before this one.
+fn cache_path(home: &Home, place: usize, input: &Input) -> PathBuf {
     let id = input.value["session_id"].as_str().and_then(SessionId::parse);
-    home.state.join("wrapped").join(format!("{}.json", id.as_ref().map_or("unknown", SessionId::as_str)))
+    let id = id.as_ref().map_or("unknown", SessionId::as_str);
+    home.state.join("wrapped").join(if place == 0 {
+        format!("{id}.json")
+    } else {
+        format!("{id}+{place}.json")
+    })
 }
 
 /// Leaves out the session's age, which differs on every run.
@@ -65,22 +98,22 @@ pub struct Started {
 }
 
 /// Starts the command, unless it has had this input already or is still running.
-pub fn start(home: &Home, command: &str, input: &Input) -> Started {
-    let path = cache_path(home, input);
+pub fn start(home: &Home, place: usize, command: &str, input: &Input) -> Started {
+    let path = cache_path(home, place, input);
     let cached = Cached::load(&path);
     let current = cached.as_ref().is_some_and(|cached| cached.input == fingerprint(command, input));
     let wanted = !current && lock::held(&path.with_extension("lock")).is_none();
-    let started =
-        wanted.then(|| spawn(command, input.bytes.clone()).map_err(|error| log::note(home, error)).ok());
+    let started = wanted
+        .then(|| spawn(place, command, input.bytes.clone()).map_err(|error| log::note(home, error)).ok());
     Started {
         last: cached.map(|cached| cached.output),
         running: started.flatten().map(|output| (output, Instant::now() + PATIENCE)),
     }
 }
 
-fn spawn(command: &str, input: Vec<u8>) -> Result<mpsc::Receiver<String>> {
+fn spawn(place: usize, command: &str, input: Vec<u8>) -> Result<mpsc::Receiver<String>> {
     let mut runner = Command::new(std::env::current_exe()?);
-    runner.args(["statusline", RUN, command]).process_group(0);
+    runner.args(["statusline", RUN, command, &place.to_string()]).process_group(0);
     let mut runner = runner.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let (sender, output) = mpsc::channel();
     std::thread::spawn(move || {
@@ -103,8 +136,8 @@ impl Started {
 }
 
 /// Runs the command as Claude Code would, then keeps and prints its output. With a read-only home it only prints.
-pub fn run(home: &Home, command: &str, input: Input) {
-    let path = cache_path(home, &input);
+pub fn run(home: &Home, place: usize, command: &str, input: Input) {
+    let path = cache_path(home, place, &input);
     let held = Lock::within(&path.with_extension("lock"), Duration::from_millis(50));
     if matches!(held, Ok(None)) {
         return;
@@ -114,8 +147,7 @@ pub fn run(home: &Home, command: &str, input: Input) {
     if let Some(cached) = before.as_ref().filter(|cached| cached.input == fingerprint(command, &input)) {
         return drop(crate::cli::print(format_args!("{}\n", cached.output)));
     }
-    let ran =
-        program::run(Command::new("/bin/sh").args(["-c", command]).env(INSIDE, "1"), &input.bytes, DEADLINE);
+    let ran = run_inside("", command, &input);
     let output = match ran.map_err(|error| log::note(home, error.context("wrapped status line"))) {
         Ok(ran) if ran.status.success() || !ran.stdout.is_empty() => {
             String::from_utf8_lossy(&ran.stdout[..ran.stdout.len().min(MAX_OUTPUT_BYTES)]).into_owned()

@@ -32,6 +32,7 @@ pub struct Report {
 pub fn examine(machine: &Machine) -> Vec<Finding> {
     let report = &mut Report::default();
     files::binary(machine, report.about("burgee"));
+    running::sharing(machine, report);
     files::targets(machine, report);
     let snapshot = Snapshot::refresh(&machine.home);
     files::projects(machine, &snapshot.board, report.about("Projects"));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::{Level, Report};
+use crate::install::Machine;
 use crate::render::{Renderer, check};
 use crate::session::{Millis, Problem, State, seconds};
 use crate::snapshot::watcher::ping;
@@ -24,6 +25,23 @@ fn ago(time: Millis) -> String {
     let seconds = seconds(clock::now() - time).max(0);
     let rounded = if seconds < 120 { seconds } else { seconds / 60 * 60 };
     format!("{:#} ago", jiff::SignedDuration::from_secs(rounded))
+}
+
+pub fn sharing(machine: &Machine, report: &mut Report) {
+    let (home, others) = (&machine.home, machine.home.others().count());
+    if home.is_guest() {
+        report.advise(
+            format!(
+                "this home is another machine's or container's, so the sessions and the feed of this one are in {}",
+                machine.show(home.runtime())
+            ),
+            &format!("if that one is gone for good, delete {}", machine.show(&home.state.join("owner.json"))),
+        );
+    } else if others > 0 {
+        report.ok(format!(
+            "other machines or containers that have used this home, each with its own list: {others}"
+        ));
+    }
 }
 
 pub fn events(snapshot: &Snapshot, report: &mut Report) {

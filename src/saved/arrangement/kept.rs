@@ -57,9 +57,14 @@ impl Kept {
             marks.is_some_and(|marks| matches!(marks.filing, Filing::In(_)))
         };
         // One that is open again keeps its copy until it ends: the board could be lost before then.
-        let ended = || board.sessions().iter().filter(|session| !session.is_live());
-        let older = self.0.iter().filter(|copy| board.get(&copy.key).is_none_or(Session::is_live));
-        let mut sessions: Vec<_> = older.chain(ended()).filter(is_filed).cloned().collect();
+        // A machine that shares the home may have copied a later end.
+        let stands = |copy: &&Session| {
+            board.get(&copy.key).is_none_or(|own| own.is_live() || own.active_at < copy.active_at)
+        };
+        let older: Vec<_> = self.0.iter().filter(stands).collect();
+        let ended = board.sessions().iter().filter(|session| !session.is_live()).filter(is_filed);
+        let newer = ended.filter(|session| !older.iter().any(|copy| copy.key == session.key));
+        let mut sessions: Vec<_> = older.iter().copied().filter(is_filed).chain(newer).cloned().collect();
         sessions.iter_mut().for_each(|session| session.plan.clear());
         sessions.sort_by(|a, b| a.key.cmp(&b.key));
         Self(sessions)

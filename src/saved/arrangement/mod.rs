@@ -93,7 +93,7 @@ impl Arrangement {
             arrangement.projects.retain(|_, marks| marks.pinned || marks.folder.is_some());
             Ok(outcome)
         })?;
-        spool::poke(home);
+        spool::poke_all(home);
         Ok(outcome)
     }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agents;
 use crate::session::Millis;
-use crate::store::watcher_lock::{self, Build};
+use crate::store::watcher_lock::{self, Build, may_start};
 use crate::store::{Document, Home, create_private_dir, lock, log};
 use crate::system::{clock, file, process};
 
@@ -74,10 +74,6 @@ pub fn starting_path(home: &Home) -> PathBuf {
 /// Held by the one rescue that is under way.
 pub fn rescue_lock(home: &Home) -> PathBuf {
     home.runtime().join("rescue.lock")
-}
-
-fn may_start() -> bool {
-    std::env::var_os("BURGEE_AUTOSTART").is_none_or(|value| value != "0")
 }
 
 /// Starts a watcher, without waiting for it, unless one as new as this binary is running.

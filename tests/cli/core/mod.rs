@@ -10,6 +10,7 @@ mod recordings;
 mod registry;
 mod secrets;
 mod sequences;
+mod shared_home;
 mod states;
 mod tmux;
 mod transcripts;

@@ -148,6 +148,28 @@ fn what_has_wrapped_burgee_is_not_wrapped_in_turn() {
 }
 
 #[test]
+fn a_wrapper_that_install_cannot_see_into_still_shows_each_line_once() {
+    let setup = with_line("echo MINE");
+    setup.install();
+    setup.write("saved", setup.line().as_str().unwrap());
+    setup.set_line(r#"echo THEIRS; cd; eval "$(cat saved)""#);
+    assert_has(&setup.install(), "stays above it");
+    let line = setup.line_shows("THEIRS\nMINE\n");
+    assert_eq!(line.matches("Opus 5.6").count(), 1, "{line}");
+
+    // The other tool installs itself again, which closes the circle.
+    setup.write("saved", setup.line().as_str().unwrap());
+    fs::remove_dir_all(setup.state("wrapped")).unwrap();
+    assert_eq!(setup.line_shows("THEIRS").matches("THEIRS").count(), 1);
+}
+
+#[test]
+fn each_wrapped_command_gets_the_input_and_a_line() {
+    let setup = with_line("burgee statusline --wrap 'grep -o Opus' --wrap='grep -o session_id'");
+    setup.line_shows("Opus\nsession_id\n");
+}
+
+#[test]
 fn beside_an_own_line_install_offers_only_the_line_about_the_others() {
     let setup = with_line("echo MINE");
     assert!(setup.answering("install", "y\ny\nn\n").status.success());
