@@ -60,6 +60,25 @@ def settings_are_harmless_without_burgee(world: World) -> None:
 
 
 @scenario
+def a_container_leaves_the_hosts_sessions_alone(world: World) -> None:
+    """With no hooks, only the `pidDomain` of the real registry says whose session this is."""
+    world.add_claude()
+    world.model.on("publish", [Run("touch published")])
+    session = world.claude("shop")
+    session.submit("publish")
+    session.asks()
+    # Another machine has the same pids, so that nothing but its id tells it from this one.
+    world.home.write("machine-id", "0123456789abcdef0123456789abcdef\n")
+    guests = [("-Urpf", "mount -t proc proc /proc")]
+    if Path("/etc/machine-id").exists() and Path("/etc/machine-id").read_text().strip():
+        guests.append(("-Ur", "mount --bind machine-id /etc/machine-id"))
+    for flags, prepare in guests:
+        listed = world.home.run("unshare", "-m", flags, "sh", "-c", f"{prepare} && burgee status --json")
+        assert json.loads(listed.stdout)["sessions"] == [], listed.stdout
+        assert session.row()["state"] == "permission"
+
+
+@scenario
 def doctor_follows_codex_trust(world: World) -> None:
     world.add_codex()
     world.install()

@@ -84,10 +84,11 @@ impl Project {
         linked.or_else(|| file::list(&runs).into_iter().rev().find_map(ledger))
     }
 
-    /// The pid in the engine's lock, which holds `<pid> <host>`.
-    pub fn engine_pid(&self) -> Option<u32> {
+    /// The engine's lock, which holds `<pid> <host>`.
+    pub fn engine(&self) -> Option<(u32, Option<String>)> {
         let lock = file::read_text(&self.runs().join("koryph.lock"), MAX_NOTE_BYTES).ok()??;
-        lock.split_whitespace().next()?.parse().ok()
+        let mut words = lock.split_whitespace();
+        Some((words.next()?.parse().ok()?, words.next().map(Into::into)))
     }
 }
 

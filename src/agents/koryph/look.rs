@@ -33,10 +33,19 @@ pub fn look(
     project: &Project,
     known_engine: Option<Process>,
     unchanged: Option<u64>,
+    is_shared: bool,
 ) -> (BTreeSet<PathBuf>, Result<Look>) {
     let mut watched = BTreeSet::new();
-    let ledger = project.latest_ledger(&mut watched);
+    let ledger =
+        project.latest_ledger(&mut watched).filter(|_| !(is_shared && runs_elsewhere(project, known_engine)));
     (watched, ledger.map_or(Ok(Look::NoRun), |path| read(project, &path, known_engine, unchanged)))
+}
+
+/// The ledger's pids are then not this machine's. A host name can change, so an engine seen here stays ours.
+fn runs_elsewhere(project: &Project, known_engine: Option<Process>) -> bool {
+    let Some((pid, Some(host))) = project.engine() else { return false };
+    let was_seen_here = known_engine.is_some_and(|known| known.pid == pid && known.started.is_some());
+    !was_seen_here && host.as_bytes() != rustix::system::uname().nodename().to_bytes()
 }
 
 fn read(
@@ -47,7 +56,7 @@ fn read(
 ) -> Result<Look> {
     let Ok(metadata) = path.metadata() else { return Ok(Look::Unchanged) };
     // The lock first: an engine that finishes well writes its ledger and then lets go.
-    let engine = project.engine_pid().map(|pid| same_process(known_engine, pid));
+    let engine = project.engine().map(|(pid, _)| same_process(known_engine, pid));
     let engine_alive = engine.is_some_and(process::is_alive);
     let stamp = digest(&(path, Stamp::of(&metadata), &project.name, engine_alive));
     if unchanged == Some(stamp) {

@@ -66,7 +66,8 @@ pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
     let resting = before.resting_until.filter(|until| poll.now < *until);
     let (own, known_engine, unchanged) = (project.clone(), before.engine, resting.map(|_| before.stamp));
     let is_late = poll.background.age(&runs).is_some();
-    poll.background.start(&runs, move || look(&own, known_engine, unchanged));
+    let is_shared = poll.home.others().next().is_some();
+    poll.background.start(&runs, move || look(&own, known_engine, unchanged, is_shared));
     let looked = poll.background.collect::<(BTreeSet<PathBuf>, Result<Look>)>(&runs, poll.patience);
     poll.watch_list.project_paths.insert(runs);
     if is_late || looked.is_none() {

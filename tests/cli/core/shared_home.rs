@@ -113,7 +113,7 @@ fn containers_leave_each_other_alone_with_no_watcher_and_share_the_users_choices
     assert_eq!(states(&sandbox.view()), [""; 0]);
     assert_eq!(states(&first.view()), ["a permission"]);
 
-    second.run("$BURGEE folder new Work");
+    second.run("$BURGEE folder add Work");
     assert_eq!([&first.view()["folders"][0]["name"], &sandbox.view()["folders"][0]["name"]], ["Work"; 2]);
     sandbox.run(&["uninstall", "--yes"]);
     assert!(!sandbox.state("machines").exists());

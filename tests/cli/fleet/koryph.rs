@@ -388,3 +388,15 @@ fn the_watcher_follows_the_ledger_and_notices_the_engine_die() {
     project.engine.kill();
     stored("dead-run");
 }
+
+#[test]
+fn in_a_shared_home_another_hosts_run_is_not_judged_by_its_pids() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".local/state/burgee/machines/1/owner.json", r#"{"version":1,"data":{"machine":"other"}}"#);
+    let project = Project::new(&sandbox, "shop");
+    project.ledger("running", json!({"a": {"status": "running", "pid": project.engine.pid()}}));
+    assert_eq!(sandbox.view()["sessions"], json!([]));
+    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    project.write("koryph.lock", format!("{} {host}\n", project.engine.pid()));
+    crate::harness::wait_until("the run is listed", || sandbox.view()["counts"]["working"] != 0);
+}

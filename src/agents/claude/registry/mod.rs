@@ -1,6 +1,7 @@
 //! `<config>/sessions/<pid>.json`: Claude Code's own list of running sessions. It is undocumented.
 
 mod entry;
+mod writer;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,8 +16,6 @@ use crate::system::{digest, file, json, process};
 use crate::tools::terminal;
 
 const MAX_ENTRY_BYTES: u64 = 64 << 10;
-/// A process that started this long after its entry says is another one with the same pid.
-const START_SLACK: Millis = 2000;
 const RETRY_AFTER: Millis = 2000;
 
 /// What each file held when it was last read.
@@ -89,24 +88,15 @@ fn read(path: &Path, before: Option<&Known>) -> Option<Found> {
     let bytes = file::read(path, MAX_ENTRY_BYTES).unwrap_or(Some(Vec::new()))?;
     let digest = digest(&bytes);
     let changed = before.is_none_or(|known| known.digest != digest);
-    let Some(entry) = changed.then(|| Entry::parse(json::read_object(&bytes[..])?.value)).flatten() else {
-        // A half-written entry says nothing new.
+    let entry = changed.then(|| Entry::parse(json::read_object(&bytes[..])?.value)).flatten();
+    let Some(entry) = entry.filter(writer::is_here) else {
+        // A half-written entry says nothing new, and nor does one from a container that has the same pid.
         let known = before.filter(|known| process::is_alive(known.process))?;
         return Some(Found { known: known.clone(), entry: None });
     };
-    let process = Some(process::identify(entry.pid)).filter(|process| is_writer(*process, &entry))?;
+    let process = writer::of(&entry)?;
     let known = Known { key: entry.key.clone(), process, opened_at: entry.opened_at(), digest };
     Some(Found { known, entry: Some(entry) })
-}
-
-fn is_writer(process: Process, entry: &Entry) -> bool {
-    let same_start = |started: u64| match process::START_STAMP_IS_TICKS {
-        true => fields::id(&entry.fields["procStart"])
-            .and_then(|ticks| ticks.parse::<u64>().ok())
-            .is_none_or(|ticks| started == ticks),
-        false => entry.time("startedAt").is_none_or(|at| (started / 1000) as Millis <= at + START_SLACK),
-    };
-    process::is_alive(process) && process.started.is_none_or(same_start)
 }
 
 fn surroundings(entry: &Entry, path: &Path, process: Process, is_new: bool, board: &Board) -> Facts {
