@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use crate::session::{Millis, Request, Session, State};
+use crate::session::Millis;
 use crate::store::Home;
 use crate::store::lock::{self, Lock};
 use crate::system::{clock, file};
@@ -98,15 +98,4 @@ impl PendingRequest {
 
 fn folder(home: &Home) -> PathBuf {
     home.runtime().join("requests")
-}
-
-/// Why a request may be denied but not allowed.
-pub fn objection(session: &Session, request: &Request) -> Option<&'static str> {
-    if !request.can_allow {
-        Some("its input is too long to show whole, or holds a secret or hidden characters")
-    } else if session.asks.len() > 1 || session.state != State::Permission {
-        Some("more than one prompt is pending in that session")
-    } else {
-        None
-    }
 }

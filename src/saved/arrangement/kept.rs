@@ -65,7 +65,7 @@ impl Kept {
         let ended = board.sessions().iter().filter(|session| !session.is_live()).filter(is_filed);
         let newer = ended.filter(|session| !older.iter().any(|copy| copy.key == session.key));
         let mut sessions: Vec<_> = older.iter().copied().filter(is_filed).chain(newer).cloned().collect();
-        sessions.iter_mut().for_each(|session| session.plan.clear());
+        sessions.iter_mut().for_each(|session| (session.plan, session.reply) = Default::default());
         sessions.sort_by(|a, b| a.key.cmp(&b.key));
         Self(sessions)
     }
