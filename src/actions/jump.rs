@@ -91,7 +91,10 @@ fn reach(caller: &Caller, session: &Session) -> Result<Outcome> {
         return if bead.phase_id.is_some() { beads::tail(caller, session) } else { Ok(Outcome::Say(news())) };
     }
     if let Some(job) = &facts.job {
-        return start::attach(caller, session, job);
+        // Its own process has a hidden terminal, which says nothing of the one that shows it.
+        let shown =
+            facts.terminal.as_ref().map(|_| place(caller, &Facts { process: None, ..facts.clone() }, None));
+        return shown.and_then(Result::ok).map_or_else(|| start::attach(caller, session, job), Ok);
     }
     if let Some(stages) = routes::conversation(Os::THIS, session) {
         return follow(caller, &stages);

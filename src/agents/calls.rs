@@ -10,6 +10,24 @@ use crate::system::file;
 
 const LABEL: usize = 60;
 
+/// How labels begin, and how they begin while the call still waits for permission.
+const REQUESTS: [(&str, &str); 7] = [
+    ("running", "run"),
+    ("reading", "read"),
+    ("editing", "edit"),
+    ("writing", "write"),
+    ("searching", "search"),
+    ("fetching", "fetch"),
+    ("updating", "update"),
+];
+
+/// `wants to write a.py` for `writing a.py`. Any other label reads as a request already.
+pub fn as_request(label: &str) -> String {
+    let (first, rest) = label.split_at(label.find(' ').unwrap_or(label.len()));
+    let verb = REQUESTS.iter().find(|(doing, _)| *doing == first);
+    verb.map_or_else(|| label.into(), |(_, verb)| format!("wants to {verb}{rest}"))
+}
+
 /// What a call does, with its raw subject. The subject is `None` when it is missing or oversized.
 #[derive(Clone, Copy)]
 pub enum Doing<'a> {

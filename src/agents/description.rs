@@ -41,14 +41,7 @@ pub trait Agent: Sync {
 
     /// Why `hook` made nothing of this input; `None` for an event that is passed over on purpose.
     fn objection(&self, payload: &Value) -> Option<String> {
-        let events = self.setup().map_or(&[][..], |setup| setup.events);
-        match (payload["hook_event_name"].as_str(), payload["session_id"].as_str().and_then(SessionId::parse))
-        {
-            (None, _) => Some("has no event name".into()),
-            (_, None) => Some("has no usable session id".into()),
-            (Some(name), _) if events.iter().any(|(known, _)| *known == name) => None,
-            (Some(name), _) => Some(format!("has the unknown event {}", text::sanitize(name, 40)?)),
-        }
+        usual_objection(self.setup(), payload)
     }
 
     /// Decodes its status line's input, if `setup` gives it one.
@@ -98,6 +91,16 @@ pub trait Agent: Sync {
     /// A decoder for the lines of a recording that `hook` does not cover.
     fn replayer(&self) -> Option<Box<dyn Replayer>> {
         None
+    }
+}
+
+pub(super) fn usual_objection(setup: Option<&Setup>, payload: &Value) -> Option<String> {
+    let events = setup.map_or(&[][..], |setup| setup.events);
+    match (payload["hook_event_name"].as_str(), payload["session_id"].as_str().and_then(SessionId::parse)) {
+        (None, _) => Some("has no event name".into()),
+        (_, None) => Some("has no usable session id".into()),
+        (Some(name), _) if events.iter().any(|(known, _)| *known == name) => None,
+        (Some(name), _) => Some(format!("has the unknown event {}", text::sanitize(name, 40)?)),
     }
 }
 

@@ -154,7 +154,7 @@ impl Stage {
         now: Millis,
         decision: &mut Decision,
     ) -> (Self, Option<bool>) {
-        let every = config.remind.of(row.state).millis().filter(|_| audible);
+        let every = config.remind.of(row.state).millis().filter(|_| audible && row.continues.is_none());
         let (at, alert) = match self {
             Self::Settling(noticed) if now < noticed + SETTLES => {
                 decision.look_again_at(noticed.min(now) + SETTLES);
@@ -176,7 +176,7 @@ impl Stage {
 fn has_really_finished(row: &Row) -> bool {
     match &row.bead {
         Some(bead) => bead.awaits_merge,
-        None => row.r#loop.is_none() && row.subagents == 0 && !row.unattended,
+        None => !row.routine && row.subagents == 0 && !row.unattended,
     }
 }
 

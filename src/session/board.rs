@@ -1,15 +1,19 @@
 //! All sessions together: which events create, revive or replace a row, and which rows are kept.
 
+mod handover;
+mod teams;
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use handover::Handover;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::limits::Limits;
 use super::model::Ending;
-use super::reduce::reduce;
+use super::reduce::{is_activity, reduce};
 use super::{Event, Facts, Key, Millis, Session, Signal, State, Via, text};
 
 /// Counted apart for agents' sessions and for reported rows.
@@ -32,6 +36,8 @@ pub struct Board {
     /// Sessions that left no row, so that their late events do not create one.
     forgotten: Vec<(Key, Millis)>,
     follow_ups: Vec<(Millis, Key)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    handovers: Vec<Handover>,
     /// Each agent's config folders with the spelling of the variable that chose each, where one was seen.
     pub accounts: BTreeMap<String, BTreeMap<PathBuf, Option<String>>>,
     pub limits: Limits,
@@ -114,16 +120,24 @@ impl Board {
                 }
             }
         }
-        if self.get(&event.key).is_some_and(|session| closes_another_copy(&event, session)) {
+        if self.get(&event.key).is_some_and(|session| is_from_another_copy(&event, session)) {
             return;
         }
         let Some(index) = self.admit(&event) else { return };
         let Event { key, at, via, signals } = event;
         let process_before = self.sessions[index].facts.process;
         let reopened = !self.sessions[index].is_live();
+        let opens = signals.iter().any(|signal| matches!(signal, Signal::Opened { .. }));
+        let is_quiet = signals.contains(&Signal::Quiet);
         self.step(index, signals, via, at);
+        if is_quiet {
+            self.drop_absent_teammates(index, at);
+        }
         if reopened || self.sessions[index].facts.process != process_before {
             self.replace_predecessors(index, at);
+        }
+        if opens {
+            self.take_over_work(&key, at);
         }
         if self.get(&key).is_some_and(|session| !session.is_live() || session.is_reported()) {
             self.prune();
@@ -182,7 +196,8 @@ impl Board {
                     session.detach();
                     let facts = &mut session.facts;
                     (facts.process, facts.job) = (None, None);
-                    (facts.unattended, facts.standby) = (None, None);
+                    (facts.unattended, facts.standby, facts.suspended) = (None, None, None);
+                    (facts.teammate, facts.leads_team) = (None, None);
                 }
                 Some(index)
             }
@@ -201,9 +216,14 @@ impl Board {
 
     fn step(&mut self, index: usize, signals: Vec<Signal>, via: Via, at: Millis) {
         let session = &mut self.sessions[index];
+        let (work, teammate) = (Handover::of(session, at), teams::working_teammate(session));
         let follow_up = reduce(session, signals, via, at);
         self.follow_ups.retain(|(_, key)| *key != session.key);
         self.follow_ups.extend(follow_up.map(|at| (at, session.key.clone())));
+        if !session.is_live() {
+            self.leave_work(work);
+        }
+        self.tell_lead(index, teammate, at);
     }
 
     /// A process holds one conversation at a time, and /clear does not always announce the change.
@@ -217,7 +237,9 @@ impl Board {
             let session = &mut self.sessions[other];
             if session.key.agent == agent && sole_process(session).is_some_and(|held| held.pid == process.pid)
             {
+                let work = Handover::of(session, at);
                 session.end(Ending::Replaced);
+                self.leave_work(work);
                 self.step(other, Vec::new(), Via::Other, at);
             }
         }
@@ -259,11 +281,19 @@ fn is_outcome(report: &Session) -> bool {
     matches!(report.state, State::Done | State::Idle) && report.facts.process.is_none()
 }
 
-/// A conversation that was resumed in a second terminal goes on when the first is closed.
-fn closes_another_copy(event: &Event, session: &Session) -> bool {
+/// A conversation can be open in two terminals. The one that is not in use must not end, reset or move it.
+fn is_from_another_copy(event: &Event, session: &Session) -> bool {
     let sole_pid = |facts: &Facts| Some(facts.process.filter(|_| facts.shared_process != Some(true))?.pid);
     let pids = event.facts().find_map(sole_pid).zip(sole_pid(&session.facts));
-    pids.is_some_and(|(closing, holding)| closing != holding) && event.signals.contains(&Signal::Closed)
+    let takes_over = |signal: &Signal| match signal {
+        Signal::Opened { .. } => !session.state.is_mid_turn(),
+        signal => is_activity(signal),
+    };
+    // Without a registry, nothing else would say that the first process has gone and this one has taken over.
+    let is_passive =
+        session.level().is_some() && event.via != Via::Registry && !event.signals.iter().any(takes_over);
+    pids.is_some_and(|(sending, holding)| sending != holding)
+        && (is_passive || event.signals.contains(&Signal::Closed))
 }
 
 fn creates(event: &Event) -> bool {

@@ -54,6 +54,11 @@ pub enum Signal {
     Prompted {
         text: Option<String>,
     },
+    /// What submitted the latest prompt, which `text` repeats.
+    Triggered {
+        by: Trigger,
+        text: Option<String>,
+    },
     /// A turn is running; what started it is unknown.
     Running,
     CallStarted(Call),
@@ -69,9 +74,13 @@ pub enum Signal {
     Asked(Ask),
     /// A dialog is up; counts only when nothing better describes it.
     Waiting(Ask),
+    /// The text of a dialog that the agent opened by itself; counts only if the session seems to be at one.
+    Notice(Call),
     Answered {
         actor: Option<String>,
     },
+    /// What else goes on after the turn that is about to finish.
+    Ongoing(Ongoing),
     /// `background` lists the subagents still at work, where the agent says.
     Finished {
         background: Option<Vec<Subagent>>,
@@ -80,6 +89,8 @@ pub enum Signal {
     Replied(Reply),
     Interrupted,
     Failed(Failure),
+    /// When the failed turn will go on by itself, in the agent's words: `at 7:23pm`. `None` calls that off.
+    Continues(Option<String>),
     /// No turn is running; how the last one ended is unknown.
     Quiet,
     Compacting,
@@ -144,7 +155,36 @@ impl Signal {
 pub enum Level {
     Busy,
     Waiting(AskKind),
+    /// A dialog is open. Between turns it is the user's own, such as a model picker.
+    Dialog,
     Idle,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trigger {
+    /// The user, or work that the user is waiting for.
+    #[default]
+    User,
+    Schedule,
+    /// A background monitor's output.
+    Monitor,
+}
+
+/// Background work that an agent lists as a whole, without naming the subagents in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ongoing {
+    pub workflow: bool,
+    /// It has teammates, whether busy or idle.
+    pub team: bool,
+    pub monitor: bool,
+}
+
+impl Ongoing {
+    pub(super) fn has_subagents(self) -> bool {
+        self.workflow || self.team
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -61,6 +61,16 @@ facts! {
     job: String,
     /// No user is watching it: `-p`, an SDK, a dispatched agent.
     unattended: bool,
+    /// It works for another session, which its results go to.
+    teammate: Teammate,
+    /// The team whose members in other processes work for it.
+    leads_team: String,
+    /// The conversation that it began as a copy of.
+    forked_from: Key,
+    /// It is shown beside `forked_from`, in the same terminal.
+    side_panel: bool,
+    /// Its process is stopped, as by Ctrl-Z.
+    suspended: bool,
     /// Started ahead of need, so not listed until it does something.
     standby: bool,
     /// Its permission requests go to an automatic reviewer, not to a dialog.
@@ -106,6 +116,21 @@ pub struct Process {
     pub pid: u32,
     /// The system's own start stamp, which tells a reused pid from the original.
     pub started: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Teammate {
+    pub name: String,
+    pub team: String,
+}
+
+impl Teammate {
+    pub(super) const ID_PREFIX: &str = "teammate:";
+
+    /// Its id among its lead's subagents.
+    pub fn subagent_id(name: &str) -> String {
+        format!("{}{name}", Self::ID_PREFIX)
+    }
 }
 
 /// What identifies the terminal that a session was started in.

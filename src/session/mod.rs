@@ -21,8 +21,10 @@ mod transitions;
 
 pub use board::{Board, MAX_LIVE, Problem};
 pub use context::Context;
-pub use event::{Ask, AskKind, Call, Event, Failure, Level, Request, Signal, Subagent, Via};
-pub use facts::{Bead, Facts, Git, Pane, Process, Terminal};
+pub use event::{
+    Ask, AskKind, Call, Event, Failure, Level, Ongoing, Request, Signal, Subagent, Trigger, Via,
+};
+pub use facts::{Bead, Facts, Git, Pane, Process, Teammate, Terminal};
 pub use identity::{Key, SessionId};
 pub use input::{Flaw, Input};
 pub use model::Session;

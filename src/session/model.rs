@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::progress::Loop;
 use super::{
-    Ask, Call, Context, Facts, Failure, Key, Level, Millis, Reply, State, Step, Subagent, is_default,
+    Ask, Call, Context, Facts, Failure, Key, Level, Millis, Ongoing, Reply, State, Step, Subagent, Trigger,
+    is_default,
 };
 
 /// One conversation: its state, and the evidence that the state is worked out from.
@@ -24,6 +25,9 @@ pub struct Session {
     pub subagents: Vec<Subagent>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub failure: Option<Failure>,
+    /// When the failed turn will go on by itself: `at 7:23pm`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub continues: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reply: Option<Reply>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -60,6 +64,17 @@ pub(super) struct Evidence {
     pub narrated: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub compacting: bool,
+    /// Only a busy registry says that the turn is running, and a slow local command looks the same.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inferred: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub trigger: Trigger,
+    /// The latest prompt arrived during work that the user is still waiting for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub result_owed: bool,
+    /// `None` until a hook has said.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ongoing: Option<Ongoing>,
     /// A prompt was typed during this turn, and may start another.
     #[serde(skip_serializing_if = "is_default")]
     pub queued: bool,
@@ -120,6 +135,7 @@ impl Session {
             calls: Vec::new(),
             subagents: Vec::new(),
             failure: None,
+            continues: None,
             reply: None,
             context: Context::default(),
             plan: Vec::new(),
@@ -134,12 +150,40 @@ impl Session {
     }
 
     pub fn is_unattended(&self) -> bool {
-        self.facts.unattended == Some(true)
+        self.facts.unattended == Some(true) || self.facts.teammate.is_some()
     }
 
     /// Whether it comes from `burgee report`. Rows stored by the first release lack the fact.
     pub(super) fn is_reported(&self) -> bool {
         self.facts.reported.unwrap_or(self.evidence.given.is_some() && self.facts.bead.is_none())
+    }
+
+    /// Whether a loop or monitor started the latest turn and will start another, so that its end is no news.
+    pub fn is_routine(&self) -> bool {
+        !self.evidence.result_owed
+            && match self.evidence.trigger {
+                Trigger::User => false,
+                Trigger::Schedule => self.repeat.is_some(),
+                Trigger::Monitor => self.evidence.ongoing.is_none_or(|ongoing| ongoing.monitor),
+            }
+    }
+
+    /// Whether its results go to a program or another agent. A shared server's session can be opened by anyone.
+    pub(super) fn is_helper(&self) -> bool {
+        self.facts.teammate.is_some() || (self.is_unattended() && self.facts.shared_process != Some(true))
+    }
+
+    pub(super) fn ongoing(&self) -> Ongoing {
+        self.evidence.ongoing.unwrap_or_default()
+    }
+
+    pub(super) fn level(&self) -> Option<Level> {
+        self.evidence.status.map(|status| status.level)
+    }
+
+    /// Whether the registry says if a turn is running.
+    pub(super) fn has_status(&self) -> bool {
+        self.level().is_some_and(|level| level != Level::Dialog)
     }
 
     /// Spare and pre-warmed sessions are left out until somebody uses them.
@@ -170,6 +214,7 @@ impl Session {
             Some(_) => self.calls.last(),
             None => self.calls.first(),
         };
-        asked.or(likeliest).filter(|_| waiting)
+        // A dialog that the agent opened by itself is not about the call that it holds up.
+        asked.or(likeliest.filter(|_| self.level() != Some(Level::Dialog))).filter(|_| waiting)
     }
 }

@@ -77,6 +77,12 @@ pub struct Schedule {
     pub recurring: bool,
     /// The prompt that a cycle submits.
     pub prompt: Option<String>,
+    /// The prompts of the session's other loops.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_loops: Vec<String>,
+    /// The prompts that are scheduled to run only once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reminders: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,7 +98,7 @@ impl Loop {
             every: schedule.every.or(old.every),
             next_at: schedule.next_at.or(old.next_at),
             prompt: schedule.prompt.or(old.prompt),
-            recurring: schedule.recurring,
+            ..schedule
         };
         Self { cycle, schedule }
     }

@@ -63,6 +63,10 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::Withdrawn
         | Signal::Left { .. }
         | Signal::Status { .. }
+        | Signal::Triggered { .. }
+        | Signal::Ongoing(_)
+        | Signal::Continues(_)
+        | Signal::Notice(_)
         | Signal::Quiet => Scope::Passive,
         Signal::Opened { .. }
         | Signal::Prompted { .. }
@@ -85,6 +89,10 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::Scheduled(_)
         | Signal::CycleBegan => Scope::Activity,
     }
+}
+
+pub(super) fn is_activity(signal: &Signal) -> bool {
+    scope(signal) == Scope::Activity
 }
 
 impl Session {
@@ -134,6 +142,10 @@ impl Session {
                 self.end(if via == Via::Other { Ending::Lost } else { Ending::Closed });
             }
             Signal::Status { level, stamp } => self.take_status(level, stamp, at),
+            Signal::Triggered { by, text } => self.take_trigger(by, text),
+            Signal::Ongoing(ongoing) => self.evidence.ongoing = Some(ongoing),
+            Signal::Continues(when) => self.continues = when,
+            Signal::Notice(call) if current => self.take_notice(call, at),
             Signal::Quiet if current => self.fall_quiet(at),
 
             Signal::Opened { resumed } => self.open(resumed, at),
@@ -147,7 +159,7 @@ impl Session {
             Signal::CallEnded(call) => self.end_call(&call, via, at),
             Signal::CallsEnded { actor } if current || actor.is_some() => self.drop_work_of(actor.as_deref()),
             Signal::Asked(ask) if current || ask.call.actor.is_some() || ask.after_turn => self.ask(ask, at),
-            Signal::Waiting(ask) if current && self.asks.is_empty() && self.evidence.status.is_none() => {
+            Signal::Waiting(ask) if current && self.asks.is_empty() && !self.has_status() => {
                 self.asks.push(Ask { at, ..ask });
             }
             Signal::Answered { actor } => {
@@ -185,6 +197,7 @@ impl Session {
             Signal::Closed
             | Signal::Withdrawn
             | Signal::Left { .. }
+            | Signal::Notice(_)
             | Signal::Quiet
             | Signal::Running
             | Signal::CallStarted(_)

@@ -2,9 +2,10 @@
 //!
 //! The first of these decides: an ending; a state given outright; a dialog that a hook described; a wait in
 //! the registry; compaction; a running turn; a failed turn; background subagents; a finished turn.
+//! A suspended process is idle rather than working, and a helper is idle rather than done.
 
 use super::model::{Status, Turn};
-use super::{Level, Millis, Session, State};
+use super::{Ask, AskKind, Call, Level, Millis, Session, State};
 
 /// Local commands such as /rename make the registry busy for up to 400 ms.
 const BUSY_BLIP: Millis = 600;
@@ -12,6 +13,10 @@ const BUSY_BLIP: Millis = 600;
 const TURN_CONFIRMED_WITHIN: Millis = 5000;
 /// A permission request for which the registry shows no dialog by now was answered without one.
 const DIALOG_CONFIRMED_WITHIN: Millis = 1500;
+/// A dialog of the user's own shows in the registry only once the turn is over, which is reported by now.
+const TURN_END_LAG: Millis = 1000;
+/// A permission prompt that a shared server reports is described by a hook within this.
+const DESCRIBED_WITHIN: Millis = 400;
 /// Another hook can answer a request this long before ours reports it.
 const REQUEST_LAG: Millis = 1000;
 
@@ -21,8 +26,13 @@ pub(super) fn settle(session: &mut Session) -> Option<Millis> {
     if let Some(status) = session.evidence.status {
         reconcile(session, status, &mut deadlines);
     }
+    recognize_form(session, &mut deadlines);
     session.evidence.hold_until.take_if(|until| deadlines.has_passed(*until));
-    let state = supported_state(session);
+    let state = match supported_state(session) {
+        State::Working | State::Compacting if session.facts.suspended == Some(true) => State::Idle,
+        State::Done if session.is_helper() => State::Idle,
+        state => state,
+    };
     let held = session.evidence.hold_until.is_some() && session.state.is_mid_turn() && !state.is_mid_turn();
     if state != session.state && !held {
         session.state = state;
@@ -37,15 +47,25 @@ fn reconcile(session: &mut Session, status: Status, deadlines: &mut Deadlines) {
     let running = session.evidence.turn == Turn::Running;
     match status.level {
         Level::Busy => {
-            let unexplained = !running && !session.evidence.compacting && status.at > turn_at;
+            let explained = running || session.evidence.compacting || is_kept_busy_by_team(session);
+            let unexplained = !explained && status.at > turn_at;
             if unexplained && (session.state.is_mid_turn() || deadlines.has_passed(status.at + BUSY_BLIP)) {
                 session.run(status.at);
+                session.evidence.inferred = true;
             }
         }
         Level::Idle if running && deadlines.has_passed(turn_at + TURN_CONFIRMED_WITHIN) => {
             session.fall_quiet(turn_at);
         }
         Level::Idle => {}
+        Level::Dialog => {
+            let in_turn = running && session.evidence.narrated && !session.evidence.inferred;
+            let began = status.at.max(turn_at);
+            if in_turn && session.asks.is_empty() && deadlines.has_passed(began + TURN_END_LAG) {
+                session.asks.push(Ask { at: began, ..Ask::new(AskKind::Question, Call::default()) });
+            }
+            return;
+        }
         Level::Waiting(_) => return,
     }
     // A subagent's request may get no dialog, and the main agent's may have closed before we heard of it.
@@ -55,10 +75,29 @@ fn reconcile(session: &mut Session, status: Status, deadlines: &mut Deadlines) {
     });
 }
 
+/// The registry counts a teammate in another process as work even while it is idle.
+fn is_kept_busy_by_team(session: &Session) -> bool {
+    session.evidence.ongoing.map_or(session.facts.leads_team.is_some(), |ongoing| ongoing.team)
+}
+
+/// A shared server reports an MCP tool's form as a wait for approval, but no permission hook fires for it.
+fn recognize_form(session: &mut Session, deadlines: &mut Deadlines) {
+    let is_heard = session.facts.shared_process == Some(true) && session.evidence.hooked_at.is_some();
+    let undescribed = |ask: &&mut Ask| ask.kind == AskKind::Permission && ask.call.label.is_empty();
+    for ask in session.asks.iter_mut().filter(undescribed).filter(|_| is_heard) {
+        let latest_call = session.calls.iter().rfind(|call| call.actor == ask.call.actor);
+        if latest_call.is_some_and(|call| call.tool.starts_with("mcp__"))
+            && deadlines.has_passed(ask.at + DESCRIBED_WITHIN)
+        {
+            ask.kind = AskKind::Question;
+        }
+    }
+}
+
 fn supported_state(session: &Session) -> State {
     let evidence = &session.evidence;
     let running = evidence.turn == Turn::Running;
-    let level = evidence.status.map(|status| status.level);
+    let level = session.level();
     if evidence.ending.is_some() {
         return State::Ended;
     }
@@ -75,11 +114,13 @@ fn supported_state(session: &Session) -> State {
         return State::Compacting;
     }
     // The registry stays busy past the end of a turn while Stop hooks or background subagents run.
-    let still_busy = level == Some(Level::Busy) && session.state.is_mid_turn();
+    let still_busy =
+        level == Some(Level::Busy) && session.state.is_mid_turn() && !is_kept_busy_by_team(session);
+    let has_subagents = !session.subagents.is_empty() || session.ongoing().workflow;
     match evidence.turn {
         _ if running || still_busy => State::Working,
         Turn::Failed => State::Error,
-        _ if !session.subagents.is_empty() && level != Some(Level::Idle) => State::Working,
+        _ if has_subagents && level != Some(Level::Idle) => State::Working,
         Turn::Finished => State::Done,
         Turn::Unknown | Turn::Running | Turn::Dismissed => State::Idle,
     }

@@ -1,7 +1,7 @@
 //! What each accepted signal does to a session's evidence. [`super::reduce`] decides which are accepted.
 
 use super::model::{Ending, Evidence, Status, Turn};
-use super::{Ask, AskKind, Call, Facts, Level, Millis, Session, State, Subagent, Via};
+use super::{Ask, AskKind, Call, Facts, Level, Millis, Session, State, Subagent, Trigger, Via};
 
 /// The registry blips to idle for up to 100 ms before a queued prompt or a task notification.
 const IDLE_BLIP: Millis = 150;
@@ -9,6 +9,8 @@ const IDLE_BLIP: Millis = 150;
 const REASON_DELAY: Millis = 400;
 /// A queued prompt, or a background subagent's result, starts its turn within this.
 const NEXT_TURN_DELAY: Millis = 1000;
+/// A lead checks for its teammates' messages once a second.
+const TEAM_MESSAGE_DELAY: Millis = 2500;
 /// A start event this close behind a prompt belongs to that prompt.
 const LATE_START: Millis = 2000;
 /// Bounds on what a session remembers when the matching end events never come.
@@ -28,14 +30,22 @@ impl Session {
 
     pub(super) fn take_prompt(&mut self, text: Option<String>, at: Millis) {
         self.used = true;
-        if let Some(repeat) = &mut self.repeat
-            && text.is_some()
-            && repeat.schedule.prompt == text
-        {
-            repeat.begin_cycle(at);
+        let mut is_tick = false;
+        if let (Some(repeat), Some(prompt)) = (&mut self.repeat, &text) {
+            is_tick = repeat.schedule.other_loops.contains(prompt);
+            if repeat.schedule.prompt == text {
+                is_tick = true;
+                repeat.begin_cycle(at);
+            }
         }
         if at < self.evidence.turn_at {
             return;
+        }
+        let was_busy = self.state.is_mid_turn() && !self.evidence.inferred;
+        self.evidence.result_owed = was_busy && !self.is_routine();
+        // A subagent's result belongs to the turn that started the subagent.
+        if text.is_some() || !was_busy {
+            self.evidence.trigger = if is_tick { Trigger::Schedule } else { Trigger::User };
         }
         let mid_turn = self.evidence.turn == Turn::Running;
         // A dialog takes the keyboard, so a typed prompt means that the main agent's is gone.
@@ -47,16 +57,24 @@ impl Session {
         self.run(at);
     }
 
+    pub(super) fn take_trigger(&mut self, by: Trigger, text: Option<String>) {
+        let known = self.repeat.as_ref().zip(text);
+        let is_reminder = known.is_some_and(|(repeat, text)| repeat.schedule.reminders.contains(&text));
+        self.evidence.trigger = if is_reminder { Trigger::User } else { by };
+    }
+
     pub(super) fn run(&mut self, at: Millis) {
         if self.evidence.turn != Turn::Running {
             self.asks.retain(|ask| !ask.after_turn);
-            self.failure = None;
+            (self.failure, self.continues) = (None, None);
+            self.evidence.hold_until = None;
         }
         self.move_turn(Turn::Running, at);
     }
 
     fn move_turn(&mut self, turn: Turn, at: Millis) {
         self.evidence.turn = turn;
+        self.evidence.inferred = false;
         self.evidence.turn_at = at;
     }
 
@@ -99,15 +117,28 @@ impl Session {
         push_bounded(&mut self.asks, Ask { at, ..ask }, MAX_CALLS);
     }
 
+    pub(super) fn take_notice(&mut self, call: Call, at: Millis) {
+        let kind = match self.level() {
+            Some(Level::Waiting(kind)) => kind,
+            Some(Level::Dialog) => AskKind::Question,
+            None if self.evidence.turn == Turn::Running => AskKind::Question,
+            Some(Level::Busy | Level::Idle) | None => return,
+        };
+        if self.asks.iter().all(|known| known.call.label.is_empty()) {
+            self.asks = vec![Ask { at, ..Ask::new(kind, call) }];
+        }
+    }
+
     pub(super) fn finish(&mut self, background: Option<Vec<Subagent>>, at: Millis) {
         self.used = true;
         self.drop_work_of(None);
         if let Some(running) = background {
-            self.subagents.clear();
+            let has_unlisted = self.ongoing().has_subagents();
+            self.subagents.retain(|subagent| has_unlisted && !subagent.background);
             running.into_iter().for_each(|subagent| self.start_subagent(subagent));
             self.drop_work_of_stopped_subagents();
         }
-        if std::mem::take(&mut self.evidence.queued) && self.evidence.status.is_none() {
+        if std::mem::take(&mut self.evidence.queued) && !self.has_status() {
             self.evidence.hold_until = Some(at + NEXT_TURN_DELAY);
         }
         self.repeat.take_if(|repeat| !repeat.has_next_cycle());
@@ -119,7 +150,7 @@ impl Session {
         self.used = true;
         self.drop_work_of(None);
         self.asks.retain(|ask| !ask.after_turn);
-        self.subagents.retain(|subagent| subagent.background);
+        self.subagents = self.lasting_subagents();
         self.drop_work_of_stopped_subagents();
         self.repeat.take_if(|repeat| !repeat.has_next_cycle());
         self.evidence.compacting = false;
@@ -128,9 +159,16 @@ impl Session {
         self.move_turn(turn, at);
     }
 
+    /// Those that outlive the turn.
+    pub(super) fn lasting_subagents(&self) -> Vec<Subagent> {
+        let has_unlisted = self.ongoing().has_subagents();
+        self.subagents.iter().filter(|subagent| subagent.background || has_unlisted).cloned().collect()
+    }
+
     /// Ends the turn with no known reason. `turn_at` stays, so a reason with an earlier timestamp still applies.
     pub(super) fn fall_quiet(&mut self, at: Millis) {
         self.evidence.compacting = false;
+        self.evidence.ongoing.iter_mut().for_each(|ongoing| ongoing.workflow &= !self.subagents.is_empty());
         if self.evidence.turn == Turn::Running {
             self.drop_work_of(None);
             self.evidence.turn = if self.evidence.narrated { Turn::Unknown } else { Turn::Finished };
@@ -142,16 +180,20 @@ impl Session {
         if self.evidence.status.map(|known| (known.level, known.stamp)) == level.map(|level| (level, stamp)) {
             return;
         }
-        let mid_turn = self.evidence.status.is_some_and(|before| before.level != Level::Idle);
+        let mid_turn = matches!(self.level(), Some(Level::Busy | Level::Waiting(_)));
+        if self.level() == Some(Level::Dialog) && level != Some(Level::Dialog) {
+            self.asks.retain(|ask| !ask.call.tool.is_empty() || ask.at > at);
+        }
         self.evidence.status = level.map(|level| Status { level, stamp, at, mid_turn });
         self.active_at = self.active_at.max(at);
         if matches!(level, Some(Level::Busy | Level::Idle)) {
             self.asks.retain(|ask| ask.at > at);
         }
         if level == Some(Level::Idle) && at >= self.evidence.turn_at {
-            self.evidence.hold_until = Some(at + IDLE_BLIP);
-            self.fall_quiet(at);
+            let team_hold = self.evidence.hold_until.filter(|_| self.ongoing().team);
+            self.evidence.hold_until = team_hold.max(Some(at + IDLE_BLIP));
             self.subagents.clear();
+            self.fall_quiet(at);
             self.calls.clear();
         }
     }
@@ -169,7 +211,10 @@ impl Session {
 
     pub(super) fn stop_subagent(&mut self, id: &str, at: Millis) {
         self.drop_work_of(Some(id));
-        if remove_first(&mut self.subagents, |known| known.id == id).is_some_and(|gone| gone.background) {
+        let Some(gone) = remove_first(&mut self.subagents, |known| known.id == id) else { return };
+        if self.ongoing().team && self.evidence.turn != Turn::Running {
+            self.evidence.hold_until = Some(at + TEAM_MESSAGE_DELAY);
+        } else if gone.background {
             self.evidence.hold_until = Some(at + NEXT_TURN_DELAY);
         }
     }
@@ -204,7 +249,7 @@ impl Session {
         self.asks.clear();
         self.calls.clear();
         self.subagents.clear();
-        self.failure = None;
+        (self.failure, self.continues, self.evidence.ongoing) = (None, None, None);
         self.evidence.compacting = false;
         self.evidence.hold_until = None;
     }

@@ -1,7 +1,11 @@
-//! Whether the sessions' processes still live.
+//! Whether the sessions' processes still live, and still run.
 
-use crate::session::{Board, Event, Millis, Session, Signal, Via};
+use crate::session::{Board, Event, Facts, Millis, Process, Session, Signal, State, Via};
 use crate::system::process;
+
+/// Nothing announces Ctrl-Z. A working session is checked a tenth of its silence apart, within these bounds.
+const MIN_INTERVAL: Millis = 5000;
+const MAX_INTERVAL: Millis = 60_000;
 
 /// Ends the sessions whose process is gone.
 pub(super) fn end_the_dead(board: &mut Board, now: Millis) {
@@ -11,4 +15,43 @@ pub(super) fn end_the_dead(board: &mut Board, now: Millis) {
     };
     let findings: Vec<_> = board.live().filter_map(left).collect();
     findings.into_iter().for_each(|event| board.apply(event));
+}
+
+/// Notices that a working agent has been suspended, or has come back.
+#[derive(Default)]
+pub(super) struct Suspensions {
+    checked_at: Millis,
+}
+
+impl Suspensions {
+    pub fn update(&mut self, board: &mut Board, everything: bool, now: Millis) {
+        let is_due = everything || now < self.checked_at || self.next_check(board).is_none_or(|at| at <= now);
+        if is_due {
+            self.checked_at = now;
+        }
+        let change = |(session, process): (&Session, Process)| {
+            let was = session.facts.suspended == Some(true);
+            ((is_due || was) && process::is_stopped(process) != was).then(|| {
+                let facts = Facts { suspended: Some(!was), ..Facts::default() };
+                Event::new(session.key.clone(), now, Via::Other, vec![Signal::facts(facts)])
+            })
+        };
+        let changes: Vec<_> = checked(board).filter_map(change).collect();
+        changes.into_iter().for_each(|event| board.apply(event));
+    }
+
+    /// `None` while no agent works.
+    pub fn next_check(&self, board: &Board) -> Option<Millis> {
+        let silence = checked(board).map(|(session, _)| self.checked_at - session.active_at).min()?;
+        Some(self.checked_at + (silence / 10).clamp(MIN_INTERVAL, MAX_INTERVAL))
+    }
+}
+
+/// A shared server goes on while its client is suspended.
+fn checked(board: &Board) -> impl Iterator<Item = (&Session, Process)> {
+    board.live().filter_map(|session| {
+        let Session { state, facts, .. } = session;
+        let matters = matches!(state, State::Working | State::Compacting) || facts.suspended == Some(true);
+        Some((session, facts.process.filter(|_| matters && facts.shared_process != Some(true))?))
+    })
 }

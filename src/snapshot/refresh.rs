@@ -32,6 +32,7 @@ pub struct Refresher {
     delivered: (Vec<Event>, usize),
     polled: BTreeMap<&'static str, (WatchList, Vec<Problem>)>,
     checkouts: Checkouts,
+    suspensions: processes::Suspensions,
     background: Background,
     patience: Duration,
     problems: Problems,
@@ -60,6 +61,7 @@ impl Refresher {
             delivered: Default::default(),
             polled: BTreeMap::new(),
             checkouts: Checkouts::new(waker.clone(), patience),
+            suspensions: processes::Suspensions::default(),
             background: Background::new(waker),
             patience,
             problems: Problems::default(),
@@ -127,6 +129,7 @@ impl Refresher {
         if everything {
             processes::end_the_dead(board, now);
         }
+        self.suspensions.update(board, everything, now);
         self.checkouts.update(board, &mut self.progress.troubles, changes, self.role, now);
 
         board.problems = self
@@ -300,7 +303,8 @@ impl Refresher {
         let polls = self.polled.values().filter_map(|(watched, _)| watched.again_at);
         let retry =
             (!self.problems.reading.is_empty() || self.checkouts.is_waiting()).then_some(now + RETRY_AFTER);
-        polls.chain(self.snapshot.board.next_follow_up()).chain(retry).min()
+        let board = &self.snapshot.board;
+        polls.chain(board.next_follow_up()).chain(self.suspensions.next_check(board)).chain(retry).min()
     }
 }
 

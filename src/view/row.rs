@@ -6,8 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::arrangement::FolderLabel;
-use crate::agents::accounts;
-use crate::session::{Bead, Failure, Git, Key, Reply, Request, Session, State, StepStatus, seconds, text};
+use crate::agents::{accounts, calls};
+use crate::session::{
+    Bead, Call, Failure, Git, Key, Reply, Request, Session, State, StepStatus, seconds, text,
+};
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -69,6 +71,8 @@ pub struct Row {
     pub input_flaw: Option<String>,
     /// The kind of error, such as `rate_limit` or `server_error`.
     pub error: Option<String>,
+    /// When a turn that hit a usage limit will go on by itself, in the agent's words: `at 7:23pm`.
+    pub continues: Option<String>,
     /// Where it runs: `tmux`, `iTerm`, `VS Code`, `desktop`, `background`, `SDK` and so on.
     pub host: Option<String>,
     /// Whether it runs with nobody at it, as `claude -p` does.
@@ -93,6 +97,8 @@ pub struct Row {
     pub subagent_names: Vec<String>,
     /// Set while a /loop is running.
     pub r#loop: Option<Loop>,
+    /// Whether a loop or monitor started its latest turn and will start another. Such a turn's end raises no alert.
+    pub routine: bool,
     /// Set while its permission prompt can be answered with `burgee allow` or `burgee deny`.
     pub request: Option<Request>,
     /// Set on work that koryph dispatched.
@@ -199,7 +205,13 @@ impl Row {
         let failure = session.failure.as_ref().filter(|_| *state == State::Error);
         let given_activity =
             facts.activity.clone().filter(|activity| !activity.is_empty() && session.is_live());
-        let busy_with = call.map(|call| call.label.clone()).or(given_activity);
+        let label = |call: &Call| match state {
+            State::Permission => calls::as_request(&call.label),
+            _ => call.label.clone(),
+        };
+        let busy_with = call.map(label).or(given_activity);
+        let continues = session.continues.clone().filter(|_| matches!(state, State::Error | State::Idle));
+        let later = continues.as_ref().map(|when| format!("continues {when}"));
         let thinking = *state == State::Working && busy_with.is_none() && session.subagents.is_empty();
         let thinking = thinking && facts.activity.is_none();
         let branch = facts.branch.clone().filter(|branch| !branch.is_empty());
@@ -228,7 +240,10 @@ impl Row {
             cwd: facts.cwd.as_ref().and_then(|cwd| text::sanitize(&cwd.to_string_lossy(), text::DETAIL)),
             waiting_for: match state {
                 State::Permission | State::Question => busy_with.clone().or(Some(state.name().into())),
-                State::Error => Some(failure.map_or("error".into(), in_a_few_words)),
+                State::Error => {
+                    let cause = failure.map_or("error".into(), in_a_few_words);
+                    Some(later.iter().fold(cause, |cause, later| format!("{cause}, {later}")))
+                }
                 _ => None,
             },
             activity: busy_with.or_else(|| match (state, session.subagents.len()) {
@@ -236,9 +251,13 @@ impl Row {
                 (State::Working, 0) => thinking.then(|| "thinking".into()),
                 (State::Working, 1) => Some("waiting for a subagent".into()),
                 (State::Working, count) => Some(format!("waiting for {count} subagents")),
+                (State::Idle, _) if facts.suspended == Some(true) => Some("suspended".into()),
+                (State::Idle, _) => later,
                 _ => None,
             }),
             thinking,
+            continues,
+            routine: session.is_routine(),
             detail: failure
                 .map_or(call.and_then(|call| call.detail.clone()), |failure| failure.message.clone()),
             options: call

@@ -2,14 +2,22 @@
 
 use serde_json::Value;
 
-use super::{model, origin, schedule, tools, transcript};
+use super::{model, origin, schedule, team, tools, transcript};
 use crate::agents::calls::{self, Doing};
 use crate::agents::{Sender, fields};
-use crate::session::{Ask, AskKind, Call, Event, Facts, Failure, Signal, Subagent, Via, text};
+use crate::session::{
+    Ask, AskKind, Call, Event, Facts, Failure, Ongoing, Signal, Subagent, Trigger, Via, text,
+};
 
 pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
-    let key = super::key(&payload["session_id"])?;
+    let key = super::key(&payload["session_id"]).filter(|_| !origin::is_foreign(payload, sender))?;
     let name = payload["hook_event_name"].as_str()?;
+    if name == "Notification" && payload["notification_type"] == "agent_needs_input" {
+        // The agent view sends this about background sessions too, so it must not create a row.
+        let notice = calls::describe("dialog", Doing::Ask(payload["message"].as_str()));
+        let signals = vec![Signal::Notice(Call { tool: String::new(), ..notice })];
+        return Some(Event::new(key, sender.at, Via::Other, signals));
+    }
     let actor = fields::id(&payload["agent_id"]);
     let mut facts = origin::of_sender(payload, sender);
     let mut signals = match (name, &actor) {
@@ -47,7 +55,9 @@ fn prompt(payload: &Value, facts: &mut Facts) -> Vec<Signal> {
     let text = payload["prompt"].as_str().and_then(transcript::typed_text);
     facts.last_prompt.clone_from(&text);
     facts.title = fields::sanitized(&payload["session_title"], text::NAME);
-    vec![Signal::Prompted { text }]
+    let by_monitor = payload["prompt"].as_str().is_some_and(transcript::is_monitor_event);
+    let trigger = by_monitor.then_some(Signal::Triggered { by: Trigger::Monitor, text: None });
+    [Signal::Prompted { text }].into_iter().chain(trigger).collect()
 }
 
 /// The events that only the main agent's turn has.
@@ -70,18 +80,30 @@ fn turn(name: &str, payload: &Value) -> Option<Vec<Signal>> {
 
 fn stop(payload: &Value) -> Vec<Signal> {
     // A background shell is not listed: the screen says that the turn is done.
-    let running = |task: &&Value| task["type"] == "subagent" && task["status"].as_str().is_none_or(is_active);
+    let runs =
+        |task: &Value, kind: &str| task["type"] == kind && task["status"].as_str().is_none_or(is_active);
+    let running = |task: &&Value| runs(task, "subagent");
     let subagent = |task: &Value| {
         let name = fields::sanitized(&task["description"], text::NAME);
         Some(Subagent { id: fields::id(&task["id"])?, name, background: true })
     };
     let tasks = payload["background_tasks"].as_array();
     let background = tasks.map(|tasks| tasks.iter().filter(running).filter_map(subagent).take(256).collect());
+    let ongoing = tasks.map(|tasks| {
+        let [workflow, team, monitor] =
+            ["workflow", "teammate", "monitor"].map(|kind| tasks.iter().any(|task| runs(task, kind)));
+        Signal::Ongoing(Ongoing { workflow, team, monitor })
+    });
     let scheduled =
         payload["session_crons"].as_array().map(|crons| Signal::Scheduled(schedule::of_crons(crons)));
     // A failed turn has no Stop, so this is a later one: a queued prompt and `!command` start with no hook.
     let ended = [Signal::Running, Signal::Finished { background }];
-    scheduled.into_iter().chain(ended).chain(fields::reply(&payload["last_assistant_message"])).collect()
+    scheduled
+        .into_iter()
+        .chain(ongoing)
+        .chain(ended)
+        .chain(fields::reply(&payload["last_assistant_message"]))
+        .collect()
 }
 
 fn is_active(status: &str) -> bool {
@@ -89,14 +111,17 @@ fn is_active(status: &str) -> bool {
 }
 
 fn subagent(name: &str, payload: &Value, id: &str) -> Option<Vec<Signal>> {
+    let kind = fields::sanitized(&payload["agent_type"], text::NAME);
+    let started =
+        || Signal::SubagentStarted(Subagent { id: id.into(), name: kind.clone(), background: false });
     Some(vec![match name {
+        // Its start may have come before the hooks were installed, or under another session id.
+        "PreToolUse" if kind.is_some() => {
+            return Some([vec![started()], work(name, payload, Some(id.into()))?].concat());
+        }
         // Compaction and prompt suggestions stop subagents that have no type and never started.
         "SubagentStop" if payload["agent_type"] == "" => return None,
-        "SubagentStart" => Signal::SubagentStarted(Subagent {
-            id: id.into(),
-            name: fields::sanitized(&payload["agent_type"], text::NAME),
-            background: false,
-        }),
+        "SubagentStart" => started(),
         "SubagentStop" | "Stop" | "StopFailure" => Signal::SubagentStopped { id: id.into() },
         "Interrupt" => Signal::CallsEnded { actor: Some(id.into()) },
         _ => return None,
@@ -132,7 +157,9 @@ fn work(name: &str, payload: &Value, actor: Option<String>) -> Option<Vec<Signal
         ("Notification", None) if payload["message"].as_str()?.contains("needs your permission") => {
             dialog(AskKind::Permission)
         }
-        ("Notification", Some("elicitation_dialog")) => dialog(AskKind::Question),
+        ("Notification", Some("elicitation_dialog" | "elicitation_url_dialog")) => dialog(AskKind::Question),
+        ("Notification", Some("worker_permission_prompt")) => team::request(&payload["message"])?,
+        ("Notification", Some(kind)) if kind.starts_with("quota_auto_resume_") => Signal::Continues(None),
         ("Notification", Some("idle_prompt")) => Signal::Quiet,
         _ => return None,
     }])
@@ -140,9 +167,10 @@ fn work(name: &str, payload: &Value, actor: Option<String>) -> Option<Vec<Signal
 
 fn succeeded(call: Call, payload: &Value) -> Vec<Signal> {
     let result = &payload["tool_response"];
+    let effects = tools::effect_of_input(&call.tool, &payload["tool_input"]).into_iter();
     let effects =
-        [tools::effect_of_input(&call.tool, &payload["tool_input"]), tools::effect_of_result(result)];
+        effects.chain(tools::effect_of_result(result)).chain(team::spawned(result).into_iter().flatten());
     // A subagent's to-do list is its own, and an MCP tool's result can have any shape.
     let counts = call.actor.is_none() && !call.tool.starts_with("mcp__") && result["success"] != false;
-    [Signal::CallEnded(call)].into_iter().chain(effects.into_iter().flatten().filter(|_| counts)).collect()
+    [Signal::CallEnded(call)].into_iter().chain(effects.filter(|_| counts)).collect()
 }

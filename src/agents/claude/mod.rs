@@ -14,6 +14,7 @@ mod replay;
 mod schedule;
 mod setup;
 mod statusline;
+mod team;
 mod token;
 mod tools;
 mod transcript;
@@ -64,11 +65,17 @@ impl Agent for Claude {
         hook::decode(payload, sender)
     }
 
+    fn objection(&self, payload: &Value) -> Option<String> {
+        super::description::usual_objection(self.setup(), payload)
+            .filter(|_| !origin::has_foreign_fields(payload))
+    }
+
     fn transcript_line(&self, line: &Value) -> Vec<Signal> {
         transcript::decode(line)
     }
 
     fn poll(&self, poll: &mut Poll) {
+        team::poll(poll);
         poll.with_notes(registry::poll);
     }
 

@@ -6,6 +6,9 @@ use super::PROGRAM;
 use crate::agents::{Sender, fields};
 use crate::session::{Facts, text};
 
+const FOREIGN_VARIABLES: [&str; 4] =
+    ["DEVIN_PROJECT_DIR", "GROK_HOOK_EVENT", "CURSOR_PROJECT_DIR", "COPILOT_CLI"];
+
 /// What a hook or status line run says about its session, whatever the event.
 pub fn of_sender(payload: &Value, sender: &Sender) -> Facts {
     let mut facts = sender.facts(&PROGRAM);
@@ -20,6 +23,21 @@ pub fn of_sender(payload: &Value, sender: &Sender) -> Facts {
     facts
 }
 
+/// Other agents run the hooks in Claude Code's settings too. Variables alone prove little, since one agent
+/// can be started from another's shell.
+pub fn is_foreign(payload: &Value, sender: &Sender) -> bool {
+    let has_foreign_variable = FOREIGN_VARIABLES.iter().any(|name| (sender.variables)(name).is_some());
+    match (sender.variables)("CLAUDE_CODE_SESSION_ID") {
+        Some(id) => payload["session_id"] != id && (has_foreign_fields(payload) || has_foreign_variable),
+        None => has_foreign_fields(payload) || (has_foreign_variable && sender.caller.process.is_none()),
+    }
+}
+
+/// Those of Copilot, Cursor and Grok.
+pub fn has_foreign_fields(payload: &Value) -> bool {
+    ["timestamp", "cursor_version", "hookEventName"].iter().any(|field| !payload[field].is_null())
+}
+
 /// `-p` runs and background sessions.
 pub fn is_detached(sender: &Sender) -> bool {
     (sender.variables)("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|attended| attended == "0")
@@ -32,11 +50,11 @@ pub fn prewarms(facts: &Facts) -> bool {
 
 pub fn apply_entrypoint(facts: &mut Facts, entrypoint: &str) {
     facts.entrypoint = text::sanitize(entrypoint, text::NAME);
+    facts.unattended = Some(entrypoint.starts_with("sdk-"));
     let terminal_host = facts.host.take();
     facts.host = match entrypoint {
         sdk if sdk.starts_with("sdk-") => {
             disown_terminal(facts);
-            facts.unattended = Some(true);
             Some("SDK".into())
         }
         "claude-desktop" => {

@@ -7,12 +7,12 @@ use serde_json::Value;
 use super::registry::{self, Entry, Times};
 use super::{NAME, statusline, transcript};
 use crate::agents::{Replayer, Sender, fields};
-use crate::session::{Board, Event, Facts, Key, Process, Signal, Via};
+use crate::session::{Board, Event, Facts, Key, Millis, Process, Signal, Via};
 
 #[derive(Default)]
 pub struct Recording {
-    /// The session and pid in each registry file, by account and name.
-    holders: BTreeMap<(String, String), (Key, u32)>,
+    /// Each registry file, by account and name.
+    entries: BTreeMap<(String, String), Entry>,
 }
 
 impl Replayer for Recording {
@@ -38,23 +38,38 @@ impl Recording {
             return Vec::new();
         };
         let file = (line["config_dir"].to_string(), name.to_owned());
-        let left = |(key, pid)| Event::new(key, sender.at, Via::Registry, vec![Signal::Left { pid }]);
-        if line["payload"].is_null() {
-            return self.holders.remove(&file).map(left).into_iter().collect();
+        let entry = Entry::parse(line["payload"].clone());
+        if entry.is_none() && !line["payload"].is_null() {
+            return Vec::new();
         }
-        let Some(entry) = Entry::parse(line["payload"].clone()) else { return Vec::new() };
-        let holder = (entry.key.clone(), entry.pid);
-        let before = self.holders.insert(file, holder.clone());
-        // The payload's times are wall-clock, so only the distance between them carries over.
-        let open_for =
-            entry.time("updatedAt").zip(entry.opened_at()).map_or(0, |(now, then)| (now - then).max(0));
-        let is_new = before.as_ref() != Some(&holder);
-        let times = Times { opened: is_new.then_some(sender.at - open_for), status: sender.at };
-        let surroundings = Facts {
-            process: Some(Process { pid: entry.pid, started: None }),
-            cwd: fields::absolute_path(&entry.fields["cwd"]),
-            ..Facts::default()
-        };
-        before.filter(|_| is_new).map(left).into_iter().chain(entry.events(surroundings, times)).collect()
+        let holder = |entry: &Entry| (entry.key.clone(), entry.pid);
+        let before = self.entries.remove(&file).as_ref().map(holder);
+        let now = entry.as_ref().map(holder);
+        self.entries.extend(entry.map(|entry| (file, entry)));
+        let mut events = Vec::new();
+        if let Some((key, pid)) = before.clone().filter(|_| before != now) {
+            let left = || vec![Event::new(key.clone(), sender.at, Via::Registry, vec![Signal::Left { pid }])];
+            events = self.in_use(&key).map_or_else(left, |other| report(other, false, sender.at));
+        }
+        if let Some((entry, pid)) = now.as_ref().and_then(|(key, pid)| Some((self.in_use(key)?, *pid))) {
+            events.extend(report(entry, entry.pid == pid && before != now, sender.at));
+        }
+        events
     }
+
+    fn in_use(&self, key: &Key) -> Option<&Entry> {
+        self.entries.values().filter(|entry| entry.key == *key).max_by_key(|entry| entry.rank())
+    }
+}
+
+fn report(entry: &Entry, is_new: bool, at: Millis) -> Vec<Event> {
+    // The payload's times are wall-clock, so only the distance between them carries over.
+    let open_for =
+        entry.time("updatedAt").zip(entry.opened_at()).map_or(0, |(now, then)| (now - then).max(0));
+    let surroundings = Facts {
+        process: Some(Process { pid: entry.pid, started: None }),
+        cwd: fields::absolute_path(&entry.fields["cwd"]),
+        ..Facts::default()
+    };
+    entry.events(surroundings, Times { opened: is_new.then_some(at - open_for), status: at })
 }

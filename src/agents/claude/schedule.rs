@@ -5,20 +5,32 @@ use serde_json::Value;
 use crate::agents::fields;
 use crate::session::{Schedule, text};
 
+const MAX_CRONS: usize = 64;
+
 /// The loop that runs next, of a Stop hook's `session_crons`. A one-off reminder is not a loop.
 pub fn of_crons(crons: &[Value]) -> Option<Schedule> {
-    let loops = crons.iter().filter(|cron| cron["recurring"] == true || cron["loop"] == true);
-    let next = loops.min_by_key(|cron| fields::millis(&cron["next_fire_at"]))?;
-    Some(Schedule { next_at: fields::millis(&next["next_fire_at"]), ..of_job(next, "schedule") })
+    let (mut loops, reminders): (Vec<_>, Vec<_>) =
+        crons.iter().take(MAX_CRONS).partition(|cron| cron["recurring"] == true || cron["loop"] == true);
+    loops.sort_by_key(|cron| fields::millis(&cron["next_fire_at"]));
+    let (next, others) = loops.split_first()?;
+    let prompts = |crons: &[&Value]| {
+        crons.iter().filter_map(|cron| fields::sanitized(&cron["prompt"], text::NAME)).collect()
+    };
+    Some(Schedule {
+        next_at: fields::millis(&next["next_fire_at"]),
+        other_loops: prompts(others),
+        reminders: prompts(&reminders),
+        ..of_job(next, "schedule")
+    })
 }
 
 pub fn of_job(job: &Value, expression_field: &str) -> Schedule {
     let recurring = job["recurring"] != false;
     Schedule {
         every: job[expression_field].as_str().filter(|_| recurring).and_then(cadence),
-        next_at: None,
         recurring,
         prompt: fields::sanitized(&job["prompt"], text::NAME),
+        ..Schedule::default()
     }
 }
 

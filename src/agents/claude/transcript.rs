@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::{model, origin, prompt, tools};
+use super::{model, origin, prompt, team, tools};
 use crate::agents::fields;
-use crate::session::{Call, Facts, Failure, Reply, Signal, Subagent, text};
+use crate::session::{Call, Facts, Failure, Reply, Signal, Subagent, Trigger, text};
 
 const SMALL_WINDOW: u64 = 200_000;
 const LARGE_WINDOW: u64 = 1_000_000;
@@ -47,6 +47,14 @@ pub fn typed_text(prompt: &str) -> Option<String> {
     text::sanitize(prompt::typed(prompt)?, text::NAME)
 }
 
+/// A monitor's last notice has a status, and is a result like any other.
+pub fn is_monitor_event(prompt: &str) -> bool {
+    let head = prompt.split("<event>").next().unwrap_or_default();
+    head.trim_start().starts_with("<task-notification>")
+        && head.contains("<summary>Monitor event")
+        && !head.contains("<status>")
+}
+
 fn blocks(line: &Value) -> impl Iterator<Item = &Value> {
     line["message"]["content"].as_array().into_iter().flatten()
 }
@@ -75,11 +83,22 @@ fn user(line: &Value) -> Vec<Signal> {
             let id = &result["tool_use_id"];
             ended(id).into_iter().chain(fields::id(id).map(|id| Signal::SubagentStopped { id }.echo()))
         });
-        return ends.chain(tools::effect_of_result(&line["toolUseResult"]).map(Signal::echo)).collect();
+        let result = &line["toolUseResult"];
+        // Without hooks nothing would say that the teammate has stopped, so it is not counted.
+        let led = team::spawned(result).map(|[led, _]| led);
+        return ends.chain(tools::effect_of_result(result).map(Signal::echo)).chain(led).collect();
     }
     let raw = prompt_text(line);
     if raw.starts_with("[Request interrupted by user") {
         return vec![Signal::Interrupted];
+    }
+    if team::is_message(raw) {
+        let turn = [
+            Signal::Prompted { text: None }.echo(),
+            Signal::Triggered { by: Trigger::User, text: None },
+            Signal::Running,
+        ];
+        return team::member(line).into_iter().chain(turn).collect();
     }
     let notifies = raw.starts_with("<task-notification>");
     // Older versions have no `turnOrigin`. Local commands start no turn, and are logged as the user's too.
@@ -94,6 +113,13 @@ fn user(line: &Value) -> Vec<Signal> {
         origin::apply_entrypoint(&mut facts, entrypoint);
     }
     let mut signals = vec![Signal::facts(facts).echo(), Signal::Prompted { text }.echo()];
+    let by = match line["turnOrigin"].as_str() {
+        Some("scheduled") => Some(Trigger::Schedule),
+        Some("human") => Some(Trigger::User),
+        _ => is_monitor_event(raw).then_some(Trigger::Monitor),
+    };
+    signals.extend(by.map(|by| Signal::Triggered { by, text: typed_text(raw) }));
+    signals.extend(team::member(line));
     if notifies {
         let task = raw.split_once("<task-id>").and_then(|(_, rest)| rest.split_once('<'));
         signals
@@ -166,6 +192,19 @@ fn system(line: &Value) -> Vec<Signal> {
             vec![Signal::Tokens(line["compactMetadata"]["postTokens"].as_u64()), Signal::Compacted]
         }
         "scheduled_task_fire" => vec![Signal::CycleBegan.echo()],
+        "informational" => line["content"].as_str().and_then(continuation).into_iter().collect(),
         _ => Vec::new(),
+    }
+}
+
+/// What a notice says about going on once a usage limit has reset.
+fn continuation(notice: &str) -> Option<Signal> {
+    match notice.split_once("set to continue automatically") {
+        Some((_, when)) => {
+            let when = when.split(" · ").next().and_then(|when| text::sanitize(when, text::NAME));
+            Some(Signal::Continues(when.or_else(|| Some("by itself".into()))))
+        }
+        // Cancelled, stopped or turned off.
+        None => notice.starts_with("Automatic continue").then_some(Signal::Continues(None)),
     }
 }

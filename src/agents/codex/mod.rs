@@ -1,6 +1,7 @@
 //! Codex. Hooks report most things and the rollout says how a turn ended. Its shared server, where
 //! one runs, shows what neither does: an approval granted, and sessions that have no hooks.
 
+mod approvals;
 mod folder;
 mod hook;
 pub mod limits;
@@ -95,12 +96,14 @@ impl Agent for Codex {
 struct Listening {
     servers: server::Servers,
     panes: panes::Panes,
+    approvals: approvals::Approvals,
 }
 
 impl Listener for Listening {
     fn follow(&mut self, home: &Home, board: &Board) {
         folders(board).for_each(|folder| self.servers.listen(home, folder));
         self.panes.follow(home, board);
+        self.approvals.follow(home, board);
     }
 }
 

@@ -39,6 +39,9 @@ pub fn client(thread: &Value) -> Facts {
         host: host.map(Into::into),
         unattended,
         steerable: Some(true),
+        forked_from: super::key(&thread["forked_from_id"]).or_else(|| super::key(&thread["forkedFromId"])),
+        side_panel: (thread["attached_thread"] == true || thread["threadSource"] == "tui_side_chat")
+            .then_some(true),
         ..Facts::default()
     }
 }

@@ -116,7 +116,7 @@ fn the_next_prompt_is_news_even_if_the_work_between_was_never_seen() {
 
 #[test]
 fn only_a_real_finish_is_announced_but_any_need_is() {
-    let unfinished = [json!({"loop": {"cycle": 2}}), json!({"subagents": 1})];
+    let unfinished = [json!({"loop": {"cycle": 2}, "routine": true}), json!({"subagents": 1})];
     for fields in unfinished.into_iter().chain([json!({"unattended": true}), json!({"bead": {}})]) {
         let mut watch = Watch::new();
         watch.put("a", "done", fields.clone()).decide().wait(5000);
@@ -231,4 +231,11 @@ fn accounts_have_alerts_of_their_own_and_none_at_start_up() {
     watch.decider = Decider::new(SentAlerts::default());
     watch.usage("home", &[("7d", 100.0, Some(9000))]).wait(1000).usage("work", &[("5h", 100.0, Some(60))]);
     assert_eq!(watch.wait(2 * MINUTE).raised, ["1 5h limit", "61 5h available"]);
+}
+
+#[test]
+fn a_limit_that_will_lift_by_itself_gets_no_reminder() {
+    let mut watch = Watch::new();
+    watch.put("a", "error", json!({"continues": "at 7pm"})).decide().wait(60 * MINUTE);
+    assert_eq!(watch.raised, ["2 a error"]);
 }

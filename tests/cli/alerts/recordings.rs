@@ -50,3 +50,25 @@ fn a_replay_reminds_on_its_virtual_clock() {
                     402.000s  a  claude is done\n";
     assert_eq!(home.run(&["replay", "--alerts", "--agent", "claude", "r.jsonl"]), expected);
 }
+
+#[test]
+fn the_alerts_are_those_that_the_screen_called_for() {
+    let home = Sandbox::new();
+    let parse =
+        |text: &str| text.lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<Value>>();
+    let agents = entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/recordings"));
+    let mut checked = 0;
+    for path in agents.iter().filter(|path| path.is_dir()).flat_map(|folder| entries(folder)) {
+        let lines = parse(&fs::read_to_string(&path).unwrap());
+        let points = lines.iter().filter(|line| line["alerts"].is_array() && line["unscored"].is_null());
+        let due: Vec<_> = points.flat_map(|point| point["alerts"].as_array().unwrap().clone()).collect();
+        if !due.is_empty() {
+            let agent = path.parent().unwrap().file_name().unwrap().to_str().unwrap();
+            let raised =
+                parse(&home.run(&["replay", "--alerts", "--json", "--agent", agent, path.to_str().unwrap()]));
+            assert_eq!(Vec::from_iter(raised.iter().map(|alert| alert["kind"].clone())), due, "{path:?}");
+            checked += 1;
+        }
+    }
+    assert!(checked >= 19);
+}

@@ -53,9 +53,17 @@ fn with_nothing_installed_only_compaction_is_missed() {
 
 #[test]
 fn without_the_registry_only_what_nothing_else_reports_is_missed() {
-    let silent =
-        ["compact-esc 13968", "esc-before-output-v2.1.332 12454", "subagent-background-permission 21080"];
-    assert_eq!(wrong_points("claude", &["registry"]), silent);
+    let silent = [
+        "auto-mode-notice 18635",
+        "compact-esc 13968",
+        "esc-before-output-v2.1.332 12454",
+        "subagent-background-permission 21080",
+        "workflow 18961",
+    ];
+    let mut wrong = wrong_points("claude", &["registry"]);
+    // `--bare` runs no hooks, so nothing at all is left of it.
+    wrong.retain(|point| !point.starts_with("bare "));
+    assert_eq!(wrong, silent);
 }
 
 #[test]

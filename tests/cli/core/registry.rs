@@ -86,13 +86,13 @@ fn the_host_comes_from_the_process_itself() {
 }
 
 #[test]
-fn the_newer_of_two_processes_with_one_id_speaks_for_it() {
+fn of_two_processes_with_one_id_the_more_urgent_speaks_for_it() {
     let sandbox = Sandbox::new();
     let (older, newer) = (sandbox.claude("a", "shop"), sandbox.claude("a", "shop"));
     older.register("waiting", json!({"startedAt": now_millis() - 9000}));
-    newer.register("busy", json!({"startedAt": now_millis() - 5000})).becomes("working");
-    fs::remove_file(newer.registry_file()).unwrap();
-    older.becomes("permission");
+    newer.register("busy", json!({"startedAt": now_millis() - 5000})).becomes("permission");
+    fs::remove_file(older.registry_file()).unwrap();
+    newer.becomes("working");
 }
 
 #[test]

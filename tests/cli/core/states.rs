@@ -1,5 +1,8 @@
 //! The ways in which a monitor gets stuck, or raises a false alarm.
 
+mod everyday;
+mod teams;
+
 use serde_json::json;
 
 use super::{turn_ended, typed};

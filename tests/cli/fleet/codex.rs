@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{assert_has, column, next_millisecond};
-use crate::harness::{Agent, Sandbox};
+use crate::harness::{Agent, BURGEE, Running, Sandbox, wait_until};
 
 pub fn event(session: &Agent, payload: Value) {
     next_millisecond();
@@ -134,7 +134,7 @@ fn sessions_of_one_server_are_separate_rows_with_no_terminal_and_end_with_it() {
     let mut lines = String::new();
     for id in ["c1", "c2"] {
         let payload = json!({"session_id": id, "hook_event_name": "UserPromptSubmit"});
-        lines += &format!("echo '{payload}' | '{}' hook codex\n", crate::harness::BURGEE);
+        lines += &format!("echo '{payload}' | '{}' hook codex\n", BURGEE);
     }
     let server = sandbox.script("codex", &format!("{lines}touch sent; exec sleep 600"));
     let mut command = sandbox.program(server);
@@ -142,8 +142,8 @@ fn sessions_of_one_server_are_separate_rows_with_no_terminal_and_end_with_it() {
         .arg("app-server")
         .env("TMUX", format!("{},1,0", sandbox.path("none").display()))
         .env("TMUX_PANE", "%0");
-    let mut server = crate::harness::Running::start(&mut command);
-    crate::harness::wait_until("both hooks have run", || sandbox.path("sent").exists());
+    let mut server = Running::start(&mut command);
+    wait_until("both hooks have run", || sandbox.path("sent").exists());
     for id in ["c1", "c2"] {
         assert_has(&sandbox.row(id), json!({"state": "working", "host": null}));
     }
@@ -172,4 +172,23 @@ fn exec_is_unattended_and_leaves_no_row() {
     assert_eq!(session.row()["unattended"], true);
     session.stop().hook("SessionEnd", json!({}));
     assert_eq!(session.row(), json!(null));
+}
+
+#[test]
+fn with_no_server_to_ask_a_command_is_approved_once_it_runs() {
+    let sandbox = Sandbox::new();
+    let hook = |event: &str| {
+        let payload = json!({"session_id": "c1", "hook_event_name": event, "tool_name": "Bash",
+            "tool_use_id": "t", "tool_input": {"command": "sleep 0.9; true"}});
+        format!("echo '{payload}' | '{}' hook codex", BURGEE)
+    };
+    let (start, ask) = (hook("PreToolUse"), hook("PermissionRequest"));
+    let run = "while [ -e approved ]; do sh -c 'sleep 0.9; true'; done";
+    let codex = sandbox.script("codex", &format!("{start}\n{ask}\nread -r _\n{run}"));
+    let _watcher = sandbox.watch();
+    let mut host = Running::start(sandbox.program(codex).stdin(std::process::Stdio::piped()));
+    wait_until("it asks", || sandbox.row("c1")["state"] == "permission");
+    sandbox.write("approved", "");
+    drop(host.0.stdin.take());
+    wait_until("it works", || sandbox.row("c1")["state"] == "working");
 }

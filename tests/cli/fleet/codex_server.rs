@@ -194,3 +194,18 @@ fn with_no_watcher_a_command_asks_the_server_itself() {
     });
     session.becomes("working");
 }
+
+#[test]
+fn a_wait_inside_an_mcp_tool_with_no_permission_hook_is_its_form() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.agent("codex", "c1", "shop");
+    let _watcher = sandbox.watch();
+    let mut server = Server::start(&sandbox, "s1", &[json!({"id": "c1", "status": active(&[])})]);
+    session.becomes("working");
+    let call = json!({"tool_name": "mcp__demo__deploy", "tool_use_id": "t"});
+    session.hook("PreToolUse", call.clone()).hook("PermissionRequest", call).becomes("permission");
+    for (flags, state) in [(&[][..], "working"), (&["waitingOnApproval"], "question"), (&[], "working")] {
+        server.status("c1", active(flags));
+        session.becomes(state);
+    }
+}

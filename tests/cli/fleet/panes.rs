@@ -123,3 +123,44 @@ fn gemini_is_working_once_its_title_has_shown_the_dialog_and_moved_on() {
     retitle(&tmux, "%0", "✦  Working… (shop)");
     session.becomes("working");
 }
+
+/// A thread that began as a copy of `parent`, and so has its name.
+fn forked<'a>(sandbox: &'a Sandbox, tmux: &Tmux, id: &str, parent: &str, side_panel: bool) -> Agent<'a> {
+    let header = json!({"id": id, "forked_from_id": parent, "attached_thread": side_panel});
+    sandbox.agent("codex", id, "shop").log(json!({"type": "session_meta", "payload": header}));
+    hosted(sandbox, tmux, id, "shop")
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_fork_takes_its_parents_pane_until_the_parent_is_used_again() {
+    let sandbox = Sandbox::new();
+    let tmux = connected(&sandbox);
+    open(&tmux, "codex", "Tidy up | shop");
+    let parent = hosted(&sandbox, &tmux, "parent", "shop");
+    let _watcher = sandbox.watch();
+    wait_until("it is linked", || parent.row()["host"] == "tmux");
+    parent.stop();
+    let fork = forked(&sandbox, &tmux, "fork", "parent", false);
+    wait_until("the link moves", || fork.row()["host"] == "tmux" && parent.row()["host"].is_null());
+    fork.stop().becomes("done");
+    parent.prompt("back again");
+    wait_until("it moves back", || parent.row()["host"] == "tmux" && fork.row()["host"].is_null());
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_side_panel_shares_its_parents_pane_whichever_title_shows() {
+    let sandbox = Sandbox::new();
+    let tmux = connected(&sandbox);
+    open(&tmux, "codex", "A side question | shop");
+    let parent = hosted(&sandbox, &tmux, "parent", "shop");
+    let panel = forked(&sandbox, &tmux, "panel", "parent", true);
+    let index = ".codex/session_index.jsonl";
+    sandbox.write(
+        index,
+        format!("{}{}\n", sandbox.read(index), json!({"id": "panel", "thread_name": "A side question"})),
+    );
+    let _watcher = sandbox.watch();
+    wait_until("both are linked", || parent.row()["host"] == "tmux" && panel.row()["host"] == "tmux");
+}

@@ -18,6 +18,9 @@ pub struct Times {
     pub status: Millis,
 }
 
+/// Of a conversation's entries, the greatest is the one in use: by status, then by the time of its last use.
+pub type Rank = (u8, Millis);
+
 impl Entry {
     pub fn parse(fields: Value) -> Option<Self> {
         let pid = fields["pid"].as_u64()?.try_into().ok().filter(|pid| *pid > 0)?;
@@ -32,21 +35,55 @@ impl Entry {
         self.time("sessionSince").or(self.time("startedAt"))
     }
 
+    pub fn rank(&self) -> Rank {
+        let urgency = match self.level().flatten() {
+            _ if self.parked_job().is_some() => 0,
+            None | Some(Level::Idle | Level::Dialog) => 1,
+            Some(Level::Busy) => 2,
+            Some(Level::Waiting(_)) => 3,
+        };
+        (
+            urgency,
+            self.opened_at().max(self.time("statusUpdatedAt")).max(self.time("promptedAt")).unwrap_or(0),
+        )
+    }
+
+    /// The background job that its conversation has moved to. Its process then only shows jobs.
+    pub fn parked_job(&self) -> Option<&str> {
+        self.fields["parkedJobId"].as_str()
+    }
+
+    pub fn is_background(&self) -> bool {
+        self.fields["kind"] == "bg"
+    }
+
+    /// Its job, if it is a background session that some terminal shows.
+    pub fn watched_job(&self) -> Option<&str> {
+        let is_shown =
+            self.is_background() && self.fields["unwatched"] != true && self.fields["spare"] != true;
+        self.fields["jobId"].as_str().filter(|_| is_shown)
+    }
+
     /// `surroundings` is what the machine adds: the process, its terminal, its files.
     pub fn events(&self, surroundings: Facts, times: Times) -> Vec<Event> {
         let event = |at, signals| Event::new(self.key.clone(), at, Via::Registry, signals);
         // It carries on in the background under another id, and this entry is never updated again.
-        if self.fields["parkedJobId"].is_string() {
+        if self.parked_job().is_some() {
             return vec![event(times.status, vec![Signal::Withdrawn])];
         }
-        let facts = Signal::facts(self.facts(surroundings));
+        let is_unseen = self.is_background() && surroundings.terminal.is_none();
+        let facts = is_unseen
+            .then_some(Signal::Detached)
+            .into_iter()
+            .chain([Signal::facts(self.facts(surroundings))]);
         let status = self.status();
         match times.opened {
             Some(opened) => vec![
-                event(opened, vec![facts, Signal::Opened { resumed: true }]),
-                event(times.status.max(opened), self.running().into_iter().chain(status).collect()),
+                event(opened, facts.chain([Signal::Opened { resumed: true }]).collect()),
+                // A status that outlasts a change of id belongs to background work, so it must come after.
+                event(times.status.max(opened + 1), self.running().into_iter().chain(status).collect()),
             ],
-            None => vec![event(times.status, [facts].into_iter().chain(status).collect())],
+            None => vec![event(times.status, facts.chain(status).collect())],
         }
     }
 
@@ -57,9 +94,10 @@ impl Entry {
         if let Some(entrypoint) = entry["entrypoint"].as_str() {
             origin::apply_entrypoint(&mut facts, entrypoint);
         }
-        if entry["kind"] == "bg" {
+        if self.is_background() {
             origin::disown_terminal(&mut facts);
-            facts.host = Some("background".into());
+            facts.host =
+                facts.host.filter(|_| facts.terminal.is_some()).or_else(|| Some("background".into()));
             facts.job = entry["jobId"].as_str().and_then(SessionId::parse).map(|job| job.to_string());
         }
         facts.standby = Some(entry["spare"] == true || origin::prewarms(&facts));
@@ -82,15 +120,18 @@ impl Entry {
     }
 
     fn status(&self) -> Option<Signal> {
-        let level = match (self.fields["status"].as_str()?, self.fields["waitingFor"].as_str()) {
+        Some(Signal::Status { level: self.level()?, stamp: self.time("statusUpdatedAt") })
+    }
+
+    /// `None` with no status yet, and `Some(None)` for one that we do not know.
+    fn level(&self) -> Option<Option<Level>> {
+        Some(match (self.fields["status"].as_str()?, self.fields["waitingFor"].as_str()) {
             ("busy", _) => Some(Level::Busy),
             ("idle" | "shell", _) => Some(Level::Idle),
-            // The user opened it, as with /model, and it says nothing about the turn.
-            ("waiting", Some("dialog open")) => None,
+            ("waiting", Some("dialog open")) => Some(Level::Dialog),
             ("waiting", Some("input needed")) => Some(Level::Waiting(AskKind::Question)),
             ("waiting", _) => Some(Level::Waiting(AskKind::Permission)),
             _ => None,
-        };
-        Some(Signal::Status { level, stamp: self.time("statusUpdatedAt") })
+        })
     }
 }

@@ -101,7 +101,7 @@ impl Follower {
 
     fn look(&mut self) {
         let clients = pairing::clients(self.likely_panes());
-        let found = pairing::pair(&self.survey.sessions, &clients);
+        let found = pairing::pair(&self.survey.sessions, &clients, &self.last_shown_by);
         for session in &self.survey.sessions {
             let pane = found.get(&session.key).map(|client| &client.pane.address);
             if pane != session.pane.as_ref() {
