@@ -37,6 +37,8 @@ facts! {
     project: String,
     /// Empty once it has left the repository.
     branch: String,
+    /// The linked worktree's folder name; empty once it has left that.
+    worktree: String,
     git: Git,
     /// Git has since failed to say, so `git` is out of date.
     git_unknown: bool,
@@ -54,6 +56,8 @@ facts! {
     pane: Pane,
     /// The pane that it has left, which is where to reopen it.
     former_pane: Pane,
+    /// The window that its pane was last seen in. Kept after it ends.
+    window: Window,
     /// How the agent was started, in its own words: `cli`, `claude-vscode`, `sdk-ts`, `codex_exec`.
     entrypoint: String,
     host: String,
@@ -148,6 +152,17 @@ pub struct Pane {
     pub server_pid: u32,
     /// `%` and digits.
     pub id: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    /// The pane that this was read for.
+    pub pane: Pane,
+    pub session: String,
+    pub index: u32,
+    pub name: String,
+    /// False while tmux names it after the program that runs there.
+    pub named_by_user: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

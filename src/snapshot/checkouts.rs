@@ -158,21 +158,25 @@ fn read(dir: &Path) -> Reading {
 /// The facts that differ from what the session has.
 fn news(session: &Session, dir: &Path, reading: &Reading, trouble: Option<Trouble>) -> Option<Facts> {
     let (known, found) = (&session.facts, &reading.checkout);
-    // An empty branch is how a known one is withdrawn.
+    // An empty branch or worktree is how a known one is withdrawn.
     let withdrawn = || known.branch.as_ref().map(|_| String::new());
     let own_name = || known.project.clone().or_else(|| text::sanitize(file::name(dir), text::NAME));
+    let worktree = match found.branch {
+        None if trouble.is_some() || !reading.is_there => known.worktree.clone(),
+        _ => found.worktree.clone().or_else(|| known.worktree.as_ref().map(|_| String::new())),
+    };
     let (project, branch) = match trouble {
         Some(Trouble::Silent) => (own_name(), withdrawn()),
         // A directory that is gone or closed to us says nothing against what is known.
         _ if !reading.is_there && found.branch.is_none() => (own_name(), known.branch.clone()),
-        _ if found.project == known.project && found.branch.is_some() && found.branch == known.branch => {
+        _ if (&found.project, &worktree) == (&known.project, &known.worktree)
+            && found.branch.is_some()
+            && found.branch == known.branch =>
+        {
             return None;
         }
         _ => (found.project.clone(), found.branch.clone().or_else(withdrawn)),
     };
-    (project.is_some() && (&project, &branch) != (&known.project, &known.branch)).then(|| Facts {
-        project,
-        branch,
-        ..Facts::default()
-    })
+    let differs = (&project, &branch, &worktree) != (&known.project, &known.branch, &known.worktree);
+    (project.is_some() && differs).then(|| Facts { project, branch, worktree, ..Facts::default() })
 }

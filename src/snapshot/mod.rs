@@ -9,6 +9,7 @@ mod saved;
 mod stored;
 mod transcripts;
 pub mod watcher;
+pub mod windows;
 
 use std::path::PathBuf;
 use std::sync::mpsc;
@@ -56,7 +57,7 @@ impl Snapshot {
         match watcher::ask(home, Request::Flush) {
             Ok(Some(served)) => Self::served(home, served),
             Ok(None) => Self::work_out(home, None, Role::BesideWatcher),
-            Err(silence) => Self::without_watcher(home, silence, None),
+            Err(silence) => Self::without_watcher(home, silence, None).with_windows(),
         }
     }
 

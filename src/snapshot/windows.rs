@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::Snapshot;
+use crate::session::{Board, Event, Facts, Millis, Pane, Session, Signal, Via, Window, text};
 use crate::store::spool;
 use crate::system::clock;
 use crate::tools::tmux::Server;
-use crate::session::{Board, Event, Facts, Millis, Pane, Session, Signal, Via, Window, text};
 
 /// For `list-panes -a -F`, as the end of each line. tmux escapes any tab in a name.
 pub const FORMAT: &str =

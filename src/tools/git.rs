@@ -18,6 +18,8 @@ pub struct Checkout {
     pub project: Option<String>,
     /// `None` outside a repository; the short commit id on a detached head.
     pub branch: Option<String>,
+    /// The folder's name, in a linked worktree.
+    pub worktree: Option<String>,
     pub git_dir: Option<PathBuf>,
 }
 
@@ -43,6 +45,7 @@ pub fn checkout(cwd: &Path) -> Checkout {
     Checkout {
         project: sanitized(main_repository(&git_dir).unwrap_or(file::name(root))),
         branch: branch.and_then(sanitized),
+        worktree: main_repository(&git_dir).and_then(|_| sanitized(file::name(root))),
         git_dir: Some(git_dir),
     }
 }

@@ -237,6 +237,8 @@ impl Row {
             project: facts.project.clone(),
             git: facts.known_git().filter(|_| session.is_live() && branch.is_some()),
             branch,
+            worktree: facts.worktree.clone().filter(|folder| !folder.is_empty()),
+            tmux: TmuxPlace::of(session),
             cwd: facts.cwd.as_ref().and_then(|cwd| text::sanitize(&cwd.to_string_lossy(), text::DETAIL)),
             waiting_for: match state {
                 State::Permission | State::Question => busy_with.clone().or(Some(state.name().into())),
@@ -319,6 +321,20 @@ impl Row {
 fn in_a_few_words(failure: &Failure) -> String {
     let message = failure.message.as_deref().filter(|_| failure.kind == "error");
     message.and_then(|message| text::sanitize(message, text::LINE)).unwrap_or(failure.kind.replace('_', " "))
+}
+
+impl TmuxPlace {
+    fn of(session: &Session) -> Option<Self> {
+        let pane = session.facts.pane.as_ref().filter(|_| session.is_live())?;
+        let window = session.facts.window.as_ref().filter(|window| window.pane == *pane);
+        Some(Self {
+            session: window.map(|window| window.session.clone()),
+            window: window.map(|window| window.index),
+            window_name: window.map(|window| window.name.clone()),
+            pane: pane.id.clone(),
+            named_by_user: window.is_some_and(|window| window.named_by_user),
+        })
+    }
 }
 
 impl Plan {
