@@ -107,7 +107,7 @@ impl StateFile {
 
 fn lock(home: &Home) -> Result<Lock> {
     let path = Stored::path(home).with_extension("lock");
-    Lock::within(&path, LOCK_PATIENCE)?.with_context(|| {
+    Lock::within(&path, LOCK_PATIENCE).inspect(|_| home.claim_if_new())?.with_context(|| {
         format!("{} is held by another process, so nothing is saved; resume or end it", path.display())
     })
 }

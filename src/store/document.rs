@@ -46,7 +46,7 @@ pub trait Document: Serialize + DeserializeOwned + Default + Clone + PartialEq {
 
     /// A separate file, because saving replaces the data file's inode.
     fn lock(home: &Home) -> Result<Lock> {
-        Lock::acquire(&Self::path(home).with_extension("lock"))
+        Lock::acquire(&Self::path(home).with_extension("lock")).inspect(|_| home.claim_if_new())
     }
 
     /// For the lock's holder: an unreadable file is moved away, to be reported, and the default used.

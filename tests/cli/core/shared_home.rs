@@ -104,6 +104,17 @@ fn each_side_sees_and_ends_only_its_own_sessions() {
 
 #[test]
 #[ignore = "needs unshare"]
+fn the_first_command_makes_the_home_its_machines() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("a", "shop");
+    agent.register("busy", json!({"pidDomain": pid_domain()}));
+    assert_eq!(states(&sandbox.view()), ["a working"]);
+    assert_eq!(states(&Guest::container(&sandbox).view()), [""; 0]);
+    assert_eq!(states(&sandbox.view()), ["a working"]);
+}
+
+#[test]
+#[ignore = "needs unshare"]
 fn containers_leave_each_other_alone_with_no_watcher_and_share_the_users_choices() {
     let sandbox = Sandbox::new();
     let [mut first, mut second] = [Guest::container(&sandbox), Guest::container(&sandbox)];
