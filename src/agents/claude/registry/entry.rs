@@ -95,7 +95,6 @@ impl Entry {
             origin::apply_entrypoint(&mut facts, entrypoint);
         }
         if self.is_background() {
-            origin::disown_terminal(&mut facts);
             facts.host =
                 facts.host.filter(|_| facts.terminal.is_some()).or_else(|| Some("background".into()));
             facts.job = entry["jobId"].as_str().and_then(SessionId::parse).map(|job| job.to_string());

@@ -1,17 +1,19 @@
 //! `<config>/sessions/<pid>.json`: Claude Code's own list of running sessions. It is undocumented.
 
 mod entry;
+mod viewer;
 mod writer;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use entry::Rank;
 pub use entry::{Entry, Times};
 use serde::{Deserialize, Serialize};
 
 use super::{NAME, PROGRAM};
 use crate::agents::{Poll, fields};
-use crate::session::{Board, Event, Facts, Key, Millis, Process, Signal, Via};
+use crate::session::{Board, Event, Facts, Key, Millis, Process, Signal, Via, is_default};
 use crate::system::{digest, file, json, process};
 use crate::tools::terminal;
 
@@ -27,6 +29,15 @@ pub struct Known {
     process: Process,
     opened_at: Option<Millis>,
     digest: u64,
+    #[serde(default)]
+    rank: Rank,
+    /// Another process has the same conversation open, and is the one in use.
+    #[serde(default, skip_serializing_if = "is_default")]
+    outranked: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    parked_job: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    watched: bool,
 }
 
 struct Found {
@@ -37,7 +48,7 @@ struct Found {
 
 pub fn poll(poll: &mut Poll, notes: &mut Notes) {
     poll.watch_list.paths.insert(poll.home.user.join(PROGRAM.config_dir).join("sessions"));
-    let mut newest = BTreeMap::<Key, (PathBuf, Found)>::new();
+    let mut holders = BTreeMap::<Key, Vec<(PathBuf, Found)>>::new();
     for account in poll.board.accounts.get(NAME).into_iter().flat_map(BTreeMap::keys) {
         let folder = account.join("sessions");
         // A failed listing says nothing against the entries that are known.
@@ -50,31 +61,37 @@ pub fn poll(poll: &mut Poll, notes: &mut Notes) {
             let Some(found) = read(&path, notes.get(&path)) else { continue };
             // Entries are rewritten in place, which macOS does not report for their folder.
             poll.watch_list.paths.insert(path.clone());
-            let rival = newest.get(&found.known.key);
-            if rival.is_none_or(|(_, rival)| rival.known.opened_at < found.known.opened_at) {
-                newest.insert(found.known.key.clone(), (path, found));
-            }
+            holders.entry(found.known.key.clone()).or_default().push((path, found));
         }
         poll.watch_list.paths.insert(folder);
     }
     let before = std::mem::take(notes);
-    for known in before.values().filter(|known| !newest.contains_key(&known.key)) {
+    for known in before.values().filter(|known| !holders.contains_key(&known.key)) {
         let left = Signal::Left { pid: known.process.pid };
         poll.events.push(Event::new(known.key.clone(), poll.now, Via::Registry, vec![left]));
     }
-    for (path, Found { known, entry }) in newest.into_values() {
-        if let Some(entry) = entry {
-            let is_new =
-                before.get(&path).is_none_or(|old| (&old.key, old.process) != (&known.key, known.process));
+    let known = holders.values().flatten().map(|(_, found)| &found.known);
+    let parked: Vec<_> = known.filter_map(|it| Some((it.parked_job.clone()?, it.process.pid))).collect();
+    for (key, mut copies) in holders {
+        copies.sort_by_key(|(_, found)| found.known.rank);
+        let one_has_left = before.values().filter(|old| old.key == key).count() > copies.len();
+        let Some((path, Found { known, entry })) = copies.pop() else { continue };
+        notes
+            .extend(copies.into_iter().map(|(path, other)| (path, Known { outranked: true, ..other.known })));
+        let old = before.get(&path).filter(|old| (&old.key, old.process) == (&key, known.process));
+        let takes_over = one_has_left || old.is_some_and(|old| old.outranked);
+        if let Some(entry) = entry.or_else(|| takes_over.then(|| read(&path, None)?.entry).flatten()) {
             let written = path.metadata().map_or(poll.now, |metadata| file::modified(&metadata));
             let times = Times {
-                opened: is_new.then(|| known.opened_at.unwrap_or(written - 1)),
+                opened: old.is_none().then(|| known.opened_at.unwrap_or(written - 1)),
                 status: entry.time("statusUpdatedAt").unwrap_or(written),
             };
+            let stayed = old.is_some_and(|old| old.watched == known.watched);
+            let place = place(&entry, poll.board, stayed, &parked);
             poll.events
-                .extend(entry.events(surroundings(&entry, &path, known.process, is_new, poll.board), times));
+                .extend(entry.events(surroundings(&entry, &path, known.process, place, poll.board), times));
         }
-        notes.insert(path, known);
+        notes.insert(path, Known { outranked: false, ..known });
     }
 }
 
@@ -95,24 +112,38 @@ fn read(path: &Path, before: Option<&Known>) -> Option<Found> {
         return Some(Found { known: known.clone(), entry: None });
     };
     let process = writer::of(&entry)?;
-    let known = Known { key: entry.key.clone(), process, opened_at: entry.opened_at(), digest };
+    let known = Known {
+        key: entry.key.clone(),
+        process,
+        opened_at: entry.opened_at(),
+        digest,
+        rank: entry.rank(),
+        outranked: false,
+        parked_job: entry.parked_job().map(Into::into),
+        watched: entry.watched_job().is_some(),
+    };
     Some(Found { known, entry: Some(entry) })
 }
 
-fn surroundings(entry: &Entry, path: &Path, process: Process, is_new: bool, board: &Board) -> Facts {
-    let known = board.get(&entry.key).filter(|session| session.is_live()).map(|session| &session.facts);
-    let mut facts = match known.filter(|_| !is_new) {
-        Some(Facts { terminal, host, pane, .. }) => {
+/// Its terminal, host and pane. The machine is asked only if they may have changed.
+fn place(entry: &Entry, board: &Board, stayed: bool, parked: &[(String, u32)]) -> Facts {
+    let known =
+        board.get(&entry.key).filter(|session| stayed && session.is_live()).map(|session| &session.facts);
+    match (known.filter(|known| known.process.is_some_and(|it| it.pid == entry.pid)), entry.watched_job()) {
+        (Some(Facts { terminal, host, pane, .. }), _) => {
             Facts { terminal: terminal.clone(), host: host.clone(), pane: pane.clone(), ..Facts::default() }
         }
-        None => {
-            let launch = process::launch(process.pid);
-            Facts {
-                login_dir_spelled: launch.variable(super::token::STORE_VARIABLE),
-                ..terminal::facts(&|name| launch.variable(name))
-            }
+        (None, Some(job)) => viewer::terminal(job, parked),
+        (None, None) if entry.is_background() => Facts::default(),
+        (None, None) => {
+            let launch = process::launch(entry.pid);
+            terminal::facts(&|name| launch.variable(name))
         }
-    };
+    }
+}
+
+fn surroundings(entry: &Entry, path: &Path, process: Process, mut facts: Facts, board: &Board) -> Facts {
+    let known = board.get(&entry.key).filter(|session| session.is_live()).map(|session| &session.facts);
     let account = path.ancestors().nth(2).unwrap_or(path);
     let folder = fields::absolute_path(&entry.fields["cwd"]);
     let transcript = known.and_then(|known| known.transcript.as_deref());
