@@ -1,14 +1,9 @@
-//! Parses the shipped templates, because Handlebars' parser costs more than a whole status line may.
+//! Lists the shipped templates and themes.
 
 use std::error::Error;
 use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
-
-#[path = "src/render/parse.rs"]
-mod parse;
-#[path = "src/render/syntax.rs"]
-mod syntax;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=templates");
@@ -28,10 +23,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let file = path.strip_prefix(&root)?.to_string_lossy();
         if let Some(name) = file.strip_suffix(".hbs") {
             let source = fs::read_to_string(&path)?;
-            let nodes = parse::parse(&source)
-                .map_err(|(at, message)| format!("templates/{file}:{}:{}: {message}", at.0, at.1))?;
-            let parsed = serde_json::to_string(&nodes)?;
-            writeln!(templates, "Shipped {{ name: {name:?}, source: {source:?}, parsed: {parsed:?} }},")?;
+
+            writeln!(templates, "Shipped {{ name: {name:?}, source: {source:?} }},")?;
         } else if let Some(name) = file.strip_prefix("themes/").and_then(|file| file.strip_suffix(".toml")) {
             writeln!(themes, "({name:?}, {:?}),", fs::read_to_string(&path)?)?;
         }

@@ -121,7 +121,8 @@ fn cut(label: &str, room: usize) -> String {
         let (bytes, is_text) = match rest.as_bytes() {
             [b'#', b'#', ..] => (2, true),
             [b'#', b'[', ..] => (rest.find(']').map_or(rest.len(), |end| end + 1), false),
-            _ => (grapheme.len(), true),
+            // Some characters fuse with a `#` that follows, which would split its pair.
+            _ => (grapheme.find('#').filter(|hash| *hash > 0).unwrap_or(grapheme.len()), true),
         };
         pieces.extend(is_text.then_some(&rest[..bytes]));
         rest = &rest[bytes..];
@@ -187,7 +188,7 @@ fn command(caller: &Caller, client: &Client, entries: &[Entry]) -> Result<String
         let line = shlex::try_join(own_command(caller.home(), &args)?.iter().map(String::as_str))?;
         // A leading `-` makes an entry inert, so a real one never starts with its own text.
         let lead = if args.is_empty() { "-" } else { "#[default]" };
-        words.push(unexpanded(&format!("{lead}{label}")));
+        words.push(escape::with_options(&format!("{lead}{label}")));
         words.push(is_session.then(|| keys.next()).flatten().map(String::from).unwrap_or_default());
         // tmux shows what the command prints, which is then only a complaint.
         let action = unexpanded(&run_shell(&format!("{line} 2>&1 >/dev/null; :")));

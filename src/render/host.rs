@@ -1,5 +1,7 @@
 //! The programs that show an output. Each has one rule for escaping text and one for laying out lines.
 
+pub mod tmux_options;
+
 use std::borrow::Cow;
 
 use super::{Host, swiftbar};
@@ -15,6 +17,14 @@ impl Host {
             Self::SwiftBar => "swiftbar",
             Self::Json => "widget",
             Self::Waybar => "waybar",
+        }
+    }
+
+    /// For what the template itself says, which is the host's syntax.
+    pub(super) fn pass(self, syntax: &str, out: &mut String) {
+        match self {
+            Self::Tmux => tmux_options::mark(syntax, out),
+            _ => out.push_str(syntax),
         }
     }
 

@@ -2,19 +2,22 @@
 
 use super::host::filled_lines;
 use super::style::Style;
+use super::syntax::Place;
 use super::theme::Color;
 use super::{Stage, cells};
 
 /// Settles the whitespace around a partial's output, which begins at `start`: alone on its line it makes whole
 /// lines, and within a line it adds no line break.
-pub fn place_partial(out: &mut String, start: usize, alone: Option<&str>) {
-    match alone {
-        None => out.truncate(start + out[start..].trim_end_matches('\n').len()),
-        Some("") if out.len() == start || out.ends_with('\n') => {}
-        Some(indentation) => {
-            let lines = out.split_off(start);
-            out.extend(lines.lines().flat_map(|line| [indentation, line, "\n"]));
-        }
+pub fn place_partial(out: &mut String, start: usize, place: &Place) {
+    let Place::Alone { indentation, ends_line } = place else {
+        return out.truncate(start + out[start..].trim_end_matches('\n').len());
+    };
+    if *ends_line && out.len() > start && !out.ends_with('\n') {
+        out.push('\n');
+    }
+    if !indentation.is_empty() {
+        let lines = out.split_off(start);
+        out.extend(lines.split_inclusive('\n').flat_map(|line| [indentation, line]));
     }
 }
 

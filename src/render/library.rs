@@ -17,8 +17,6 @@ pub const MAX_BYTES: u64 = 64 << 10;
 pub struct Shipped {
     pub name: &'static str,
     pub source: &'static str,
-    /// The tree, as JSON.
-    parsed: &'static str,
 }
 
 pub const SHIPPED: &[Shipped] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
@@ -86,9 +84,7 @@ impl Template {
     pub fn nodes(&self) -> Result<&[Node], Fault> {
         let unreadable = |error: anyhow::Error| (At(1, 1), format!("{error:#}"));
         let load = || match &self.origin {
-            Origin::Shipped(shipped) => {
-                serde_json::from_str(shipped.parsed).map_err(|error| unreadable(error.into()))
-            }
+            Origin::Shipped(shipped) => parse(shipped.source),
             Origin::User(..) => parse(&self.source().map_err(unreadable)?),
         };
         let nodes = self.nodes.get_or_init(|| load().map_err(|(at, message)| self.fault(at, message)));

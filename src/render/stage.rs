@@ -1,7 +1,7 @@
 //! What one render is for, and the last layout of its output.
 
 use super::helpers::link;
-use super::host::filled_lines;
+use super::host::{filled_lines, tmux_options};
 use super::theme::{Color, Theme};
 use super::{Host, Renderer, cells, swiftbar};
 
@@ -39,7 +39,7 @@ impl Stage<'_> {
             Host::Plain | Host::Terminal => output.into(),
             Host::StatusLine => filled_lines(output).map(fitted).collect(),
             Host::Tmux => {
-                let line = filled_lines(output).collect::<Vec<_>>().join(" ");
+                let line = tmux_options::finish(&filled_lines(output).collect::<Vec<_>>().join(" "));
                 // A mark that follows a window's name brings its own space.
                 let spaced = output.starts_with(' ') && !line.is_empty();
                 if spaced { format!(" {line}") } else { line }

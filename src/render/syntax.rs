@@ -1,4 +1,4 @@
-//! A parsed template, in a form that the build script can store. Shared with `build.rs`.
+//! A parsed template.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct At(pub usize, pub usize);
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub enum Node {
     Text(String),
     /// `{{value}}`, or `{{{value}}}` when raw.
@@ -17,14 +17,16 @@ pub enum Node {
     },
     Block(Box<Block>),
     Include(Box<Include>),
-    /// `{{#*inline "name"}}`
+    /// `{{#*inline "name"}}`. These come first in a list of nodes, since they hold for the whole of it.
     Inline(String, Vec<Node>),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub struct Block {
     pub at: At,
     pub call: Call,
+    /// The value that `{{#name}}…{{/name}}` is about, unless a helper has that name.
+    pub section: Option<Expr>,
     /// `as |item index|`
     pub aliases: Vec<String>,
     pub body: Vec<Node>,
@@ -33,19 +35,27 @@ pub struct Block {
     pub ends_line: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub struct Include {
     pub at: At,
     pub name: Expr,
     pub context: Option<Expr>,
     pub options: Vec<(String, Expr)>,
-    /// The indentation of a tag that has its line to itself.
-    pub alone: Option<String>,
+    pub place: Place,
     /// The contents of `{{#> name}}…{{/name}}`.
     pub body: Option<Vec<Node>>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+/// Where a partial's tag stands.
+#[derive(Debug)]
+pub enum Place {
+    /// More follows on its line.
+    Within,
+    /// It has a line to itself, or is the last thing in the file.
+    Alone { indentation: String, ends_line: bool },
+}
+
+#[derive(Debug)]
 pub enum Expr {
     Literal(serde_json::Value),
     Path(Base, Vec<String>),
@@ -53,18 +63,17 @@ pub enum Expr {
 }
 
 /// Where a path starts.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Base {
     /// A bare name: an alias, else a field of the current value.
     Name,
     /// `this`, or so many `../`.
     Up(usize),
-    Root,
-    /// `@index` and its kin, so many loops up.
-    Loop(usize),
+    /// `@root`, `@index` and their kin, with so many `../`.
+    Data(usize),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub struct Call {
     pub name: String,
     pub args: Vec<Expr>,

@@ -43,6 +43,27 @@ impl<'a> Value<'a> {
         .unwrap_or(&Self::Null)
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        matches!(self, Self::Map(entries) if entries.iter().any(|(name, _)| name == key))
+    }
+
+    /// A field or an item, a character of a text, or a `length`.
+    pub fn property(&self, key: &str) -> Self {
+        match (self, key) {
+            (Self::List(items), "length") => items.len().into(),
+            (Self::Text(text), "length") => text.chars().count().into(),
+            (Self::Text(text), index) => {
+                index.parse().ok().and_then(|index| text.chars().nth(index)).map(String::from).into()
+            }
+            _ => self.get(key).clone(),
+        }
+    }
+
+    /// As `property`, but false, 0 and empty text give themselves, as with JavaScript's `&&`.
+    pub fn lookup(&self, key: &str) -> Self {
+        if self.is_true() || matches!(self, Self::List(_)) { self.property(key) } else { self.clone() }
+    }
+
     /// Follows a path such as `plan.done`.
     pub fn at(&self, path: &str) -> &Self {
         path.split('.').fold(self, |value, key| value.get(key))
@@ -68,7 +89,7 @@ impl<'a> Value<'a> {
             Self::Text(text) => !text.is_empty(),
             Self::Markup(text) => !text.is_empty(),
             Self::List(items) => !items.is_empty(),
-            Self::Map(entries) => !entries.is_empty(),
+            Self::Map(_) => true,
         }
     }
 
@@ -82,10 +103,8 @@ impl<'a> Value<'a> {
             },
             Self::Text(text) => Cow::Borrowed(text),
             Self::Markup(text) => Cow::Borrowed(text),
-            Self::List(items) => {
-                format!("[{}]", items.iter().map(Self::text).collect::<Vec<_>>().join(", ")).into()
-            }
-            Self::Map(_) => "[object]".into(),
+            Self::List(items) => items.iter().map(Self::text).collect::<Vec<_>>().join(",").into(),
+            Self::Map(_) => "[object Object]".into(),
         }
     }
 

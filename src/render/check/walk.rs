@@ -10,7 +10,7 @@ use crate::render::{Renderer, helpers};
 
 const MAX_INCLUDES: usize = 2000;
 const MAX_DEPTH: usize = 16;
-const LOOP_VARIABLES: [&str; 4] = ["index", "key", "first", "last"];
+const AT_VARIABLES: [&str; 6] = ["index", "key", "first", "last", "root", "partial-block"];
 
 /// What is known of a value before there is one.
 #[derive(Clone)]
@@ -19,6 +19,8 @@ enum Kind<'a> {
     /// The list that `group` makes of such a list, and one of its groups.
     Groups(Box<Kind<'a>>),
     Group(Box<Kind<'a>>),
+    /// A value with a partial's options laid over it.
+    Extended(Box<Kind<'a>>, Vec<(&'a str, Kind<'a>)>),
 }
 
 const ANY: Kind = Kind::Shaped(Shape::ANY);
@@ -28,13 +30,17 @@ impl<'a> Kind<'a> {
         match self {
             Self::Shaped(shape) => shape.item().map_or(ANY, Self::Shaped),
             Self::Groups(list) => Self::Group(list.clone()),
-            Self::Group(_) => ANY,
+            Self::Group(_) | Self::Extended(..) => ANY,
         }
     }
 
     /// The field, or the names that there are instead.
     fn field(&self, key: &str) -> Result<Self, Vec<&'a str>> {
         match self {
+            Self::Extended(base, options) => options
+                .iter()
+                .find(|option| option.0 == key)
+                .map_or_else(|| base.field(key), |option| Ok(option.1.clone())),
             Self::Group(list) if key == "items" => Ok((**list).clone()),
             Self::Group(_) if key == "key" => Ok(ANY),
             Self::Group(_) => Err(vec!["key", "items"]),
@@ -57,8 +63,10 @@ impl<'a> Kind<'a> {
 
 pub struct Walk<'a> {
     renderer: &'a Renderer,
+    root: Kind<'a>,
     scopes: Vec<Kind<'a>>,
     aliases: Vec<(&'a str, Kind<'a>)>,
+    options: Vec<(&'a str, Kind<'a>)>,
     inlines: Vec<(&'a str, &'a [Node])>,
     files: Vec<&'a Template>,
     at: At,
@@ -70,9 +78,10 @@ pub struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(renderer: &'a Renderer, root: Shape<'a>) -> Self {
-        let scopes = vec![Kind::Shaped(root)];
-        let (aliases, inlines, files, reached, verdicts) = Default::default();
-        Self { renderer, scopes, aliases, inlines, files, at: At(1, 1), includes: 0, reached, verdicts }
+        let (root, at) = (Kind::Shaped(root), At(1, 1));
+        let (aliases, options, inlines, files, reached, verdicts) = Default::default();
+        let scopes = vec![root.clone()];
+        Self { renderer, root, scopes, aliases, options, inlines, files, at, includes: 0, reached, verdicts }
     }
 
     pub fn faults(self) -> impl Iterator<Item = Fault> {
@@ -124,13 +133,24 @@ impl<'a> Walk<'a> {
 
     fn block(&mut self, block: &'a Block) {
         self.at = block.at;
-        helpers::block(&block.call).err().into_iter().for_each(|message| self.refuse(message));
-        let subject = self.arguments(&block.call).into_iter().next().unwrap_or(ANY);
+        let this = match helpers::section(block) {
+            Some(subject) => self.section(&block.call.name, subject),
+            None => {
+                helpers::block(&block.call).err().into_iter().for_each(|message| self.refuse(message));
+                let subject = self.arguments(&block.call).into_iter().next().unwrap_or(ANY);
+                match block.call.name.as_str() {
+                    "each" => Some(subject.item()),
+                    "with" => Some(subject),
+                    _ => None,
+                }
+            }
+        };
         let outer = (self.scopes.len(), self.aliases.len());
-        if let "each" | "with" = block.call.name.as_str() {
-            let this = if block.call.name == "each" { subject.item() } else { subject };
+        if let Some(this) = this {
             self.aliases.extend(block.aliases.iter().map(String::as_str).zip([this.clone(), ANY]));
-            self.scopes.push(this);
+            let stays = block.call.name == "with"
+                && matches!(block.call.args.first(), Some(Expr::Path(Base::Up(0), keys)) if keys.is_empty());
+            self.scopes.extend((!stays).then_some(this));
         }
         self.nodes(&block.body);
         self.scopes.truncate(outer.0);
@@ -138,32 +158,65 @@ impl<'a> Walk<'a> {
         self.nodes(&block.otherwise);
     }
 
+    /// The value that a section steps into, if it does.
+    fn section(&mut self, name: &str, subject: &'a Expr) -> Option<Kind<'a>> {
+        let blocks = || helpers::BLOCKS.iter().map(|helper| helper.name);
+        let is_field = self.scopes.last().is_some_and(|this| this.field(name).is_ok());
+        let is_given = self.aliases.iter().chain(&self.options).any(|given| given.0 == name);
+        if !is_field && !is_given && suggest::closest(name, blocks()).is_some() {
+            self.judge(name, Some(suggest::unknown("block", name, blocks())));
+            return None;
+        }
+        match self.kind(subject) {
+            _ if matches!(subject, Expr::Path(Base::Data(_), keys) if keys == &["first"] || keys == &["last"]) => {
+                None
+            }
+            Kind::Shaped(shape) if shape.allows("boolean") => None,
+            Kind::Shaped(shape) if shape.allows("array") => Some(Kind::Shaped(shape).item()),
+            groups @ Kind::Groups(_) => Some(groups.item()),
+            value => Some(value),
+        }
+    }
+
     fn include(&mut self, include: &'a Include) {
         self.at = include.at;
         self.includes += 1;
-        let outer = (self.scopes.len(), self.aliases.len());
+        self.kind(&include.name);
         let options: Vec<_> =
             include.options.iter().map(|(name, value)| (name.as_str(), self.kind(value))).collect();
         let context = include.context.as_ref().map(|context| self.kind(context));
-        self.scopes.extend(context);
-        self.aliases.extend(options);
-        self.kind(&include.name);
-        let within_limits = self.includes < MAX_INCLUDES && self.files.len() < MAX_DEPTH;
-        if let Some(name) = literal(&include.name).filter(|name| within_limits && !name.starts_with('@')) {
-            let library = self.renderer.library();
-            match self.inlines.iter().rposition(|inline| inline.0 == name) {
-                // Emptied meanwhile, in case it includes itself.
-                Some(index) => {
-                    let body = std::mem::take(&mut self.inlines[index].1);
-                    self.nodes(body);
-                    self.inlines[index].1 = body;
-                }
-                None if library.find(name).is_some() || include.body.is_some() => self.template(name),
-                None => self.refuse(suggest::unknown("partial", name, library.names())),
-            }
+        let this = context.or(self.scopes.last().cloned()).unwrap_or(ANY);
+        let this = if options.is_empty() { this } else { Kind::Extended(this.into(), options.clone()) };
+        if let Some(body) = &include.body {
+            // The partial chooses the value that its block sees.
+            self.scopes.push(ANY);
+            self.nodes(body);
+            self.scopes.pop();
+            self.at = include.at;
         }
-        self.scopes.truncate(outer.0);
-        self.aliases.truncate(outer.1);
+        let within_limits = self.includes < MAX_INCLUDES && self.files.len() < MAX_DEPTH;
+        let Some(name) = literal(&include.name).filter(|name| within_limits && *name != "@partial-block")
+        else {
+            return;
+        };
+        let library = self.renderer.library();
+        let outer = (self.scopes.clone(), self.aliases.clone(), self.options.clone());
+        match self.inlines.iter().rposition(|inline| inline.0 == name) {
+            // Emptied meanwhile, in case it includes itself.
+            Some(index) => {
+                self.scopes.push(this);
+                self.options.extend(options);
+                let body = std::mem::take(&mut self.inlines[index].1);
+                self.nodes(body);
+                self.inlines[index].1 = body;
+            }
+            None if library.find(name).is_some() || include.body.is_some() => {
+                (self.scopes, self.aliases, self.options) = (vec![this], Vec::new(), options);
+                self.template(name);
+            }
+            None => self.refuse(suggest::unknown("partial", name, library.names())),
+        }
+        (self.scopes, self.aliases, self.options) = outer;
     }
 
     fn arguments(&mut self, call: &'a Call) -> Vec<Kind<'a>> {
@@ -222,23 +275,27 @@ impl<'a> Walk<'a> {
     fn path(&mut self, base: Base, keys: &'a [String]) -> Kind<'a> {
         let mut keys = keys.iter().map(String::as_str).peekable();
         let first = keys.peek().copied().unwrap_or_default();
-        let start = match base {
-            Base::Name | Base::Up(_) => match self.aliases.iter().rfind(|alias| alias.0 == first).cloned() {
-                Some((_, kind)) => {
-                    self.judge(first, None);
-                    return self.descend(kind, keys.skip(1));
-                }
-                None => self.scopes.iter().rev().nth(if let Base::Up(levels) = base { levels } else { 0 }),
-            },
-            Base::Root => self.scopes.first(),
-            Base::Loop(_) => {
-                let known = LOOP_VARIABLES.contains(&first);
-                self.judge(first, (!known).then(|| suggest::unknown("@ variable", first, LOOP_VARIABLES)));
+        let is_field = self.scopes.last().is_some_and(|this| this.field(first).is_ok());
+        let mut names = self.options.iter().filter(|_| !is_field).chain(&self.aliases);
+        let start = match (base, names.rfind(|name| name.0 == first).cloned()) {
+            (Base::Name, Some((_, kind))) => {
+                self.judge(first, None);
+                return self.descend(kind, keys.skip(1));
+            }
+            (Base::Name, None) => self.scopes.last(),
+            (Base::Up(levels), _) => self.scopes.iter().rev().nth(levels),
+            (Base::Data(_), _) if first == "root" => return self.descend(self.root.clone(), keys.skip(1)),
+            (Base::Data(_), _) => {
+                let known = AT_VARIABLES.contains(&first);
+                self.judge(first, (!known).then(|| suggest::unknown("@ variable", first, AT_VARIABLES)));
                 return ANY;
             }
         };
         let Some(start) = start.cloned() else {
-            self.judge("../", Some("this ../ leads out of the view".into()));
+            self.judge(
+                "../",
+                Some("this ../ leads out of the file; use @root, or pass the value to the partial".into()),
+            );
             return ANY;
         };
         self.descend(start, keys)
@@ -253,7 +310,7 @@ impl<'a> Walk<'a> {
     }
 
     fn advice(&self, key: &str, known: &[&str]) -> String {
-        let root = &self.scopes[0];
+        let root = &self.root;
         let of_session = || root.field("sessions").is_ok_and(|rows| rows.item().field(key).is_ok());
         match suggest::closest(key, known.iter().copied()) {
             _ if key == "length" => "only a list or a text has a .length".into(),

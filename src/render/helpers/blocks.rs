@@ -4,11 +4,11 @@ use super::link::Url;
 use super::{Args, BlockFunction, Helper};
 use crate::config::outputs::Host;
 use crate::render::Stage;
-use crate::render::eval::{Outcome, Run};
+use crate::render::eval::{Outcome, Run, Turn};
 use crate::render::host::filled_lines;
 use crate::render::layout::{self, Line, Segment};
 use crate::render::style::Style;
-use crate::render::syntax::Block;
+use crate::render::syntax::{Block, Expr};
 use crate::render::value::Value;
 
 const USUAL_PRIORITY: f64 = 50.0;
@@ -34,17 +34,14 @@ pub const BLOCKS: &[Helper<BlockFunction>] = &[
         takes: "LIST",
         about: "Repeats its body for each item, with `@index`, `@key`, `@first` and `@last`.",
         example: "{{#each (first sessions 2)}}{{project}} {{/each}}",
-        run: each,
+        run: |run, block, args| each(run, block, args.get(0)),
     },
     Helper {
         name: "with",
         takes: "VALUE",
         about: "Steps into a value, if there is one.",
         example: "{{#with sessions.[0]}}{{project}}{{/with}}",
-        run: |run, block, args| match args.get(0) {
-            value if value.is_true() => run.within(block, value.clone(), None),
-            _ => run.nodes(&block.otherwise),
-        },
+        run: with,
     },
     Helper {
         name: "join",
@@ -147,17 +144,38 @@ fn holds(args: &Args) -> bool {
     args.get(0).is_true() || args.option("includeZero").is_true() && matches!(args.get(0), Value::Number(_))
 }
 
-fn each<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
-    match args.get(0) {
+fn each<'a>(run: &mut Run<'a>, block: &'a Block, subject: &Value<'a>) -> Outcome {
+    match subject {
         Value::List(items) if !items.is_empty() => items.iter().enumerate().try_for_each(|(index, item)| {
-            run.within(block, item.clone(), Some((index.into(), index, items.len())))
+            run.within(block, item.clone(), Some(Turn { key: index.into(), index, count: items.len() }))
         }),
         Value::Map(entries) if !entries.is_empty() => {
-            entries.iter().enumerate().try_for_each(|(index, entry)| {
-                run.within(block, entry.1.clone(), Some((Value::Text(entry.0.clone()), index, entries.len())))
+            entries.iter().enumerate().try_for_each(|(index, (key, item))| {
+                let turn = Turn { key: Value::Text(key.clone()), index, count: entries.len() };
+                run.within(block, item.clone(), Some(turn))
             })
         }
         _ => run.nodes(&block.otherwise),
+    }
+}
+
+fn with<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
+    // `{{#with (len list)}}` is how templates leave out a count of 0.
+    let is_computed = matches!(&block.call.args[0], Expr::Call(call) if call.name != "lookup");
+    match args.get(0) {
+        value if value.is_true() || matches!(value, Value::Number(_)) && !is_computed => {
+            run.within(block, value.clone(), None)
+        }
+        _ => run.nodes(&block.otherwise),
+    }
+}
+
+pub fn run_section<'a>(run: &mut Run<'a>, block: &'a Block, subject: &Value<'a>) -> Outcome {
+    match subject {
+        Value::Bool(true) => run.nodes(&block.body),
+        Value::Bool(false) | Value::Null => run.nodes(&block.otherwise),
+        Value::List(_) => each(run, block, subject),
+        value => run.within(block, value.clone(), None),
     }
 }
 
@@ -181,7 +199,11 @@ fn separator(stage: &Stage, given: &Value, style: Style) -> String {
         }
         Value::Null => stage.escaped(stage.theme.glyph("separator")),
         given if matches!(stage.host, Host::Json | Host::Waybar) => given.text().replace('\n', "\\n"),
-        given => given.text().into(),
+        given => {
+            let mut syntax = String::new();
+            stage.host.pass(&given.text(), &mut syntax);
+            syntax
+        }
     }
 }
 

@@ -90,7 +90,9 @@ pub const FUNCTIONS: &[Helper<Function>] = &[
         r#"{{json (pick counts "working" "done")}}"#, |args| pick(args.get(0), &args.values[1..].iter().map(Value::text).collect::<Vec<_>>())),
     helper(("len", "VALUE"), "How many items or characters there are.", "{{len sessions}}", len),
     helper(("lookup", "VALUE KEY"), "A field or item whose name is itself a value.",
-        r#"{{lookup counts "idle"}}"#, |args| args.get(0).get(&args.get(1).text()).clone()),
+        r#"{{lookup counts "idle"}}"#, |args| args.get(0).lookup(&args.get(1).text())),
+    helper(("log", "[VALUE…]"), "Prints nothing, for templates written for Handlebars.js. To see a value, use `json`.",
+        "[{{log counts}}]", |_| Value::Null),
     helper(("contains", "WHOLE PART"), "Whether a text or a list holds something.",
         r#"{{contains "fix-login" "fix"}}"#, contains),
 

@@ -4,14 +4,17 @@ mod blocks;
 mod functions;
 pub mod link;
 
-pub use blocks::BLOCKS;
+pub use blocks::{BLOCKS, run_section};
 pub use functions::FUNCTIONS;
 
 use super::Stage;
 use super::eval::{Outcome, Run};
-use super::syntax::{Block, Call};
+use super::syntax::{Block, Call, Expr};
 use super::value::Value;
 use crate::config::suggest;
+
+/// Handlebars' own helpers, which ignore options that they do not know.
+const STANDARD: [&str; 6] = ["if", "unless", "each", "with", "lookup", "log"];
 
 pub struct Helper<F> {
     pub name: &'static str,
@@ -52,15 +55,17 @@ pub fn function(call: &Call) -> Result<&'static Helper<Function>, String> {
     }
 }
 
+/// What a block that is no helper is about, as in `{{#sessions}}`.
+pub fn section(block: &Block) -> Option<&Expr> {
+    block.section.as_ref().filter(|_| BLOCKS.iter().all(|helper| helper.name != block.call.name))
+}
+
 pub fn block(call: &Call) -> Result<&'static Helper<BlockFunction>, String> {
     let names = || BLOCKS.iter().map(|helper| helper.name);
     match BLOCKS.iter().find(|helper| helper.name == call.name) {
         Some(helper) => helper.accept(call),
         None if FUNCTIONS.iter().any(|function| function.name == call.name) => {
             Err(format!("{0} is not a block: write {{{{#if ({0} …)}}}} or {{{{{0} …}}}}", call.name))
-        }
-        None if call.args.is_empty() && suggest::closest(&call.name, names()).is_none() => {
-            Err(format!("{0} is not a block: write {{{{#each {0}}}}} or {{{{#if {0}}}}}", call.name))
         }
         None => Err(suggest::unknown("block", &call.name, names())),
     }
@@ -75,7 +80,9 @@ impl<F> Helper<F> {
             optional if optional.starts_with('[') => (needed, max + 1),
             _ => (needed + 1, max + 1),
         });
-        let known = |name: &String| words().any(|word| word.strip_suffix('=') == Some(name));
+        let known = |name: &String| {
+            STANDARD.contains(&self.name) || words().any(|word| word.strip_suffix('=') == Some(name))
+        };
         if (needed..=max).contains(&call.args.len()) && call.options.iter().all(|option| known(&option.0)) {
             return Ok(self);
         }

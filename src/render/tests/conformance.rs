@@ -1,66 +1,96 @@
-//! Standard Handlebars gives here what the Handlebars crate's own renderer gives.
+//! What Handlebars.js accepts gives the same text here.
 
-use handlebars::Handlebars;
+use std::collections::BTreeMap;
+use std::process::Command;
 
-use super::{Host, render, renderer_with};
-use crate::config::Config;
-use crate::view::sample::Sample;
+use serde::Deserialize;
+use serde_json::json;
 
-const PARTIALS: [(&str, &str); 5] = [
-    ("inner", "{{#each subagent_names}}{{../word}}{{../project}}{{/each}}{{this.word}}"),
-    ("name", "{{project}}"),
-    ("greet", "{{word}} {{project}} {{@index}}"),
-    ("frame", "<{{> @partial-block}}>"),
-    ("lines", "a\n{{schema}}\n"),
-];
+use super::{Host, renderer_with};
+use crate::render::eval::Run;
+use crate::render::library::{SHIPPED, Template};
+use crate::render::parse::parse;
+use crate::render::to_value::to_value;
 
-const CASES: &[&str] = &[
-    "{{schema}} {{counts.total}} {{counts/idle}} {{several_accounts}} {{nothing}} {{nothing.at.all}}",
-    "{{sessions.[0].cost_usd}} {{sessions.1.title}} {{sessions.[2].subagent_names}} {{counts}} {{[schema]}}",
-    "{{#if counts.error}}a{{else if counts.idle}}b{{else}}c{{/if}}{{#unless problems}}d{{else}}e{{/unless}}",
-    "{{#if problems}}a{{else unless schema}}b{{else with counts}}{{total}}{{/if}}{{#if nothing}}a{{^}}b{{/if}}",
-    "{{#if counts.error includeZero=true}}zero{{/if}}{{#if nothing includeZero=true}}null{{/if}}{{#if \"\"}}x{{/if}}",
-    "{{#each sessions}}{{@index}}:{{project}}{{#if @first}}<{{/if}}{{#unless @last}}, {{/unless}}{{/each}}",
-    "{{#each counts}}{{@key}}={{this}}/{{@index}}/{{@last}} {{/each}}{{#each problems}}x{{else}}none{{/each}}",
-    "{{#each sessions as |row i|}}{{i}}{{row.id}}{{#each subagent_names as |name|}}{{row.project}}{{name}}{{/each}}{{/each}}",
-    "{{#each counts as |count state|}}{{state}}{{count}}{{/each}}{{#with counts as |c|}}{{c.total}}{{/with}}",
-    "{{#each sessions}}{{#each plan.steps}}{{@../index}}.{{@index}}{{../project}}{{../../schema}}{{/each}}{{/each}}",
-    "{{#each sessions}}{{#if needs_you}}{{../schema}}{{@root.counts.total}}{{this.id}}{{./id}}{{schema}}{{/if}}{{/each}}",
-    "{{#each sessions}}{{#with plan}}{{@index}}{{done}}{{../project}}{{else}}-{{/with}}{{/each}}",
-    "{{lookup counts \"idle\"}}{{#each sessions}}{{lookup @root.counts state}}{{/each}}{{lookup (lookup sessions 1) 'agent'}}",
-    "{{len sessions}} {{len counts}} {{len \"four\"}} {{len nothing}}",
-    "{{eq 1 1}}{{eq \"a\" \"b\"}}{{eq nothing null}}{{ne schema 1}}{{gt 2 1.5}}{{gte 2 2}}{{lt \"a\" \"b\"}}{{lte 3 2}}{{gt nothing 1}}",
-    "{{and schema counts.error}}{{or counts.error sessions}}{{not problems}}{{#if (and (gt counts.total 1) (not nothing))}}y{{/if}}",
-    "a  {{~schema~}}  b\n{{~#if schema~}}\n  c\n{{~else~}} d {{~/if~}}\n e",
-    "top\n  {{#each sessions}}\n  - {{project}}\n  {{else}}\n  none\n  {{/each}}\nend\n",
-    "a{{! short }}b{{!-- with }} inside --}}c\n{{! alone }}\nd \\{{schema}} \\\\{{schema}}",
-    "{{{{raw}}}}{{#if x}}{{{{/raw}}}} {{{sessions.[0].title}}} {{&schema}}",
-    "{{> name sessions.[0]}} {{#each sessions}}{{> name}},{{> greet word=\"hi\"}};{{/each}}",
-    "{{> greet sessions.[1] word=schema}} {{> name project=\"given\"}}",
-    "{{#each sessions}}{{> inner word=\"w\"}}{{word}}{{/each}}",
-    "{{#> frame}}{{schema}}{{/frame}} {{#> absent}}fallback{{/absent}}",
-    "{{#*inline \"here\"}}[{{project}}]{{/inline}}{{#each sessions}}{{> here}}{{/each}}",
-    "{{#with sessions.[0]}}{{> (lookup [\"name\"] 0)}}{{/with}}",
-    "list:\n  {{> lines}}\nend\n{{> lines}}\n",
-    "{{#each [1, \"two\", true]}}{{this}} {{/each}}",
-];
+#[derive(Deserialize)]
+struct Case {
+    template: String,
+    partials: BTreeMap<String, String>,
+    data: serde_json::Value,
+    expected: String,
+}
+
+fn draw(source: &str, partials: &[(&str, &str)], data: &serde_json::Value) -> String {
+    let ((renderer, _folder), template) = (renderer_with(partials), Template::example(source));
+    let stage = renderer.stage(Host::Plain, 0, renderer.screen);
+    Run::render(&stage, &[], &template, to_value(data)).unwrap_or_else(|failure| failure.fault.to_string())
+}
 
 #[test]
-fn standard_templates_render_as_handlebars_renders_them() {
-    let view = Sample::Typical.view(&Config::default());
-    let mut reference = Handlebars::new();
-    reference.register_escape_fn(handlebars::no_escape);
-    PARTIALS.iter().for_each(|(name, source)| reference.register_partial(name, source).unwrap());
-    for source in CASES {
-        let (renderer, _folder) = renderer_with(&[&PARTIALS[..], &[("case", source)]].concat());
-        let expected = reference.render_template(source, &view).unwrap();
-        assert_eq!(render(&renderer, Host::Plain, "case", &view), expected, "{source}");
+#[ignore = "needs Node, and handlebars from npm in target/handlebars"]
+fn generated_templates_give_what_handlebars_js_gives() {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let output = Command::new("node")
+        .args([&format!("{root}/tests/handlebars/generate.js"), "1", "1000"])
+        .env("NODE_PATH", format!("{root}/target/handlebars/node_modules"))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let cases: Vec<Case> = serde_json::from_slice(&output.stdout).unwrap();
+    let difference = |Case { template, partials, data, expected }: &Case| {
+        let partials: Vec<_> =
+            partials.iter().map(|(name, source)| (name.as_str(), source.as_str())).collect();
+        let drawn = draw(template, &partials, data);
+        (drawn != *expected)
+            .then(|| format!("{template:?}\n  with {partials:?}\n  want {expected:?}\n  got  {drawn:?}"))
+    };
+    let mut differences: Vec<_> = cases.iter().filter_map(difference).collect();
+    differences.sort_by_key(String::len);
+    assert!(!cases.is_empty());
+    assert!(
+        differences.is_empty(),
+        "{} of {} differ:\n{}",
+        differences.len(),
+        cases.len(),
+        differences.join("\n")
+    );
+}
+
+#[test]
+fn the_documented_differences() {
+    let partials = [("bare", "a"), ("ended", "b\n"), ("rows", "{{#each rows}}{{word}}{{/each}}")];
+    let data = json!({"rows": [{"word": "own"}, {"word": null}, {}], "none": [], "face": "🙂"});
+    for (source, expected) in [
+        ("{{> bare}}\n{{> bare}}\n({{> ended}})", "a\na\n(b)"),
+        ("{{> rows word=\"given\"}}", "owngiven"),
+        (
+            "{{#with (len none)}}{{this}}{{else}}none{{/with}} {{#with none.length}}{{this}}{{/with}}",
+            "none 0",
+        ),
+        (r#"{{#each [1, "a"]}}{{this}} {{/each}}{{concat "\u00e9\d\""}}"#, "1 a é\\d\""),
+        ("{{face.length}}\r\n", "1\n"),
+    ] {
+        assert_eq!(draw(source, &partials, &data), expected, "{source}");
     }
 }
 
 #[test]
-fn a_partial_makes_whole_lines_alone_and_no_line_break_within_one() {
-    let files = [("case", "{{> bare}}\n{{> bare}}\n({{> ended}})"), ("bare", "a"), ("ended", "b\n")];
-    let (renderer, _folder) = renderer_with(&files);
-    assert_eq!(render(&renderer, Host::Plain, "case", &Default::default()), "a\na\n(b)");
+fn every_shipped_template_parses() {
+    for shipped in SHIPPED {
+        assert_eq!(parse(shipped.source).err(), None, "{}", shipped.name);
+    }
+}
+
+#[test]
+fn a_fault_in_any_part_of_a_template_is_placed_within_it() {
+    let source = r#"é{{~#each (a "é\u00e9" [1, 2] b.[é]) k='é' as |é i|~}}\{{é}}{{else if ../é}}{{!--é--}}
+        {{{{raw}}}}é{{{{/raw}}}}{{#> é}}{{{@é}}}{{/é}}{{^}}{{/each}}"#;
+    assert!(parse(source).is_ok());
+    let ends: Vec<_> = source.char_indices().map(|(end, _)| end).collect();
+    for (index, start) in ends.iter().enumerate() {
+        for end in &ends[index..] {
+            let line = parse(&[&source[..*start], &source[*end..]].concat()).err().map_or(1, |(at, _)| at.0);
+            assert!(line <= 2);
+        }
+    }
 }

@@ -13,6 +13,7 @@ use super::cycle::SWEEP;
 use super::{Task, Tick};
 use crate::session::{Millis, Session};
 use crate::store::Home;
+use crate::tools::tmux::escape;
 use crate::tools::tmux::servers::Servers;
 
 #[derive(Default)]
@@ -51,7 +52,8 @@ impl Task for Push {
                 for (server_pid, pane) in in_panes(tick, &socket) {
                     unplaced |= !link.has_looked_for(server_pid, pane);
                 }
-                link.send(options, unplaced || (recheck && has_panes));
+                let may_be_stale = has_panes || options.values().any(|value| escape::has_options(value));
+                link.send(options, unplaced || (recheck && may_be_stale));
             }
         }
         None

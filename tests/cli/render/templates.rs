@@ -1,3 +1,4 @@
+mod handlebars;
 mod links;
 
 use super::{problems, template, typical};
@@ -62,8 +63,9 @@ fn a_broken_template_never_blanks_its_output() {
         ("{{/if}}", "1:1: {{/if}} closes nothing"),
         ("{{cut \"a 3}}", "this tag cannot be read"),
         ("\n{{mony 3}}", "2:1: unknown helper 'mony'; did you mean 'money'?"),
-        ("{{#sessions}}x{{/sessions}}", "1:1: sessions is not a block: write {{#each sessions}}"),
-        ("{{^problems}}x{{/problems}}", "1:1: write {{#unless …}} in place of {{^…}}"),
+        ("{{^problems}}x", "1:1: this {{^problems}} has no {{/problems}}"),
+        ("a{{else}}", "1:2: this {{else}} is in no block"),
+        (&format!("{{{{#if a}}}}{}{{{{/if}}}}", "{{else if a}}".repeat(2000)), "nested more than"),
         ("{{cut title}}", "cut takes TEXT CELLS"),
         ("{{> tmux/usag}}", "did you mean 'tmux/usage'?"),
         ("{{> tmux}}", "1:1: partials include each other without end"),
@@ -105,6 +107,8 @@ fn check_names_the_place_and_what_was_meant() {
             "1:21: 'counts' is not a field here; write @root.counts",
         ),
         ("{{branch}}", "1:3: 'branch' belongs to a session, as inside {{#each sessions}}"),
+        ("{{#sumbenu}}x{{/sumbenu}}", "1:4: unknown block 'sumbenu'; did you mean 'submenu'?"),
+        ("{{#sessions}}{{tilte}}{{/sessions}}", "1:16: unknown variable 'tilte'; did you mean 'title'?"),
         ("{{counts.length}}", "1:10: only a list or a text has a .length"),
         (
             "{{len (where sessions \"state\" \"wroking\")}}",

@@ -19,9 +19,12 @@ pub struct Applied {
     pub refusal: Option<anyhow::Error>,
 }
 
-/// Sets only what differs from `shown`, since each change repaints every client.
+/// Sets only what differs from `shown`, since each change repaints every client, and what names an option of
+/// the user's, which may have changed.
 pub fn apply(server: &Server, shown: &Options, wanted: &Options) -> Result<Applied> {
-    let changed: Vec<_> = wanted.iter().filter(|(scope, value)| shown.get(scope) != Some(value)).collect();
+    let is_due =
+        |(scope, value): &(&Scope, &String)| shown.get(scope) != Some(value) || escape::has_options(value);
+    let changed: Vec<_> = wanted.iter().filter(is_due).collect();
     let gone = shown.keys().filter(|scope| !wanted.contains_key(scope)).map(|scope| command(scope, None));
     let list = ["list-panes", "-a", "-F", LISTING];
     let sets = changed.iter().map(|(scope, value)| command(scope, Some(value)));
@@ -68,9 +71,16 @@ fn command(scope: &Scope, value: Option<&str>) -> Vec<String> {
         Scope::Window(id) => ("-qw", Some(id)),
         Scope::Pane(id) => ("-qp", Some(id)),
     };
-    let mut words = vec!["set-option".into(), format!("{flags}{}", if value.is_none() { "u" } else { "" })];
+    let (how, value) = match value {
+        None => ("u", None),
+        Some(value) if escape::has_options(value) => {
+            ("F", Some(escape::argument(&escape::with_options(value))))
+        }
+        Some(value) => ("", Some(escape::argument(value))),
+    };
+    let mut words = vec!["set-option".into(), format!("{flags}{how}")];
     words.extend(target.into_iter().flat_map(|id| ["-t".into(), id.clone()]));
-    words.extend([name(scope).into()].into_iter().chain(value.map(escape::argument)));
+    words.extend([name(scope).into()].into_iter().chain(value));
     words
 }
 

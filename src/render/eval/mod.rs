@@ -1,17 +1,21 @@
-//! Runs a parsed template. Handlebars' own renderer copies the view for each partial, needs every partial
-//! parsed beforehand, and overflows the stack on runaway recursion; this one does none of those.
+//! Runs a parsed template, within limits on its depth, its steps and its output.
+
+mod partials;
+mod scope;
 
 use std::path::PathBuf;
 
+use partials::Inlines;
+pub use scope::Turn;
+use scope::{Frame, Scope, Stack};
 use serde::Deserialize;
 
 use super::helpers::{self, Args};
 use super::library::{Fault, Library, Template};
 use super::style::Style;
-use super::syntax::{At, Base, Block, Call, Expr, Include, Node};
+use super::syntax::{At, Block, Call, Expr, Node};
 use super::value::Value;
 use super::{Stage, layout};
-use crate::config::suggest;
 
 const MAX_DEPTH: usize = 120;
 const MAX_STEPS: usize = 2_000_000;
@@ -27,12 +31,6 @@ pub struct Failure {
 
 pub type Outcome<T = ()> = Result<T, Box<Failure>>;
 
-struct Scope<'a> {
-    this: Value<'a>,
-    /// In a loop: the item's key, its index, and how many there are.
-    turn: Option<(Value<'a>, usize, usize)>,
-}
-
 pub struct Run<'a> {
     pub stage: &'a Stage<'a>,
     pub out: String,
@@ -43,11 +41,13 @@ pub struct Run<'a> {
     starts: Vec<usize>,
     library: &'a Library,
     set_aside: &'a [PathBuf],
-    scopes: Vec<Scope<'a>>,
-    aliases: Vec<(&'a str, Value<'a>)>,
-    inlines: Vec<(&'a str, &'a [Node])>,
-    /// What `{{> @partial-block}}` stands for.
-    passed: Option<&'a [Node]>,
+    root: Value<'a>,
+    scope: Scope<'a>,
+    frames: Stack<Frame<'a>>,
+    /// The inline partials in force in each file that is running.
+    inlines: Vec<Inlines<'a>>,
+    /// Which of those files is running now.
+    owner: usize,
     file: &'a Template,
     users_file: Option<&'a Template>,
     at: At,
@@ -70,17 +70,18 @@ impl<'a> Run<'a> {
             starts: Vec::new(),
             library: stage.renderer.library(),
             set_aside,
-            scopes: vec![Scope { this: root, turn: None }],
-            aliases: Vec::new(),
+            root: root.clone(),
+            scope: Scope::default(),
+            frames: Stack::default().with(Frame::default()),
             inlines: Vec::new(),
-            passed: None,
+            owner: 0,
             file,
             users_file: None,
             at: At(1, 1),
             depth: 0,
             steps: 0,
         };
-        run.template(file)?;
+        run.template(file, Scope::default().at(root), Inlines::default())?;
         stage.finish(&run.out).map_err(|message| {
             // What is wrong shows only in the whole, so the first of the user's files to run is suspected.
             let file = run.users_file.unwrap_or(file);
@@ -104,34 +105,66 @@ impl<'a> Run<'a> {
         self.users_file?.path().map(Into::into)
     }
 
-    fn template(&mut self, file: &'a Template) -> Outcome {
-        let (outer_file, outer_users_file) = (std::mem::replace(&mut self.file, file), self.users_file);
-        let inlines = self.inlines.len();
+    fn template(&mut self, file: &'a Template, scope: Scope<'a>, inlines: Inlines<'a>) -> Outcome {
+        self.inlines.push(inlines);
+        self.in_file(file, self.inlines.len() - 1, |run| {
+            let nodes =
+                file.nodes().map_err(|fault| Failure { fault, culprit: run.culprit(), unparsed: true })?;
+            run.enter(nodes, scope, &Stack::default())
+        })?;
+        self.inlines.pop();
+        Ok(())
+    }
+
+    /// Lays what goes wrong in `draw` to `file`.
+    fn in_file(
+        &mut self,
+        file: &'a Template,
+        owner: usize,
+        draw: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        let (outer, outer_users_file) = ((self.file, self.owner), self.users_file);
+        (self.file, self.owner) = (file, owner);
         self.users_file = file.path().map(|_| file).or(self.users_file);
-        self.nodes(file.nodes().map_err(|fault| Failure {
-            fault,
-            culprit: self.culprit(),
-            unparsed: true,
-        })?)?;
-        (self.file, self.users_file) = (outer_file, outer_users_file.or(self.users_file));
-        self.inlines.truncate(inlines);
+        draw(self)?;
+        (self.file, self.owner) = outer;
+        self.users_file = outer_users_file.or(self.users_file);
+        Ok(())
+    }
+
+    fn frame(&self) -> Frame<'a> {
+        self.frames.iter().next().cloned().unwrap_or_default()
+    }
+
+    fn enter(&mut self, nodes: &'a [Node], scope: Scope<'a>, around: &Stack<Value<'a>>) -> Outcome {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        self.nodes_within(nodes, around)?;
+        self.scope = outer;
         Ok(())
     }
 
     pub fn nodes(&mut self, nodes: &'a [Node]) -> Outcome {
+        self.nodes_within(nodes, &self.scope.levels.clone())
+    }
+
+    /// `around` are the levels outside `nodes`.
+    fn nodes_within(&mut self, nodes: &'a [Node], around: &Stack<Value<'a>>) -> Outcome {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return Err(self.fail("partials include each other without end"));
         }
         self.spend(1)?;
+        let inlines = self.inlines_with(nodes, around);
+        let outer = std::mem::replace(&mut self.inlines[self.owner], inlines);
         for node in nodes {
             match node {
-                Node::Text(text) => self.out.push_str(text),
+                Node::Text(text) => self.stage.host.pass(text, &mut self.out),
                 Node::Print { at, value, raw } => {
                     self.at = *at;
                     match self.value(value)? {
                         Value::Markup(markup) => self.out.push_str(&markup),
-                        value @ (Value::Text(_) | Value::List(_)) if !raw => {
+                        value if *raw => self.stage.host.pass(&value.text(), &mut self.out),
+                        value @ (Value::Text(_) | Value::List(_) | Value::Map(_)) => {
                             self.stage.host.escape(&value.text(), &mut self.out);
                         }
                         value => self.out.push_str(&value.text()),
@@ -139,10 +172,11 @@ impl<'a> Run<'a> {
                 }
                 Node::Block(block) => self.block(block)?,
                 Node::Include(include) => self.include(include)?,
-                Node::Inline(name, body) => self.inlines.push((name, body)),
+                Node::Inline(..) => {}
             }
             self.spend(1)?;
         }
+        self.inlines[self.owner] = outer;
         self.depth -= 1;
         Ok(())
     }
@@ -181,75 +215,29 @@ impl<'a> Run<'a> {
 
     fn block(&mut self, block: &'a Block) -> Outcome {
         self.at = block.at;
+        if let Some(subject) = helpers::section(block) {
+            let subject = self.value(subject)?;
+            return helpers::run_section(self, block, &subject);
+        }
         let helper = helpers::block(&block.call).map_err(|message| self.fail(message))?;
         let args = self.args(&block.call)?;
         (helper.run)(self, block, &args)
     }
 
     /// Runs a block's body with `this` as the current value.
-    pub fn within(
-        &mut self,
-        block: &'a Block,
-        this: Value<'a>,
-        turn: Option<(Value<'a>, usize, usize)>,
-    ) -> Outcome {
-        let aliases = self.aliases.len();
-        let values = [Some(&this), turn.as_ref().map(|turn| &turn.0)].into_iter().flatten().cloned();
-        self.aliases.extend(block.aliases.iter().map(String::as_str).zip(values));
-        self.scopes.push(Scope { this, turn });
-        self.nodes(&block.body)?;
-        self.scopes.pop();
-        self.aliases.truncate(aliases);
+    pub fn within(&mut self, block: &'a Block, this: Value<'a>, turn: Option<Turn<'a>>) -> Outcome {
+        let mut scope = self.scope.at(this.clone());
+        let values = [this, turn.as_ref().map(|turn| turn.key.clone()).into()];
+        for (name, value) in block.aliases.iter().zip(values) {
+            scope.aliases = scope.aliases.with((name, value));
+        }
+        let frames = self.frames.clone();
+        if turn.is_some() {
+            self.frames = frames.with(Frame { turn, ..self.frame() });
+        }
+        self.enter(&block.body, scope, &self.scope.levels.clone())?;
+        self.frames = frames;
         Ok(())
-    }
-
-    fn include(&mut self, include: &'a Include) -> Outcome {
-        self.at = include.at;
-        let name = self.value(&include.name)?;
-        let (scopes, aliases, passed) = (self.scopes.len(), self.aliases.len(), self.passed);
-        let options = self.options(&include.options)?;
-        if let Some(context) = &include.context {
-            let this = self.value(context)?;
-            self.scopes.push(Scope { this, turn: None });
-        }
-        let level = self.scopes.len() - 1;
-        let given = (!options.is_empty()).then(|| self.scopes[level].this.with(&options));
-        let plain = given.map(|given| std::mem::replace(&mut self.scopes[level].this, given));
-        self.aliases.extend(options);
-        let start = self.start_of(|run| run.partial(&name.text(), include.body.as_deref()))?;
-        if let Some(plain) = plain {
-            self.scopes[level].this = plain;
-        }
-        self.scopes.truncate(scopes);
-        self.aliases.truncate(aliases);
-        self.passed = passed;
-        layout::place_partial(&mut self.out, start, include.alone.as_deref());
-        Ok(())
-    }
-
-    fn partial(&mut self, name: &str, body: Option<&'a [Node]>) -> Outcome {
-        let passed = std::mem::replace(&mut self.passed, body);
-        if let Some(passed) = passed.filter(|_| name == "@partial-block") {
-            return self.nodes(passed);
-        }
-        for node in body.unwrap_or_default() {
-            if let Node::Inline(name, body) = node {
-                self.inlines.push((name, body));
-            }
-        }
-        if let Some((_, inline)) = self.inlines.iter().rfind(|inline| inline.0 == name) {
-            return self.nodes(inline);
-        }
-        let users = self.library.user(name);
-        let usable = users.filter(|file| !file.is_among(self.set_aside));
-        match (usable.or_else(|| self.library.shipped(name)), body) {
-            (Some(file), _) => self.template(file),
-            (None, Some(fallback)) => self.nodes(fallback),
-            (None, None) if users.is_some() => {
-                Err(self.fail(format!("this needs {name}.hbs, which is broken")))
-            }
-            (None, None) => Err(self.fail(suggest::unknown("partial", name, self.library.names()))),
-        }
     }
 
     fn options(&mut self, options: &'a [(String, Expr)]) -> Outcome<Vec<(&'a str, Value<'a>)>> {
@@ -264,7 +252,9 @@ impl<'a> Run<'a> {
     fn value(&mut self, expr: &'a Expr) -> Outcome<Value<'a>> {
         match expr {
             Expr::Literal(literal) => Ok(Value::deserialize(literal).unwrap_or_default()),
-            Expr::Path(base, keys) => Ok(self.look_up(*base, keys).unwrap_or_default()),
+            Expr::Path(base, keys) => {
+                Ok(self.scope.look_up(*base, keys, &self.frames, &self.root).unwrap_or_default())
+            }
             Expr::Call(call) => {
                 let helper = helpers::function(call).map_err(|message| self.fail(message))?;
                 let args = self.args(call)?;
@@ -277,35 +267,5 @@ impl<'a> Run<'a> {
                 Ok(value)
             }
         }
-    }
-
-    fn look_up(&self, base: Base, keys: &[String]) -> Option<Value<'a>> {
-        let mut scopes = self.scopes.iter().rev();
-        let (start, keys) = match base {
-            Base::Name => {
-                match self.aliases.iter().rfind(|alias| keys.first().is_some_and(|key| key == alias.0)) {
-                    Some((_, value)) => (value, &keys[1..]),
-                    None => (&scopes.next()?.this, keys),
-                }
-            }
-            Base::Up(levels) => (&scopes.nth(levels)?.this, keys),
-            Base::Root => (&scopes.next_back()?.this, keys),
-            Base::Loop(levels) => {
-                let (key, index, count) = scopes.skip(levels).find_map(|scope| scope.turn.as_ref())?;
-                return match keys.first()?.as_str() {
-                    "key" => Some(key.clone()),
-                    "index" => Some((*index).into()),
-                    "first" => Some((*index == 0).into()),
-                    "last" => Some((index + 1 == *count).into()),
-                    _ => None,
-                };
-            }
-        };
-        let Some((last, path)) = keys.split_last() else { return Some(start.clone()) };
-        Some(match (path.iter().fold(start, |value, key| value.get(key)), last.as_str()) {
-            (Value::List(items), "length") => items.len().into(),
-            (Value::Text(text), "length") => text.chars().count().into(),
-            (holder, key) => holder.get(key).clone(),
-        })
     }
 }
