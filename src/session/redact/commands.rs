@@ -150,8 +150,8 @@ impl Active {
         let value_of = |flags: &[&str]| flags.iter().find_map(|flag| flag_value(text, place.clone(), flag));
         let value = match self.program.takes {
             Takes::Flag(flags) => value_of(flags)?,
-            Takes::Joined(flag) => {
-                value_of(&[flag]).filter(|_| word.len() > flag.len() && word[1] == b'p')?
+            Takes::Prefixed(flag) if word.len() > flag.len() && word.starts_with(flag.as_bytes()) => {
+                Value::at(text, place.start + flag.len())
             }
             Takes::Login(flags, separator) => return login(&value_of(flags)?, separator, Looks::Path),
             Takes::Argument(nth) if is_argument && *arguments == nth => {
@@ -159,7 +159,7 @@ impl Active {
                 let least = if self.program.after == ["login"] { Looks::Odd } else { Looks::Words };
                 return Value::at(text, place.start).if_at_least(least);
             }
-            Takes::Assignment if is_argument => Value::at(text, place.start).after(b'=')?,
+            Takes::Pair(separator) if is_argument => Value::at(text, place.start).after(separator)?,
             _ => return None,
         };
         // In `docker run --name mongo -p 27017:27017` the program is only a name.
@@ -227,6 +227,10 @@ fn flag(text: &[u8], place: Range<usize>) -> Option<Range<usize>> {
 /// `set api_key abc`, `the password is hunter2`, `Bearer abc`, and SQL's `PASSWORD 'abc'`.
 fn spaced(text: &[u8], place: Range<usize>, sets: bool) -> Option<Range<usize>> {
     let name = tail(&text[place.clone()], is_name_byte);
+    // `/etc/passwd backup2` names a file, and `//registry/:_authToken abc` a setting.
+    if text[..place.end - name.len()].ends_with(b"/") {
+        return None;
+    }
     let is_sql = || {
         is_one_of(name, &["by"])
             && contains(&text[place.start.saturating_sub(48)..place.start], "identified ")
@@ -234,7 +238,8 @@ fn spaced(text: &[u8], place: Range<usize>, sets: bool) -> Option<Range<usize>> 
     let holds = match name.len() {
         2 if is_sql() => Holds::Password,
         6 if is_one_of(name, &["bearer"]) => return next(text, place.end).if_at_least(Looks::Odd),
-        _ => names::holds(name).filter(|holds| *holds != Holds::Doubtful || is_one_of(name, &["key"]))?,
+        _ => names::holds(name)
+            .filter(|holds| *holds != Holds::Doubtful || sets || is_one_of(name, &["key"]))?,
     };
     let mut value = next(text, place.end);
     if value.quote.is_none() && is_one_of(value.sample(), &["is", "to", "is:"]) {

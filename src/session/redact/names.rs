@@ -78,7 +78,7 @@ pub fn holds(name: &[u8]) -> Option<Holds> {
 /// The secret that follows the `=` or `:` at `at`.
 pub fn assigned(text: &[u8], at: usize) -> Option<Range<usize>> {
     let before = &text[at.saturating_sub(MAX_NAME)..at];
-    let padding = tail(before, |b| b" \"'\\]?".contains(&b));
+    let padding = tail(before, |b| b" \"'\\]?`*".contains(&b));
     let before = &before[..before.len() - padding.len()];
     let name = tail(before, is_name_byte);
     let lead = &before[..before.len() - name.len()];
@@ -88,6 +88,8 @@ pub fn assigned(text: &[u8], at: usize) -> Option<Range<usize>> {
 
     let operator = head(&text[at..], 1 + run(head(&text[at + 1..], 2), |b| b"=>:".contains(&b)));
     let start = at + operator.len();
+    // Markdown's `**Password:** abc`.
+    let start = start + if text[start..].starts_with(b"** ") { 2 } else { 0 };
     let spaces = gap(&text[start..]);
     // `Token::new` is a path, and `TOKEN= make` sets nothing.
     if operator.starts_with(b"::")

@@ -78,7 +78,7 @@ pub const PASSWORD_ENDINGS: &[&str] = &["password", "passwd", "passphrase", "pas
 #[rustfmt::skip]
 pub const SECRET_ENDINGS: &[&str] = &[
     "secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "sshpass", "storepass", "keypass",
-    "requirepass", "dbpass", "pgpass", "dbpwd", "masterauth", "passin", "passout",
+    "requirepass", "dbpass", "pgpass", "dbpwd", "masterauth", "bearer", "passin", "passout",
 ];
 
 /// The same, but only as a word of their own: `DB_PASS`, and not `bypass`.
@@ -150,13 +150,13 @@ pub enum Takes {
     /// `-p secret` or `-psecret`.
     Flag(&'static [&'static str]),
     /// Only `-psecret`: with a space it asks, and the next word is something else.
-    Joined(&'static str),
+    Prefixed(&'static str),
     /// `-u name:secret`, with this separator.
     Login(&'static [&'static str], u8),
     /// As the argument in this place, not counting flags.
     Argument(usize),
-    /// As `NAME=secret`.
-    Assignment,
+    /// As an argument `name=secret`, with this separator.
+    Pair(u8),
     /// On its standard input.
     Input,
 }
@@ -176,9 +176,9 @@ const fn rule(names: &'static [&'static str], after: &'static [&'static str], ta
 pub const PROGRAMS: &[Program] = &[
     rule(
         &["mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlsh", "mariadb", "mariadb-dump"],
-        &[], Takes::Joined("-p"),
+        &[], Takes::Prefixed("-p"),
     ),
-    rule(&["7z", "7za", "7zz", "rar", "unrar"], &[], Takes::Joined("-p")),
+    rule(&["7z", "7za", "7zz", "rar", "unrar"], &[], Takes::Prefixed("-p")),
     rule(
         &["sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh",
             "cypher-shell", "twine", "mycli"],
@@ -207,15 +207,21 @@ pub const PROGRAMS: &[Program] = &[
     rule(&["smbclient", "rpcclient"], &[], Takes::Login(&["-U", "--user"], b'%')),
     rule(&["lftp"], &[], Takes::Login(&["-u"], b',')),
     rule(&["kubectl", "oc"], &["secret"], Takes::Login(&["--from-literal"], b'=')),
-    rule(&["fly", "flyctl", "supabase", "doppler"], &["secrets"], Takes::Assignment),
+    rule(&["fly", "flyctl", "supabase", "doppler"], &["secrets"], Takes::Pair(b'=')),
     rule(&["vault", "wandb", "cargo"], &["login"], Takes::Argument(1)),
     rule(&["ngrok"], &["authtoken", "add-authtoken"], Takes::Argument(1)),
     rule(&["mysqladmin"], &["password"], Takes::Argument(1)),
+    rule(&["rclone"], &["obscure"], Takes::Argument(1)),
+    rule(&["mc"], &["set"], Takes::Argument(4)),
+    rule(&["useradd", "usermod"], &[], Takes::Flag(&["-p"])),
+    rule(&["xfreerdp"], &[], Takes::Prefixed("/p:")),
+    rule(&["sqlplus", "expdp", "impdp"], &[], Takes::Pair(b'/')),
     rule(&["rabbitmqctl"], &["add_user", "change_password"], Takes::Argument(2)),
     rule(&["htpasswd"], &["-nb", "-bn", "-nbB", "-Bbn"], Takes::Argument(2)),
     rule(&["htpasswd"], &["-b", "-bc", "-cb", "-bB", "-Bb"], Takes::Argument(3)),
     rule(&["sudo"], &["-S", "-kS", "-Sk", "-Sv"], Takes::Input),
     rule(&["gh", "wrangler", "docker", "gcloud"], &["secret", "secrets"], Takes::Input),
+    rule(&["vercel"], &["add"], Takes::Input),
     rule(&["chpasswd", "kinit", "smbpasswd", "cryptsetup"], &[], Takes::Input),
     rule(&["passwd"], &["--stdin"], Takes::Input),
 ];

@@ -31,6 +31,7 @@ pub fn find(text: &[u8], secrets: &mut Vec<Range<usize>>) {
                 body(&rest[1..], Body::Mixed(34)).map(|length| shifted(1..1 + length))
             }
             [b'=' | b':', ..] => names::assigned(text, at),
+            [b'@', b't', b'c', b'p', b'(', ..] => dsn_password(&text[..at]),
             [b'>', ..] => names::element(text, at),
             [b'-', b'-', ..] => private_key(rest).map(shifted),
             [b'~', ..] if matches!(text[..at], [.., b'0'..=b'9', b'Q']) => {
@@ -41,7 +42,8 @@ pub fn find(text: &[u8], secrets: &mut Vec<Range<usize>>) {
             _ => None,
         };
         at = match (&found, rest) {
-            (Some(secret), _) => secret.end,
+            // A secret may lie wholly before the byte that gave it away.
+            (Some(secret), _) => secret.end.max(at + 1),
             // `\n` and `%20` end in a letter or digit, yet separate words.
             (_, [b'\\', b'n' | b'r' | b't', ..]) => at + 2,
             (_, [b'%', b'0'..=b'3', b'0'..=b'9' | b'A'..=b'F', ..]) => at + 3,
@@ -125,6 +127,13 @@ fn url_credentials(rest: &[u8]) -> Option<Range<usize>> {
         _ => false,
     };
     is_secret.then_some(3..3 + end)
+}
+
+/// The end of `name:password`, which Go's database drivers put before `@tcp(host)`.
+fn dsn_password(before: &[u8]) -> Option<Range<usize>> {
+    let login = tail(&before[before.len().saturating_sub(SAMPLE)..], |b| !b" \n\"'=".contains(&b));
+    let password = &login[login.iter().position(|b| *b == b':')? + 1..];
+    (looks(password, None) > Looks::Reference).then(|| before.len() - password.len()..before.len())
 }
 
 /// From the header to the footer, or to the end of the text if the footer is missing.

@@ -60,7 +60,7 @@ proptest! {
     #[test]
     fn any_mix_of_fragments_is_safe(parts in prop::collection::vec(prop::sample::select(&[
         " ", " ", "\n", "\\", "\"", "'", "\\\"", "$'", "=", ":", "|", ";", "&", "?", "@", "://", "<", ">", "-", "%s", "é",
-        "日本", "token", "password", "--token", "-u", "-p", "echo", "sudo -S", "mysql", "curl", "Cookie", "ghp_", "8Q~",
+        "日本", "token", "password", "--token", "-u", "-p", "echo", "sudo -S", "mysql", "curl", "Cookie", "ghp_", "8Q~", "@tcp(", "** ",
         "Authorization: Basic", "is", "<<<", RANDOM, "ééééééééééééééééééééééééééééééééééééééééééééééééé",
     ][..]), 0..14)) {
         let text = parts.concat();

@@ -167,6 +167,9 @@ pub fn is_words(body: &[u8]) -> bool {
     body.split(|b| !b.is_ascii_alphanumeric()).all(|piece| {
         let letters = run(piece, |b| b.is_ascii_alphabetic());
         let digits = &piece[letters..];
-        piece.len() < 16 && digits.len() <= 3 && digits.iter().all(u8::is_ascii_digit) && !is_random(piece)
+        piece.len() < 16
+            && digits.len() <= 3 + usize::from(letters == 0)
+            && digits.iter().all(u8::is_ascii_digit)
+            && !is_random(piece)
     })
 }
