@@ -12,6 +12,12 @@ pub mod worker;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+/// Whether macOS's ways apply. The `darwin-rules` feature has the tests meet them on Linux.
+pub const IS_MACOS: bool = cfg!(any(target_os = "macos", feature = "darwin-rules"));
+
+#[cfg(all(feature = "darwin-rules", not(debug_assertions)))]
+compile_error!("darwin-rules is for tests, and cannot be part of a release build");
+
 /// Tells whether something has changed. Not stable across releases, so a mismatch must be harmless.
 pub fn digest(value: &(impl Hash + ?Sized)) -> u64 {
     let mut hasher = DefaultHasher::new();

@@ -14,7 +14,7 @@ pub use focus::{Focus, conversation, focus};
 pub use open::{default_terminal, in_login_shell, open};
 
 use crate::session::Terminal;
-use crate::system::process::IS_MACOS;
+use crate::system::IS_MACOS;
 use crate::tools::terminal;
 
 const BUNDLE: &str = "__CFBundleIdentifier";

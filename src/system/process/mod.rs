@@ -17,12 +17,6 @@ use rustix::process::{Pid, test_kill_process};
 
 use crate::session::Process;
 
-/// Whether macOS's ways apply. The `darwin-rules` feature has the tests meet them on Linux.
-pub const IS_MACOS: bool = cfg!(any(target_os = "macos", feature = "darwin-rules"));
-
-#[cfg(all(feature = "darwin-rules", not(debug_assertions)))]
-compile_error!("darwin-rules is for tests, and cannot be part of a release build");
-
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "fish"];
 
 #[derive(Default)]

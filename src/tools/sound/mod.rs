@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::alerts::Sounds;
 use crate::session::text;
 use crate::store::{Home, atomic};
-use crate::system::{file, process::IS_MACOS};
+use crate::system::{IS_MACOS, file};
 use crate::tools::program;
 
 pub const SILENCE: &str = "none";

@@ -26,7 +26,7 @@ fn a_session_started_earlier_is_listed_with_what_it_waits_for() {
 fn the_wait_is_timed_from_the_entry_and_not_from_first_sight() {
     let sandbox = Sandbox::new();
     let began = now_millis() - 600_000;
-    let times = json!({"waitingFor": "input needed", "startedAt": began - 5000, "statusUpdatedAt": began});
+    let times = json!({"waitingFor": "input needed", "sessionSince": began - 5000, "statusUpdatedAt": began});
     let agent = sandbox.claude("a", "shop");
     let row = agent.register("waiting", times).row();
     assert_eq!((&row["state"], &row["since"]), (&json!("question"), &json!(began / 1000)));
@@ -79,7 +79,8 @@ fn an_open_menu_does_not_need_you() {
 fn the_host_comes_from_the_process_itself() {
     let sandbox = Sandbox::new();
     let mut agent = sandbox.claude("a", "shop");
-    agent.process = Running::start(sandbox.program("sleep").arg("600").env("TERM_PROGRAM", "iTerm.app"));
+    agent.process =
+        Running::start(sandbox.program(sandbox.native("claude", "")).env("TERM_PROGRAM", "iTerm.app"));
     assert_eq!(agent.register("idle", json!({})).row()["host"], "iTerm");
     assert_eq!(agent.register("busy", json!({"tmux": "stale:@0.%0"})).row()["host"], "iTerm");
     assert_eq!(agent.register("busy", json!({"kind": "bg", "jobId": "1a2b"})).row()["host"], "background");
@@ -89,8 +90,8 @@ fn the_host_comes_from_the_process_itself() {
 fn of_two_processes_with_one_id_the_more_urgent_speaks_for_it() {
     let sandbox = Sandbox::new();
     let (older, newer) = (sandbox.claude("a", "shop"), sandbox.claude("a", "shop"));
-    older.register("waiting", json!({"startedAt": now_millis() - 9000}));
-    newer.register("busy", json!({"startedAt": now_millis() - 5000})).becomes("permission");
+    older.register("waiting", json!({"sessionSince": now_millis() - 9000}));
+    newer.register("busy", json!({"sessionSince": now_millis() - 5000})).becomes("permission");
     fs::remove_file(older.registry_file()).unwrap();
     newer.becomes("working");
 }

@@ -136,7 +136,7 @@ fn sessions_of_one_server_are_separate_rows_with_no_terminal_and_end_with_it() {
         let payload = json!({"session_id": id, "hook_event_name": "UserPromptSubmit"});
         lines += &format!("echo '{payload}' | '{}' hook codex\n", BURGEE);
     }
-    let server = sandbox.script("codex", &format!("{lines}touch sent; exec sleep 600"));
+    let server = sandbox.native("codex", &format!("{lines}touch sent"));
     let mut command = sandbox.program(server);
     command
         .arg("app-server")
@@ -184,7 +184,7 @@ fn with_no_server_to_ask_a_command_is_approved_once_it_runs() {
     };
     let (start, ask) = (hook("PreToolUse"), hook("PermissionRequest"));
     let run = "while [ -e approved ]; do sh -c 'sleep 0.9; true'; done";
-    let codex = sandbox.script("codex", &format!("{start}\n{ask}\nread -r _\n{run}"));
+    let codex = sandbox.native("codex", &format!("{start}\n{ask}\nread -r _\n{run}"));
     let _watcher = sandbox.watch();
     let mut host = Running::start(sandbox.program(codex).stdin(std::process::Stdio::piped()));
     wait_until("it asks", || sandbox.row("c1")["state"] == "permission");

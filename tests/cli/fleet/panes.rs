@@ -33,7 +33,7 @@ fn hosted<'a>(sandbox: &'a Sandbox, tmux: &Tmux, id: &str, project: &str) -> Age
 }
 
 fn connected(sandbox: &Sandbox) -> Tmux<'_> {
-    sandbox.script("codex", "read -r _");
+    sandbox.native("codex", "");
     let tmux = sandbox.tmux("t");
     assert!(sandbox.burgee(&["tmux", "setup"]).env("TMUX", tmux.variable()).status().unwrap().success());
     tmux
@@ -93,7 +93,7 @@ fn codex_with_no_server_is_in_the_pane_that_its_hooks_name() {
     let sandbox = Sandbox::new();
     let tmux = connected(&sandbox);
     let payload = json!({"session_id": "c1", "hook_event_name": "UserPromptSubmit"});
-    sandbox.script("codex", &format!("echo '{payload}' | '{BURGEE}' hook codex; read -r _"));
+    sandbox.native("codex", &format!("echo '{payload}' | '{BURGEE}' hook codex"));
     let _watcher = sandbox.watch();
     let pane = open(&tmux, "codex", "anything");
     assert_eq!(wait_for("a pane is marked", || marked(&tmux), |panes| !panes.is_empty()), [pane]);

@@ -13,8 +13,7 @@ use crate::agents::accounts::Account;
 use crate::agents::endpoint::{Login, Token, Unavailable};
 use crate::config::usage::{TokenSource, TokenStore};
 use crate::store::Home;
-use crate::system::process::IS_MACOS;
-use crate::system::{clock, file};
+use crate::system::{IS_MACOS, clock, file};
 use crate::tools::program;
 
 pub(super) const CANNOT_READ_USAGE: &str =
