@@ -25,6 +25,7 @@ jobs:
           sudo apt-get install -y --no-install-recommends dunst fonts-dejavu-core foot libnotify-bin sway
       - if: runner.os == 'macOS'
         run: brew install fzf tmux
+      - run: npm install --silent --ignore-scripts --prefix target/handlebars handlebars@4.7.8
       - run: cargo fmt --check
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked --no-fail-fast -- --include-ignored
