@@ -153,7 +153,7 @@ fn answers(row: &Row, request: &Request, client_width: usize, room: usize) -> Ve
     } else {
         let why = request.objection.clone().unwrap_or(format!("too long; see burgee show {}", row.short_id));
         entries.truncate(MAX_EXCERPT.min(room.saturating_sub(2)));
-        entries.push(Entry::new(cut(&format!("  No Allow: {why}"), width), &[]));
+        entries.push(Entry::new(cut(&format!("  Cannot allow: {why}"), width), &[]));
 
         entries.truncate(room.saturating_sub(1));
     }

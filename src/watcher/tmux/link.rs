@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use worker::Worker;
 
+use crate::snapshot::windows::Windows;
 use crate::store::Home;
 use crate::system::file::Stamp;
 
@@ -34,6 +35,8 @@ pub struct Layout {
     pub server_pid: u32,
     /// The window of each pane.
     pub windows: BTreeMap<String, String>,
+    /// What each pane's session and window are called.
+    pub names: Windows,
 }
 
 pub struct Link {

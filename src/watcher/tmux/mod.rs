@@ -12,7 +12,8 @@ use marks::Marks;
 use super::cycle::SWEEP;
 use super::{Task, Tick};
 use crate::session::{Millis, Session};
-use crate::store::Home;
+use crate::snapshot::windows;
+use crate::store::{Home, spool};
 use crate::tools::tmux::escape;
 use crate::tools::tmux::servers::Servers;
 
@@ -43,6 +44,9 @@ impl Task for Push {
             }
             let has_news = link.take_news();
             if has_news || tick.changed || recheck {
+                for event in windows::news(&tick.snapshot.board, &link.layout.names, tick.now) {
+                    spool::push_or_log(home, event);
+                }
                 let counts = counts.get_or_insert_with(|| tick.renderer.render("tmux", tick.view));
                 let mut options = marks.draw(tick, &socket, &link.layout);
                 let has_panes = !options.is_empty();

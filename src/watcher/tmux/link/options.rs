@@ -1,10 +1,12 @@
 //! The commands that bring a server's options to what is wanted.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::{Layout, Options, Scope};
+use crate::snapshot::windows;
 use crate::tools::program::TimedOut;
 use crate::tools::tmux::{NoServer, Server, escape};
 
@@ -21,12 +23,13 @@ pub struct Applied {
 
 /// Sets only what differs from `shown`, since each change repaints every client, and what names an option of
 /// the user's, which may have changed.
-pub fn apply(server: &Server, shown: &Options, wanted: &Options) -> Result<Applied> {
+pub fn apply(server: &Server, socket: &Path, shown: &Options, wanted: &Options) -> Result<Applied> {
     let is_due =
         |(scope, value): &(&Scope, &String)| shown.get(scope) != Some(value) || escape::has_options(value);
     let changed: Vec<_> = wanted.iter().filter(is_due).collect();
     let gone = shown.keys().filter(|scope| !wanted.contains_key(scope)).map(|scope| command(scope, None));
-    let list = ["list-panes", "-a", "-F", LISTING];
+    let format = [LISTING, " ", windows::FORMAT].concat();
+    let list = ["list-panes", "-a", "-F", &format];
     let sets = changed.iter().map(|(scope, value)| command(scope, Some(value)));
     let mut refusal = None;
     let listing = match run(server, sets.chain(gone).chain([list.map(Into::into).into()])) {
@@ -45,7 +48,8 @@ pub fn apply(server: &Server, shown: &Options, wanted: &Options) -> Result<Appli
         }
         listing => listing?,
     };
-    let (layout, set) = parse(&listing).context("tmux's list of panes makes no sense")?;
+    let (mut layout, set) = parse(&listing).context("tmux's list of panes makes no sense")?;
+    layout.names = windows::parse(socket, &listing);
     // A watcher that was killed leaves its values behind, and so does a call that failed.
     run(server, set.iter().filter(|scope| !wanted.contains_key(scope)).map(|scope| command(scope, None)))?;
     Ok(Applied { layout, refusal })

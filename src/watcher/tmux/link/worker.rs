@@ -81,7 +81,7 @@ impl Worker {
 
     fn apply(&mut self, wanted: &Options) -> Result<()> {
         let server = Server::at(&self.home, &self.socket)?.waiting(self.deadline);
-        let applied = options::apply(&server, &self.shown, wanted)?;
+        let applied = options::apply(&server, &self.socket, &self.shown, wanted)?;
         self.shown.clone_from(wanted);
         if let Some(refusal) = applied.refusal.map(|refusal| format!("{refusal:#}"))
             && self.last_refusal.replace(refusal.clone()).as_ref() != Some(&refusal)
