@@ -82,7 +82,7 @@ fn read(poll: &mut Poll, notes: &mut Notes) {
         }
     }
 
-    // What can no longer be read is no longer known.
+    // A project that cannot be read loses its rows.
     let current: std::collections::BTreeSet<_> =
         notes.projects.values().flat_map(project::Memory::ids).collect();
     let gone = poll.board.live().filter(|row| row.key.agent == NAME && !current.contains(&row.key.id));

@@ -128,7 +128,7 @@ pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
     Ok(memory)
 }
 
-/// Until when rows stay.
+/// When a run's rows expire.
 struct Kept {
     finished: Millis,
     others: Millis,
