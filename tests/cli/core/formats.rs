@@ -76,3 +76,15 @@ fn remembered_servers_and_helpers_are_used() {
     wait_for("the counts arrive", || tmux.run(&["show", "-gqv", "@burgee"]), |counts| counts.contains('1'));
     assert!(sandbox.path("used").exists());
 }
+
+#[test]
+fn a_narrow_table_drops_whole_columns_and_cuts_no_line() {
+    let sandbox = Sandbox::new();
+    for columns in (60..=80).step_by(4) {
+        let mut status = sandbox.burgee(&["render", "status", "--sample", "typical"]);
+        let table =
+            String::from_utf8(status.env("COLUMNS", columns.to_string()).output().unwrap().stdout).unwrap();
+        let first = table.lines().next().unwrap();
+        assert!(first.contains("$ cargo") && !table.contains("……"), "{table}");
+    }
+}
