@@ -13,7 +13,7 @@ use crate::system::{digest, process};
 pub enum Look {
     NoRun,
     Unchanged,
-    Read(Ledger),
+    Read(Box<Ledger>),
 }
 
 pub struct Ledger {
@@ -68,7 +68,7 @@ fn read(
         slots.filter_map(|(id, _)| Some((id.clone(), read(path, id)?))).collect()
     };
     let (progress, threads) = (for_each_agent(ledger::progress), for_each_agent(ledger::thread_id));
-    Ok(Look::Read(Ledger {
+    Ok(Look::Read(Box::new(Ledger {
         run,
         stamp,
         changed_at: file::modified(&metadata),
@@ -76,7 +76,7 @@ fn read(
         engine_alive,
         progress,
         threads,
-    }))
+    })))
 }
 
 /// Keeps the start time first seen, so that a reused pid does not pass for the process.

@@ -77,7 +77,7 @@ pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
     let before = Memory { is_silent: false, ..before };
     poll.watch_list.project_paths.extend(watched);
     let Ledger { run, stamp, changed_at, engine, engine_alive, mut progress, threads } = match looked {
-        Ok(Look::Read(ledger)) => ledger,
+        Ok(Look::Read(ledger)) => *ledger,
         Ok(Look::NoRun) => return Ok(Memory::default()),
         Ok(Look::Unchanged) => {
             wake_at(poll, resting.unwrap_or(Millis::MAX));
