@@ -5,12 +5,15 @@ usage: docs/pictures.py path/to/burgee    (needs chromium, tmux, and the Inter a
 """
 
 import html
+import json
+import random
 import re
 import shlex
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -233,6 +236,36 @@ def tmux_bar(studio: Studio, style: str) -> str:
             (studio.home / socket).unlink(missing_ok=True)
 
 
+def stats(studio: Studio) -> str:
+    """`burgee stats` on a made-up week."""
+    day, chance = 86_400_000, random.Random(4)
+    today = int(time.time()) * 1000 // day * day
+
+    def store(name: str, data: object) -> None:
+        path = studio.home / ".local/state/burgee" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({"version": 1, "data": data}))
+
+    for start in range(today - 4 * day, today + 1, day):
+        projects: dict[str, Counter[str]] = {}
+        strips = {}
+        for label in ("api", "shop/coupons", "shop/checkout", "blog", "docs"):
+            totals = projects.setdefault(label.split("/")[0], Counter())
+            at, spans = start + chance.randint(540, 780) * 60_000, []
+            for _ in range(chance.randint(2, 8)):
+                for state, figure, most in (("working", "working", 25), ("permission", "waiting", 9)):
+                    length = chance.randint(1, most) * 60_000
+                    spans.append((at, at := at + length, state))
+                    totals[figure] += length
+                totals.update(turns=1, cost_usd=chance.randint(0, 2))
+                at += chance.randint(0, 40) * 60_000
+            strips[label] = {"label": label, "spans": spans}
+        name = time.strftime("journal/%F.json", time.gmtime(start / 1000)) if start < today else "today.json"
+        store(name, {"starts_at": start, "ends_at": start + day, "projects": projects})
+        store("timeline.json", {"strips": strips})
+    return studio.run(studio.binary, "stats", COLUMNS="120", CLICOLOR_FORCE="1").rstrip("\n")
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         raise SystemExit(__doc__)
@@ -262,6 +295,7 @@ def main() -> None:
             panel("dark", {caption: tmux_bar(studio, style) for caption, style in bars.items()}),
         )
         studio.draw("status", 1100, 186, panel("dark", {"burgee": studio.render("status", columns=130)}))
+        studio.draw("stats", 1100, 520, panel("dark", {"burgee stats": stats(studio)}))
 
 
 if __name__ == "__main__":

@@ -15,8 +15,9 @@ const MAX_ROWS = 7;
  * @typedef {{ name: string, percent: number | null, resets_at: number | null, level: Text,
  *   runs_out_at: number | null }} Limit
  * @typedef {{ agent: string, account: Text, windows: Limit[] }} Usage
+ * @typedef {{ turns: number, working: number, waiting: number, cost_usd: number | null }} Today
  * @typedef {{ generated_at: number, stale_at: number | null, counts: Record<string, number>, more: number,
- *   sessions: Session[], usage?: Usage[], problems?: { source: string, message: string }[],
+ *   sessions: Session[], today?: Today | null, usage?: Usage[], problems?: { source: string, message: string }[],
  *   colors?: Record<string, { light: string, dark: string }>, glyphs?: Record<string, string> }} Feed
  * @typedef {{ feed?: Feed, notice?: [string, string], remark?: { text: string, until: number } }} State
  * @typedef {{ type: string, output?: string, error?: unknown }} Event
@@ -107,13 +108,14 @@ const tint = (feed, key) => {
 };
 
 /** @type {(counts: Feed["counts"]) => [string, string]} */
-const summary = ({ needs_you, working, done, idle, total }) => {
+const summary = ({ needs_you, died, working, done, idle, total }) => {
   const parts = [
     needs_you && `${needs_you} ${needs_you === 1 ? "needs" : "need"} you`,
+    died && `${died} died`,
     working && `${working} working`,
     done && `${done} done`,
   ].filter(Boolean);
-  if (!total) return ["No sessions", "Agents show up here as they start."];
+  if (!total && !died) return ["No sessions", "Agents show up here as they start."];
   return [parts.shift() || "All quiet", [...parts, idle && `${idle} idle`].filter(Boolean).join(" · ")];
 };
 
@@ -143,7 +145,8 @@ const Header = ({ title, detail, style }) => (
 
 /** @param {{ session: Session, feed: Feed, now: number, stale: boolean, dispatch: Dispatch }} props */
 const Row = ({ session, feed, now, stale, dispatch }) => {
-  const { state, since, title, project, branch, agent, waiting_for, activity, error } = session;
+  const { since, title, project, branch, agent, waiting_for, activity, error } = session;
+  const state = error === "died" ? "error" : session.state;
   const urgent = NEEDS_YOU.has(state);
   const busy = state === "working" || state === "compacting";
   const label = state === "error" && error ? plain(error) : (NEEDS_YOU.get(state) ?? plain(state));
@@ -218,6 +221,18 @@ const Limits = ({ feed, now }) => {
   );
 };
 
+/** @param {{ feed: Feed }} props */
+const TodayLine = ({ feed: { today, generated_at } }) => {
+  if (!today || new Date(generated_at * 1000).toDateString() !== new Date(Date.now()).toDateString()) return null;
+  const parts = [
+    `${today.turns} ${today.turns === 1 ? "turn" : "turns"}`,
+    `${span(today.working)} working`,
+    today.waiting && `${span(today.waiting)} waiting`,
+    today.cost_usd && `$${today.cost_usd.toFixed(2)}`,
+  ];
+  return <p className="today">Today: {parts.filter(Boolean).join(" · ")}</p>;
+};
+
 /** @type {(state: State, dispatch: Dispatch) => unknown} */
 export const render = ({ feed, notice, remark }, dispatch) => {
   if (!feed) return <main hidden={!notice}>{notice && <Header title={notice[0]} detail={notice[1]} />}</main>;
@@ -248,6 +263,7 @@ export const render = ({ feed, notice, remark }, dispatch) => {
           {warnings.length > 1 ? `${warnings[0]} (and ${warnings.length - 1} more)` : warnings[0]}
         </p>
       )}
+      {!stale && <TodayLine feed={feed} />}
       {!stale && <Limits feed={feed} now={now} />}
     </main>
   );
@@ -312,6 +328,7 @@ export const className = `
   [data-state="permission"] .ask { font: 11px/16px ui-monospace, "DejaVu Sans Mono", monospace; word-break: break-all; }
   .stale ul { filter: grayscale(1); opacity: 0.55; }
   .more { padding: 2px 10px 6px 42px; }
+  .today { margin: 4px 10px 6px; color: var(--soft); font-size: 11px; }
   .warning { margin: 4px 10px 6px; color: var(--tint); font-size: 11px; overflow-wrap: anywhere; }
 
   footer { display: grid; grid-template-columns: auto minmax(60px, 1fr) auto auto; gap: 4px 10px; }

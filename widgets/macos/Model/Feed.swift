@@ -10,6 +10,7 @@ struct Feed: Decodable {
     var sessions: [Session]
     var more: Int
     var usage: [Usage]?
+    var today: Today?
     var problems: [Problem]?
     var colors: [String: Tint]?
     var glyphs: [String: String]?
@@ -20,6 +21,14 @@ struct Feed: Decodable {
         var done = 0
         var idle = 0
         var total = 0
+        var died: Int?
+    }
+
+    struct Today: Decodable {
+        var turns: Int
+        var working: Int
+        var waiting: Int
+        var costUsd: Double?
     }
 
     struct Session: Decodable {

@@ -13,6 +13,7 @@ struct Glance {
     var more: Int
     var meters: [Meter]
     var problem: String?
+    var today: String?
     /// Where a click outside any row goes. The small widget has room for one target only.
     var click: Click
 
@@ -38,13 +39,16 @@ struct Glance {
         tint = feed.tint(feed.sessions.first?.state)
         meters = size == .large ? Self.meters(feed, at: now) : []
         problem = feed.problems?.first.map { "\($0.source): \($0.message)" }
+        let isToday = Calendar.current.isDate(feed.generatedAt, inSameDayAs: now)
+        today = size == .large && isToday ? feed.today.map(Self.inOneLine) : nil
 
+        let captions = [problem, today].compactMap { $0 }.count
         let room: Int
         switch size {
         case .small: room = 1
         case .medium: room = 3
-        // Two meters, or a problem, take about half a row's height.
-        case .large: room = 7 - (meters.count + (problem == nil ? 0 : 2) + 3) / 4
+        // Two meters, or a caption, take about half a row's height.
+        case .large: room = 7 - (meters.count + 2 * captions + 3) / 4
         }
         let worthShowing = feed.sessions.filter { size != .small || $0.state != "idle" }
         rows = worthShowing.prefix(room).map { Row($0, in: feed) }
@@ -52,13 +56,27 @@ struct Glance {
         click = size == .small ? rows.first?.click ?? .refresh : .refresh
     }
 
+    private static func inOneLine(_ today: Feed.Today) -> String {
+        func time(_ seconds: Int) -> String {
+            seconds < 3600 ? "\(seconds / 60)m" : "\(seconds / 3600)h \(seconds / 60 % 60)m"
+        }
+        let parts: [String?] = [
+            "Today: \(today.turns) \(today.turns == 1 ? "turn" : "turns")",
+            "\(time(today.working)) working",
+            today.waiting < 60 ? nil : "\(time(today.waiting)) waiting",
+            today.costUsd.map { String(format: "$%.2f", $0) },
+        ]
+        return parts.compactMap { $0 }.joined(separator: " · ")
+    }
+
     private static func summary(_ counts: Feed.Counts) -> (String, [String]) {
         let parts = [
             (counts.needsYou, counts.needsYou == 1 ? "needs you" : "need you"),
+            (counts.died ?? 0, "died"),
             (counts.working, "working"), (counts.done, "done"), (counts.idle, "idle"),
         ].filter { $0.0 > 0 }.map { "\($0.0) \($0.1)" }
-        if counts.total == 0 { return ("No sessions", []) }
-        guard counts.needsYou > 0 || counts.working > 0 || counts.done > 0 else {
+        if counts.total == 0 && parts.isEmpty { return ("No sessions", []) }
+        guard counts.needsYou + counts.working + counts.done + (counts.died ?? 0) > 0 else {
             return ("All quiet", parts)
         }
         return (parts[0], Array(parts.dropFirst()))
@@ -90,7 +108,7 @@ extension Glance.Row {
         tint = feed.tint(session.state)
         let place = session.label ?? session.project
         name = session.title ?? place ?? plain(session.agent)
-        label = plain(session.state == "error" ? session.error ?? "failed" : session.state)
+        label = plain(session.state == "error" ? session.error ?? "failed" : session.error ?? session.state)
         since = session.since
         needsYou = session.needsYou
         click = Click(jumpingTo: session.target) ?? .refresh

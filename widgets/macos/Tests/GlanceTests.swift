@@ -52,7 +52,7 @@ final class GlanceTests: XCTestCase {
 
     func testRowsMakeRoomForMetersAndProblems() throws {
         var feed = try Feeds.feed("crowded")
-        (feed.usage, feed.problems) = ([], [])
+        (feed.usage, feed.problems, feed.today) = ([], [], nil)
         XCTAssertEqual(WidgetSize.allCases.map { glance(feed, $0).rows.count }, [1, 3, 7])
         let windows = [10, 90, 30, 5, 60].map { Feed.Window(name: "w\($0)", percent: Double($0)) }
         feed.usage = [Feed.Usage(agent: "claude", account: "default", windows: windows)]

@@ -69,6 +69,7 @@ struct LargeLayout: View {
             More(count: glance.more)
             Spacer(minLength: 0)
             if let problem = glance.problem { Caption(text: problem) }
+            if let today = glance.today { Caption(text: today) }
             LazyVGrid(columns: [GridItem(.flexible(), spacing: 14), GridItem(.flexible())], spacing: 4) {
                 ForEach(glance.meters.indices, id: \.self) { MeterView(meter: glance.meters[$0]) }
             }
