@@ -9,12 +9,13 @@ use crate::agents;
 /// Other programs run these, so only the man page lists them.
 const PLUMBING: [&str; 7] = ["hook", "statusline", "tmux", "menu", "replay", "completions", "man"];
 
-fn headings() -> [(&'static str, Vec<&'static str>); 4] {
+fn headings() -> [(&'static str, Vec<&'static str>); 5] {
     [
         ("Every day", vec!["status", "pick", "show", "jump", "resume", "new", "allow", "deny", "usage"]),
+        ("Look back", vec!["log", "stats"]),
         ("Manage", vec!["session", "folder", "alerts", agents::dispatcher().0.name()]),
         ("Set up", vec!["install", "uninstall", "doctor", "config", "template", "demo"]),
-        ("For scripts", vec!["report", "render", "watch"]),
+        ("For scripts", vec!["wait", "report", "render", "watch"]),
     ]
 }
 

@@ -4,6 +4,7 @@ mod alerts;
 mod answers;
 mod demo;
 mod help;
+mod history;
 mod hook;
 mod outputs;
 pub mod replay;
@@ -14,6 +15,7 @@ mod status;
 mod statusline;
 mod tmux;
 mod usage;
+mod wait;
 mod watch;
 
 use std::process::ExitCode;
@@ -40,6 +42,8 @@ enum Command {
     /// List the sessions (the default command)
     #[command(visible_aliases = ["ls", "list"])]
     Status(status::Args),
+    #[command(flatten)]
+    History(history::Command),
     /// Show plan limits
     Usage(usage::Args),
     #[command(flatten)]
@@ -68,6 +72,10 @@ enum Command {
     Setup(setup::Command),
     /// Set a row from a script or another agent
     Report(report::Args),
+    /// Wait until a session stops working, and print its state
+    ///
+    /// Exits with 0 if it is then done or idle, with 1 otherwise, and with 124 at the timeout.
+    Wait(wait::Args),
     /// Run the watcher, which pushes changes to tmux, SwiftBar and the widget
     Watch(watch::Args),
     /// Connect a tmux server
@@ -153,6 +161,8 @@ fn tell_if_clicked(home: &Home, error: &anyhow::Error) {
 fn dispatch(home: &Home, command: Command) -> Result<ExitCode> {
     match command {
         Command::Status(args) => status::run(home, args)?,
+        Command::History(command) => history::run(home, command)?,
+        Command::Wait(args) => return wait::run(home, args),
         Command::Usage(args) => usage::run(home, args)?,
         Command::Open(command) => open::run(home, command)?,
         Command::Answers(command) => answers::run(home, command)?,

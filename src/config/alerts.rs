@@ -22,6 +22,10 @@ pub struct Alerts {
     pub command: Vec<String>,
     /// Alert when a plan limit reaches `warn`, `high` or 100%, and when a spent one is available again.
     pub usage: bool,
+    /// How long without input means that you are away, so that no pane is in view; `"off"` for never.
+    pub away_after: Interval,
+    /// Alerts on your phone.
+    pub push: Push,
     /// How often to alert again while a session stays in each state.
     pub remind: Remind,
     /// The sound for each occasion: a name from `burgee alerts sound list`, a file, or `"none"`.
@@ -37,6 +41,8 @@ impl Default for Alerts {
             sound: true,
             command: Vec::new(),
             usage: true,
+            away_after: Interval::minutes(2),
+            push: Push::default(),
             remind: Remind::default(),
             sounds: Sounds::default(),
         }
@@ -59,8 +65,42 @@ pub struct Remind {
 impl Default for Remind {
     fn default() -> Self {
         let blocked = Interval::minutes(5);
-        Self { permission: blocked, question: blocked, error: blocked, done: Interval::minutes(15) }
+        Self { permission: blocked, question: blocked, error: blocked, done: Interval::OFF }
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Push {
+    /// The address of an ntfy topic or a webhook to post alerts to.
+    pub url: String,
+    /// `away` or `always`.
+    pub when: PushWhen,
+    /// Send only the session's label and its state.
+    pub private: bool,
+    /// `ntfy`, `json` for a webhook, or `auto`: ntfy if the address's path is one word.
+    pub format: PushFormat,
+}
+
+impl Default for Push {
+    fn default() -> Self {
+        Self { url: String::new(), when: PushWhen::Away, private: true, format: PushFormat::Auto }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum PushWhen {
+    Away,
+    Always,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum PushFormat {
+    Auto,
+    Ntfy,
+    Json,
 }
 
 impl Remind {

@@ -2,6 +2,7 @@
 
 pub mod alerts;
 mod edit;
+mod history;
 mod lenient;
 pub mod outputs;
 mod privacy;
@@ -46,6 +47,8 @@ pub struct Config {
     pub statusline: outputs::StatusLine,
     /// What burgee keeps.
     pub privacy: privacy::Privacy,
+    /// The journal of what happened.
+    pub history: history::History,
     /// The desktop widgets' feed.
     pub widget: outputs::Widget,
     /// Outputs of your own, which the watcher keeps current.
@@ -66,6 +69,7 @@ impl Config {
         config.has_mistakes = !mistakes.is_empty();
         // A line that cannot be read may have been the one that asked for privacy.
         config.widget.private |= config.has_mistakes;
+        config.alerts.push.private |= config.has_mistakes;
         config.privacy.replies &= !config.has_mistakes;
         (config, mistakes.iter().take(MAX_PROBLEMS).map(|mistake| Problem::new("config", mistake)).collect())
     }

@@ -7,6 +7,7 @@ mod eval;
 pub mod fold;
 pub mod format;
 mod helpers;
+mod history;
 mod host;
 mod layout;
 pub mod library;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Board, Config, Problem};
 use crate::saved::arrangement::{Arrangement, Filing, Kept};
+use crate::saved::journal::Day;
 use crate::saved::requests::PendingRequest;
 use crate::saved::silences::Silences;
 use crate::saved::usage::Fetched;
@@ -18,6 +19,8 @@ pub struct Saved {
     pub recalled: Vec<Session>,
     pub silences: Silences,
     pub fetched: Fetched,
+    /// The latest day in the journal, which may be over.
+    pub today: Day,
     /// The sounds that a menu offers.
     pub sounds: Vec<Sound>,
     /// The ids of the requests whose hook is still waiting.
@@ -33,6 +36,9 @@ impl Saved {
         saved.recall(home, board);
         saved.silences = saved.read(home);
         saved.fetched = Fetched::load(home).unwrap_or_default();
+        if config.history.days > 0 {
+            saved.today = Day::load(home).unwrap_or_default();
+        }
         if config.alerts.sound {
             saved.find_sounds(home, config);
         }

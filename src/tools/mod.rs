@@ -2,6 +2,7 @@
 
 pub mod git;
 pub mod net;
+pub mod presence;
 pub mod program;
 mod run;
 pub mod sound;

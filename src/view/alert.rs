@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::State;
+use super::{Row, State};
+use crate::session::{Board, Session};
 use crate::tools::sound::Cue;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -61,5 +62,27 @@ impl AlertKind {
             Self::Done => Cue::Done,
             Self::Limit | Self::Available => Cue::Usage,
         }
+    }
+}
+
+impl Row {
+    pub fn has_died(&self) -> bool {
+        self.state == State::Ended && self.error.is_some()
+    }
+
+    /// What there is to tell about it.
+    pub fn alert_kind(&self) -> Option<AlertKind> {
+        match self.state {
+            State::Permission => Some(AlertKind::Permission),
+            State::Question => Some(AlertKind::Question),
+            State::Error => Some(AlertKind::Error),
+            State::Done => Some(AlertKind::Done),
+            _ => self.has_died().then_some(AlertKind::Error),
+        }
+    }
+
+    /// Its session, if that is on this board.
+    pub fn session_on<'a>(&self, board: &'a Board) -> Option<&'a Session> {
+        board.get(&self.key().filter(|key| key.to_string() == self.r#ref)?)
     }
 }

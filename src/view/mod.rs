@@ -4,6 +4,7 @@
 pub mod alert;
 pub mod alerts;
 pub mod arrangement;
+pub mod history;
 pub mod lookup;
 mod names;
 mod request;
@@ -39,6 +40,8 @@ pub struct View {
     pub sessions: Vec<Row>,
     /// Plan limits, for each account that has any.
     pub usage: Vec<usage::Usage>,
+    /// Today's totals, at most a minute old; null until something has happened today.
+    pub today: Option<history::Figures>,
     /// Broken sources, config or templates.
     pub problems: Vec<Problem>,
     /// Whether an agent has more than one account, so that labels are worth showing.
@@ -109,6 +112,7 @@ impl View {
             generated_at: seconds(now),
             sessions: all_rows(snapshot, now),
             usage: usage::of(snapshot, now),
+            today: history::today(&snapshot.saved.today, now),
             problems: [&snapshot.problems[..], &snapshot.saved.problems, &snapshot.board.problems].concat(),
             several_accounts: snapshot.board.accounts.values().any(|dirs| dirs.len() > 1),
             statusline: snapshot.config.statusline.clone(),
@@ -177,6 +181,7 @@ fn marked(mut rows: Vec<Row>, snapshot: &Snapshot, now: Millis) -> Vec<Row> {
 fn rank(row: &Row) -> (State, Reverse<i64>) {
     match row.state {
         state if state.needs_you() => (State::Permission, Reverse(-row.since)),
+        _ if row.has_died() => (State::Error, Reverse(row.since)),
         State::Compacting => (State::Working, Reverse(row.since)),
         state => (state, Reverse(row.since)),
     }

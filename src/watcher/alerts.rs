@@ -20,7 +20,7 @@ impl Alerts {
 }
 
 impl Task for Alerts {
-    fn run(&mut self, &Tick { snapshot, view, renderer, now, .. }: &Tick) -> Option<Millis> {
+    fn run(&mut self, &Tick { snapshot, view, renderer, now, restyled, .. }: &Tick) -> Option<Millis> {
         let Snapshot { home, config, board, .. } = snapshot;
         let decider = self.decider.get_or_insert_with(|| {
             // Without the file, everything counts as found at start-up, which repeats nothing either.
@@ -33,10 +33,12 @@ impl Task for Alerts {
             self.saved = decider.sent.clone();
             self.saved.save(home).unwrap_or_else(|error| log::note(home, error));
         }
+        self.dispatcher.follow(view, restyled.then(|| Route::of(snapshot)));
         if !decision.alerts.is_empty() {
             let silences = &snapshot.saved.silences;
             let notices = decision.alerts.into_iter().map(|(alert, row)| {
-                let pane = row.and_then(|row| board.get(&row.key()?)?.facts.pane.clone());
+                let pane =
+                    row.and_then(|row| row.session_on(board).filter(|it| it.is_live())?.facts.pane.clone());
                 (Notice::new(alert, row, view, renderer, silences, &config.alerts), pane)
             });
             self.dispatcher.dispatch(Batch { notices: notices.collect(), route: Route::of(snapshot) });

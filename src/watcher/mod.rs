@@ -8,6 +8,7 @@ mod files;
 mod git;
 mod headroom;
 mod instance;
+mod journal;
 mod publisher;
 pub mod rescue;
 mod seen;

@@ -1,35 +1,43 @@
-//! A result that arrives in the pane in view counts as seen.
+//! A result in the pane in view counts as seen: when it arrives, or when its user comes back.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::{Task, Tick};
-use crate::session::{Key, Millis};
+use crate::session::{Key, Millis, Pane};
 use crate::store::log;
+use crate::system::worker::Worker;
 use crate::tools::tmux::focus;
+
+/// The results in panes, and how long without input means away.
+type Unseen = (Vec<(Key, Pane)>, Option<Millis>);
 
 #[derive(Default)]
 pub struct Seen {
-    /// Each result is checked once, as it arrives. After that, tmux's hooks report a look.
+    /// A check follows each change of these. After that, tmux's hooks report a look.
     checked: BTreeSet<(Key, Millis)>,
+    worker: Option<Worker<Unseen>>,
 }
 
 impl Task for Seen {
     fn run(&mut self, Tick { snapshot, .. }: &Tick) -> Option<Millis> {
-        let checked_before = std::mem::take(&mut self.checked);
-        let mut arrivals = Vec::new();
-        for (session, pane) in focus::unseen_in_panes(&snapshot.board) {
-            let result = (session.key.clone(), session.since);
-            if !checked_before.contains(&result) {
-                arrivals.push((session.key.clone(), pane.clone()));
-            }
-            self.checked.insert(result);
+        let unseen = || focus::unseen_in_panes(&snapshot.board);
+        let results = unseen().map(|(session, _)| (session.key.clone(), session.since)).collect();
+        if results == self.checked {
+            return None;
         }
-        if !arrivals.is_empty() {
-            let home = snapshot.home.clone();
-            std::thread::spawn(move || {
-                focus::see_those_in_view(&home, arrivals).unwrap_or_else(|error| log::note(&home, error));
-            });
-        }
+        self.checked = results;
+        let home = snapshot.home.clone();
+        let check = move |(unseen, away_after): &Unseen| {
+            let outcome = focus::see_those_in_view(&home, unseen.clone(), *away_after);
+            let gone_for = outcome.map_err(|error| log::note(&home, error)).ok()??;
+            // No hook tells of a key pressed in a pane that kept the focus. A long absence is checked seldom.
+            let pause = (gone_for / 20).min((*away_after)? / 2).clamp(1000, 60_000);
+            Some(Duration::from_millis(pause.unsigned_abs()))
+        };
+        let panes = unseen().map(|(session, pane)| (session.key.clone(), pane.clone())).collect();
+        let away_after = snapshot.config.alerts.away_after.millis();
+        self.worker.get_or_insert_with(|| Worker::start(check)).send((panes, away_after));
         None
     }
 }

@@ -1,6 +1,6 @@
 //! What the watcher keeps up after each change.
 
-use super::{Home, alerts, arrangement, files, git, seen, swiftbar, tmux, usage};
+use super::{Home, alerts, arrangement, files, git, journal, seen, swiftbar, tmux, usage};
 use crate::render::Renderer;
 use crate::session::Millis;
 use crate::snapshot::Snapshot;
@@ -39,6 +39,7 @@ pub fn all(news_since: Option<Millis>) -> Vec<Box<dyn Task>> {
         Box::<seen::Seen>::default(),
         Box::<arrangement::KeepUp>::default(),
         Box::new(alerts::Alerts::new(news_since)),
+        Box::<journal::Journal>::default(),
         Box::<git::Changes>::default(),
         Box::<usage::Usage>::default(),
     ]

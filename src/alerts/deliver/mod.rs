@@ -3,25 +3,29 @@
 
 mod click;
 mod desktop;
+mod push;
 mod queue;
+mod sorter;
 mod tmux;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use queue::Queue;
+use sorter::{Sorter, Standing};
 
-use super::{Debounce, Notice};
+use super::Notice;
 use crate::config::alerts::{Alerts, Sounds};
 use crate::session::Pane;
 use crate::snapshot::Snapshot;
 use crate::store::{Home, log};
-use crate::system::clock;
-use crate::tools::tmux::{focus, servers};
+use crate::tools::tmux::servers;
 use crate::tools::{program, sound};
+use crate::view::View;
 
 const COMMAND_DEADLINE: Duration = Duration::from_secs(30);
 
@@ -31,6 +35,7 @@ pub enum Channel {
     Desktop,
     Tmux,
     Command,
+    Push,
 }
 
 /// The alerts of one moment, each with its session's pane.
@@ -44,20 +49,20 @@ pub struct Route {
     home: Home,
     config: Alerts,
     tmux_sockets: BTreeSet<PathBuf>,
-    /// Only the watcher stays around for one.
-    hears_clicks: bool,
+    /// Only the watcher stays around for a click, or to try again.
+    is_watchers: bool,
 }
 
 impl Route {
     pub fn of(Snapshot { home, config, board, .. }: &Snapshot) -> Self {
         let in_use = board.live().filter_map(|session| Some(session.facts.pane.as_ref()?.socket.clone()));
         let tmux_sockets = in_use.chain(servers::registered(home)).collect();
-        Self { home: home.clone(), config: config.alerts.clone(), tmux_sockets, hears_clicks: false }
+        Self { home: home.clone(), config: config.alerts.clone(), tmux_sockets, is_watchers: false }
     }
 }
 
 impl Channel {
-    pub const ALL: [Self; 4] = [Self::Sound, Self::Desktop, Self::Tmux, Self::Command];
+    pub const ALL: [Self; 5] = [Self::Sound, Self::Desktop, Self::Tmux, Self::Command, Self::Push];
 
     /// Also its key in `[alerts]`.
     pub fn name(self) -> &'static str {
@@ -66,6 +71,7 @@ impl Channel {
             Self::Desktop => "desktop",
             Self::Tmux => "tmux",
             Self::Command => "command",
+            Self::Push => "push",
         }
     }
 
@@ -75,6 +81,7 @@ impl Channel {
             Self::Desktop => config.desktop,
             Self::Tmux => config.tmux,
             Self::Command => !config.command.is_empty(),
+            Self::Push => !config.push.url.trim().is_empty(),
         }
     }
 
@@ -83,10 +90,11 @@ impl Channel {
         match self {
             Self::Sound => play(notice, &route.home),
             Self::Desktop => {
-                desktop::show(notice, &route.home, route.hears_clicks).map(|how| Some(how.into()))
+                desktop::show(notice, &route.home, route.is_watchers).map(|how| Some(how.into()))
             }
             Self::Tmux => Ok(tmux::show(notice, route)),
             Self::Command => run_command(notice, route).map(Some),
+            Self::Push => push::send(notice, route).map(Some),
         }
     }
 }
@@ -116,17 +124,35 @@ fn run_command(notice: &Notice, Route { home, config, .. }: &Route) -> Result<St
 
 /// Takes batches without waiting. Its threads start with the first alert.
 #[derive(Default)]
-pub struct Dispatcher(Option<Queue<Batch>>);
+pub struct Dispatcher {
+    batches: Option<Sender<Batch>>,
+    standing: Arc<Mutex<Standing>>,
+}
 
 impl Dispatcher {
+    /// Keeps what is held back from being told once it is over, or by settings that have since changed.
+    pub fn follow(&mut self, view: &View, route: Option<Route>) {
+        let is_audible = view.alerts.enabled && !view.alerts.muted && view.alerts.snoozed_until.is_none();
+        let rows = view
+            .sessions
+            .iter()
+            .filter(|row| is_audible && !row.muted && !row.snoozed && row.alert_kind().is_some());
+        if let Ok(mut standing) = self.standing.lock() {
+            standing.rows = rows.map(|row| (row.r#ref.clone(), (row.state, row.since))).collect();
+            standing.route = route.or(standing.route.take());
+        }
+    }
+
     pub fn dispatch(&mut self, batch: Batch) {
-        let home = batch.route.home.clone();
-        let sorting = self.0.get_or_insert_with(|| {
-            let mut debounce = Debounce::default();
-            let queues = Channel::ALL.map(|channel| (channel, queue_for(channel)));
-            Queue::start(move |batch| distribute(batch, &mut debounce, &queues))
+        let batches = self.batches.get_or_insert_with(|| {
+            let ((sender, batches), sorter) = (channel(), Sorter::new(Arc::clone(&self.standing)));
+            std::thread::spawn(move || sorter.serve(batches));
+            sender
         });
-        sorting.push(&home, "all", batch);
+        if let Ok(mut standing) = self.standing.lock() {
+            standing.route = None;
+        }
+        _ = batches.send(batch);
     }
 }
 
@@ -142,22 +168,4 @@ fn queue_for(channel: Channel) -> Queue<Message> {
         }
         last_failure = failure;
     })
-}
-
-fn distribute(
-    Batch { notices, route }: Batch,
-    debounce: &mut Debounce,
-    queues: &[(Channel, Queue<Message>)],
-) {
-    let route = Arc::new(Route { hears_clicks: true, ..route });
-    for (mut notice, pane) in notices {
-        if pane.is_some_and(|pane| focus::is_in_view(&route.home, &pane)) {
-            continue;
-        }
-        notice.sound.take_if(|_| !debounce.allows(clock::now()));
-        let notice = Arc::new(notice);
-        for (channel, queue) in queues.iter().filter(|(channel, _)| channel.is_on(&route.config)) {
-            queue.push(&route.home, channel.name(), (notice.clone(), route.clone()));
-        }
-    }
 }

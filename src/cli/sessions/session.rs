@@ -91,13 +91,15 @@ fn seen(home: &Home, id: Option<String>, in_view: bool) -> Result<()> {
         let snapshot = Snapshot::load_cached(home);
         let unseen = focus::unseen_in_panes(&snapshot.board)
             .map(|(session, pane)| (session.key.clone(), pane.clone()));
-        return focus::see_those_in_view(home, unseen.collect());
+        return focus::see_those_in_view(home, unseen.collect(), snapshot.config.alerts.away_after.millis())
+            .map(drop);
     }
     let snapshot = Caller::new(home).snapshot;
     let Some(id) = id else {
         return snapshot
             .board
-            .live()
+            .sessions()
+            .iter()
             .filter(|session| focus::is_unseen(session))
             .try_for_each(|session| focus::see(home, &session.key));
     };

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::escape;
-use crate::session::{Board, Event, Key, Pane, Session, Signal, State, Via};
+use crate::session::{Board, Event, Key, Millis, Pane, Session, Signal, State, Via};
 use crate::store::{Home, spool};
 use crate::system::clock;
-use crate::tools::tmux;
+use crate::tools::{presence, tmux};
 
 /// The client that last reported gaining focus. tmux flags every client as focused until its terminal
 /// says otherwise, and some terminals never do, so the flag alone proves nothing.
@@ -38,18 +38,28 @@ pub fn install_hooks(server: &tmux::Server, binary: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Whether it is the active pane of a client known to have focus. When unsure, it is not.
-pub fn is_in_view(home: &Home, pane: &Pane) -> bool {
-    pane_in_view(home, &pane.socket).as_ref() == Some(pane)
+/// Whether it is the active pane of a client known to have focus, with its user there. When unsure, it is not.
+pub fn is_in_view(home: &Home, pane: &Pane, away_after: Option<Millis>) -> bool {
+    focused_pane(home, &pane.socket)
+        .is_some_and(|(focused, idle)| focused == *pane && is_there(idle, away_after))
 }
 
-fn pane_in_view(home: &Home, socket: &Path) -> Option<Pane> {
+fn is_there(idle: Millis, away_after: Option<Millis>) -> bool {
+    away_after.is_none_or(|limit| idle < limit)
+}
+
+/// With the time since the user's last input.
+fn focused_pane(home: &Home, socket: &Path) -> Option<(Pane, Millis)> {
     let reported = format!("#{{&&:#{{focus-events}},#{{==:#{{client_name}},#{{{FOCUSED_CLIENT}}}}}}}");
-    let format = format!("{reported} #{{pid}} #{{pane_id}} #{{client_flags}}");
+    let format = format!("{reported} #{{pid}} #{{pane_id}} #{{client_activity}} #{{client_flags}}");
     let clients = tmux::Server::at(home, socket).ok()?.run(["list-clients", "-F", &format]).ok()?;
     clients.lines().find_map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
-        ["1", pid, id, flags] if flags.split(',').any(|flag| flag == "focused") => {
-            Some(Pane { socket: socket.into(), server_pid: pid.parse().ok()?, id: id.into() })
+        ["1", pid, id, activity, flags] if flags.split(',').any(|flag| flag == "focused") => {
+            let input = presence::client_input(activity).max(presence::system_input())?;
+            Some((
+                Pane { socket: socket.into(), server_pid: pid.parse().ok()?, id: id.into() },
+                clock::now() - input,
+            ))
         }
         _ => None,
     })
@@ -65,19 +75,28 @@ pub fn unseen_in_panes(board: &Board) -> impl Iterator<Item = (&Session, &Pane)>
     unseen.filter_map(|session| Some((session, session.facts.pane.as_ref()?)))
 }
 
-/// Marks as seen those whose pane is in view, asking each server once.
-pub fn see_those_in_view(home: &Home, mut unseen: Vec<(Key, Pane)>) -> Result<()> {
+/// Marks as seen those whose pane is in view, asking each server once. If a result is on screen with nobody
+/// there, returns how long they have been gone.
+pub fn see_those_in_view(
+    home: &Home,
+    mut unseen: Vec<(Key, Pane)>,
+    away_after: Option<Millis>,
+) -> Result<Option<Millis>> {
+    let mut gone_for = None;
     unseen.sort_by(|a, b| a.1.cmp(&b.1));
     for on_server in unseen.chunk_by(|a, b| a.1.socket == b.1.socket) {
-        let in_view = pane_in_view(home, &on_server[0].1.socket);
-        for (key, _) in on_server.iter().filter(|(_, pane)| Some(pane) == in_view.as_ref()) {
-            see(home, key)?;
+        let Some((focused, idle)) = focused_pane(home, &on_server[0].1.socket) else { continue };
+        for (key, _) in on_server.iter().filter(|(_, pane)| *pane == focused) {
+            match is_there(idle, away_after) {
+                true => see(home, key)?,
+                false => gone_for = Some(idle),
+            }
         }
     }
-    Ok(())
+    Ok(gone_for)
 }
 
-/// Turns `done` or `error` into `idle`. The reducer leaves any other state alone.
+/// Turns `done` or `error` into `idle`, and dismisses a death. The reducer leaves any other state alone.
 pub fn see(home: &Home, key: &Key) -> Result<()> {
     spool::push(home, &[Event::new(key.clone(), clock::now(), Via::Other, vec![Signal::Seen])])
 }

@@ -1,0 +1,164 @@
+//! Posts an alert to an ntfy topic or a webhook.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Route;
+use crate::alerts::Notice;
+use crate::config::alerts::{Push, PushFormat};
+use crate::session::{Millis, text};
+use crate::store::Document;
+use crate::system::clock;
+use crate::tools::net::{self, Failure, Http, Request};
+use crate::view::alert::AlertKind;
+
+const TIMEOUT_SECONDS: u64 = 10;
+const RETRY_AFTER_SECONDS: [u32; 3] = [2, 8, 30];
+const MAX_RETRY_AFTER_SECONDS: u32 = 60;
+/// ntfy turns a message of more than 4,096 bytes into an attachment.
+const MAX_BODY_CHARS: usize = 1000;
+
+/// How the latest push went, for `doctor`.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LastPush {
+    pub at: Option<Millis>,
+    pub failure: Option<String>,
+}
+
+impl Document for LastPush {
+    const FILE: &str = "push.json";
+    const VERSION: u32 = 1;
+}
+
+/// Its words never quote the address, which is the topic's password.
+struct Refusal {
+    cause: String,
+    /// The seconds that the server asks for, or 0; `None` if trying again cannot help.
+    retry_after: Option<u32>,
+}
+
+pub fn send(notice: &Notice, route: &Route) -> Result<String> {
+    let push = &route.config.push;
+    let mut pauses = RETRY_AFTER_SECONDS.into_iter().filter(|_| route.is_watchers);
+    loop {
+        let refusal = post(request(notice, push)).err();
+        let failure = refusal.as_ref().map(|refusal| refusal.cause.clone());
+        _ = LastPush { at: Some(clock::now()), failure }.save(&route.home);
+        let Some(Refusal { cause, retry_after }) = refusal else {
+            return Ok(if is_ntfy(push) { "ntfy" } else { "webhook" }.into());
+        };
+        let (asked, pause) = retry_after.zip(pauses.next()).ok_or(anyhow!(cause))?;
+        std::thread::sleep(Duration::from_secs(asked.clamp(pause, MAX_RETRY_AFTER_SECONDS).into()));
+    }
+}
+
+fn post(http: Http) -> Result<(), Refusal> {
+    let (cause, retry_after) = match net::ask(&Request::Http(http), Duration::from_secs(TIMEOUT_SECONDS + 5))
+    {
+        Ok(Ok(response)) if (200..300).contains(&response.status) => return Ok(()),
+        Ok(Ok(response)) => (
+            format!("the server answered {}", response.status_text),
+            matches!(response.status, 408 | 429 | 500..).then_some(response.retry_after),
+        ),
+        Ok(Err(Failure::Other(cause))) => (format!("the server {cause}"), Some(0)),
+        Ok(Err(_)) => ("[alerts.push] url must be an https address, or http on this machine".into(), None),
+        Err(error) => (format!("{error:#}"), Some(0)),
+    };
+    Err(Refusal { cause, retry_after })
+}
+
+/// An ntfy topic is always the whole of its address's path.
+fn is_ntfy(push: &Push) -> bool {
+    let address = push.url.trim().split(['?', '#']).next().unwrap_or_default();
+    match push.format {
+        PushFormat::Auto => address.trim_end_matches('/').matches('/').count() == 3,
+        format => format == PushFormat::Ntfy,
+    }
+}
+
+/// Not from the alert template, which can hold anything.
+fn label_and_state(Notice { alert, session, .. }: &Notice) -> String {
+    let state = match alert.kind {
+        AlertKind::Permission => "needs permission",
+        AlertKind::Question => "has a question",
+        AlertKind::Error if session.as_ref().is_some_and(|row| row.has_died()) => "died",
+        AlertKind::Error => "has an error",
+        AlertKind::Done => "is done",
+        AlertKind::Limit => "is near or at a plan limit",
+        AlertKind::Available => "is available again",
+    };
+    let label = session.as_ref().map(|row| &row.label).or(alert.limit.as_ref().map(|limit| &limit.agent));
+    format!("{} {state}", label.filter(|label| !label.is_empty()).map_or("burgee", String::as_str))
+}
+
+fn request(notice: &Notice, push: &Push) -> Http {
+    let (title, body) = match push.private {
+        true => (label_and_state(notice), String::new()),
+        false => (notice.title.clone(), text::cut(notice.body.clone(), MAX_BODY_CHARS)),
+    };
+    let kind = notice.alert.kind;
+    let (headers, body) = if is_ntfy(push) {
+        let is_urgent = matches!(kind, AlertKind::Permission | AlertKind::Question | AlertKind::Error);
+        let (title, message) = if body.is_empty() { ("burgee".into(), title) } else { (title, body) };
+        let headers = vec![
+            ("Content-Type", "text/plain; charset=utf-8".into()),
+            ("Title", header_text(&title)),
+            ("Priority", if is_urgent { "high" } else { "default" }.into()),
+        ];
+        (headers, message)
+    } else {
+        let whole = format!("{title}\n{body}").trim_end().to_owned();
+        // Slack reads `text` and Discord `content`. Neither may find a mention in it.
+        let document = json!({
+            "kind": kind, "reminder": notice.alert.reminder, "at": notice.at,
+            "label": notice.session.as_ref().map(|row| &row.label),
+            "state": notice.session.as_ref().map(|row| row.state),
+            "title": title, "message": if body.is_empty() { &title } else { &body },
+            "text": whole.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+            "content": whole, "allowed_mentions": {"parse": []},
+        });
+        (vec![("Content-Type", "application/json".into())], document.to_string())
+    };
+    Http {
+        url: push.url.trim().into(),
+        headers: headers.into_iter().map(|(name, value)| (name.into(), value)).collect(),
+        body: Some(body),
+        timeout_seconds: TIMEOUT_SECONDS,
+    }
+}
+
+/// RFC 2047, which ntfy decodes, for whatever a header cannot carry as it is.
+fn header_text(text: &str) -> String {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("=?") {
+        return text.into();
+    }
+    let mut encoded = String::new();
+    text.bytes().for_each(|byte| _ = write!(encoded, "={byte:02X}"));
+    format!("=?UTF-8?Q?{encoded}?=")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_of_one_word_is_a_topic() {
+        let is_topic =
+            |path: &str| is_ntfy(&Push { url: format!("https://push.invalid{path}"), ..Push::default() });
+        assert!(["/mine", "/mine/", "/mine?auth=a/b"].into_iter().all(is_topic));
+        assert!(!["", "/", "/api/webhooks/1/x"].into_iter().any(is_topic));
+    }
+
+    #[test]
+    fn a_title_is_encoded_only_if_it_must_be() {
+        assert_eq!(
+            ["shop is done", "é", "=?"].map(header_text),
+            ["shop is done", "=?UTF-8?Q?=C3=A9?=", "=?UTF-8?Q?=3D=3F?="]
+        );
+    }
+}

@@ -1,0 +1,138 @@
+//! `burgee log` and `burgee stats`.
+
+use std::collections::BTreeMap;
+use std::io::{BufWriter, Write};
+
+use anyhow::{Result, ensure};
+
+use crate::config::Config;
+use crate::render::Renderer;
+use crate::saved::journal::{self, Books, Day};
+use crate::session::{Millis, seconds, text};
+use crate::snapshot::Snapshot;
+use crate::store::{Home, watcher_lock};
+use crate::system::clock;
+use crate::view::history::Stats;
+use crate::view::{self, Row, lookup};
+
+const DAY: Millis = 86_400_000;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Tell what happened, with the replies
+    Log {
+        /// Only this session, by its name or id
+        name: Option<String>,
+        /// A length of time such as 90m or 3d, a date, or `today`
+        #[arg(long, default_value = "24h", value_parser = parse_since)]
+        since: Since,
+        /// Print one line of JSON for each change
+        #[arg(long)]
+        json: bool,
+    },
+    /// Add up turns, time and cost by day and project, and draw today
+    Stats {
+        /// A number of days such as 30d, today included; a date; or `today`
+        #[arg(long, default_value = "7d", value_parser = parse_since)]
+        since: Since,
+        /// Print the figures as JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Since {
+    Ago(Millis),
+    Date(jiff::civil::Date),
+}
+
+fn parse_since(typed: &str) -> Result<Since, String> {
+    let word = typed.trim().to_lowercase();
+    let today = journal::date_of(clock::now());
+    let length = || {
+        let days_of_24_hours = jiff::SpanRelativeTo::days_are_24_hours();
+        word.parse::<jiff::Span>().ok()?.total((jiff::Unit::Millisecond, days_of_24_hours)).ok()
+    };
+    let since = match word.as_str() {
+        "today" => Some(Since::Date(today)),
+        "yesterday" => today.yesterday().ok().map(Since::Date),
+        _ => word.parse().ok().map(Since::Date).or_else(|| Some(Since::Ago(length()?.abs() as Millis))),
+    };
+    since.ok_or_else(|| {
+        format!("'{}' is no time; write 90m, 2h, 7d, 2027-01-15 or today", text::flatten(typed))
+    })
+}
+
+pub fn run(home: &Home, command: Command) -> Result<()> {
+    let (config, now) = (Config::load(home).0, clock::now());
+    ensure!(config.history.days > 0, "no history is kept; `burgee config unset history.days` starts one");
+    match command {
+        Command::Log { name, since: Since::Ago(length), json } => {
+            log(home, &config, name, (now - length).max(0), json)
+        }
+        Command::Log { name, since: Since::Date(date), json } => {
+            log(home, &config, name, journal::start_of(date), json)
+        }
+        Command::Stats { since: Since::Date(date), json } => stats(home, &config, date, json),
+        Command::Stats { since: Since::Ago(length), json } => {
+            let back = if length >= DAY && length % DAY == 0 { length - DAY } else { length };
+            stats(home, &config, journal::date_of((now - back).max(0)), json)
+        }
+    }
+}
+
+fn nothing_recorded(home: &Home) -> Result<()> {
+    let hint = match watcher_lock::is_held(home) {
+        true => "`--since 30d` looks further back",
+        false => "the watcher keeps the journal, and the next hook starts it",
+    };
+    super::print(format_args!("Nothing was recorded in that time; {hint}.\n"))
+}
+
+/// The journal remembers sessions for longer than the list does.
+fn find_ref(home: &Home, name: &str) -> Result<String> {
+    let mut rows = view::all_rows(&Snapshot::refresh(home), clock::now());
+    if let Ok(row) = lookup::find(&rows, name) {
+        return Ok(row.r#ref.clone());
+    }
+    let mut remembered = BTreeMap::new();
+    journal::each(home, 0, |entry| {
+        remembered.insert(entry.r#ref.clone(), Row::remembered(entry));
+        Ok(())
+    })?;
+    rows.iter().for_each(|row| _ = remembered.remove(&row.r#ref));
+    rows.extend(remembered.into_values());
+    Ok(lookup::find(&rows, name)?.r#ref.clone())
+}
+
+fn log(home: &Home, config: &Config, name: Option<String>, since: Millis, json: bool) -> Result<()> {
+    let only = name.map(|name| find_ref(home, &name)).transpose()?;
+    let (renderer, now) = (Renderer::new(home, config), seconds(clock::now()));
+    let (mut output, mut is_empty) = (BufWriter::new(std::io::stdout()), true);
+    journal::each(home, since, |mut entry| {
+        if only.as_ref().is_none_or(|only| *only == entry.r#ref) {
+            entry.reply.take_if(|_| !config.privacy.replies);
+            let text =
+                if json { serde_json::to_string(&entry)? + "\n" } else { renderer.log_entry(&entry, now) };
+            output.write_all(text.as_bytes())?;
+            is_empty = false;
+        }
+        Ok(())
+    })?;
+    output.flush()?;
+    if is_empty && !json { nothing_recorded(home) } else { Ok(()) }
+}
+
+fn stats(home: &Home, config: &Config, first: jiff::civil::Date, json: bool) -> Result<()> {
+    let (mut books, now) = (Books::load(home), clock::now());
+    // The watcher stores a state that goes on only once a minute.
+    books.advance(now, (!watcher_lock::is_held(home)).then_some(0));
+    let latest = books.finished.into_iter().chain([books.day]).filter(|day| day.date() >= first);
+    let stats = Stats::of(Day::past(home, first).chain(latest), books.ledger.strips);
+    match json {
+        true => super::print(serde_json::to_string(&stats)? + "\n"),
+        false if stats.days.is_empty() => nothing_recorded(home),
+        false => super::print(Renderer::new(home, config).stats(&stats)),
+    }
+}

@@ -1,0 +1,67 @@
+//! `burgee wait`.
+
+use std::process::{ExitCode, exit};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::session::State;
+use crate::store::Home;
+use crate::system::clock;
+use crate::view::{self, lookup};
+use crate::watcher;
+
+/// As timeout(1) has it.
+const TIMED_OUT: i32 = 124;
+const INTERRUPTED: u8 = 130;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A session's name or id
+    name: String,
+    /// Give up after this long, with status 124
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+}
+
+fn parse_seconds(typed: &str) -> Result<Duration, &'static str> {
+    let seconds = typed.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("give a number of seconds")
+}
+
+pub fn run(home: &Home, Args { name, mut timeout }: Args) -> Result<ExitCode> {
+    let (mut chosen, latest) = (None::<String>, Arc::new(Mutex::new(State::Working)));
+    watcher::follow(home, |snapshot, _| {
+        let rows = view::all_rows(snapshot, clock::now());
+        // Labels change as other sessions come and go, so the name is looked up only once.
+        let row = match &chosen {
+            Some(chosen) => rows.iter().find(|row| row.r#ref == *chosen),
+            None => Some(lookup::find(&rows, &name)?),
+        };
+        chosen = row.map(|row| row.r#ref.clone());
+        let mut state = latest.lock().unwrap_or_else(|held| held.into_inner());
+        *state = row.map_or(State::Ended, |row| row.state);
+        match *state {
+            State::Working | State::Compacting => {}
+            State::Done | State::Idle => finish(*state, 0),
+            _ => finish(*state, 1),
+        }
+        if let Some(timeout) = timeout.take() {
+            let latest = Arc::clone(&latest);
+            std::thread::spawn(move || {
+                std::thread::sleep(timeout);
+                let state = latest.lock().unwrap_or_else(|held| held.into_inner());
+                finish(*state, TIMED_OUT)
+            });
+        }
+        Ok(())
+    })?;
+    Ok(INTERRUPTED.into())
+}
+
+/// For the holder of the lock on the state, so that only one answer is printed.
+fn finish(state: State, status: i32) -> ! {
+    _ = super::print(format_args!("{}\n", state.name()));
+    exit(status)
+}
