@@ -4,6 +4,7 @@ mod events;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/cli/harness/mod.rs"]
 mod harness;
+mod history;
 mod peers;
 mod profile;
 mod race;
@@ -14,12 +15,13 @@ mod watcher;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("hook", renders::hook),
         ("statusline", renders::statusline),
         ("swiftbar", renders::swiftbar),
         ("screen", screen::run),
         ("events", events::run),
+        ("stats", history::stats),
         ("rest", watcher::rest),
         ("memory", watcher::memory),
     ];

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::history::Figures;
 use super::{Counts, Row, View, alerts, rank};
 use crate::config::Config;
 use crate::session::{Problem, State};
@@ -46,6 +47,12 @@ impl Sample {
                 (self == Self::Awkward).then(|| Problem::new("config", AWKWARD[..3].join(" "))),
             ),
             statusline: config.statusline.clone(),
+            today: (self != Self::Empty).then_some(Figures {
+                turns: 23,
+                working: 11_400,
+                waiting: 840,
+                cost_usd: Some(12.4),
+            }),
             ..View::default()
         };
         view.sessions.sort_by_key(rank);

@@ -1,6 +1,7 @@
 //! Being told, and answering. The desktop's programs are stand-ins that record their arguments.
 
 pub mod answers;
+mod away;
 mod commands;
 mod delivery;
 mod failed_clicks;

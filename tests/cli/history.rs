@@ -1,0 +1,115 @@
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Running, Sandbox, wait_for, wait_until};
+
+const JOURNAL: &str = ".local/state/burgee/journal";
+
+fn log(home: &Sandbox, more: &[&str]) -> Vec<Value> {
+    home.run(&[&["log", "--json"], more].concat())
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+#[track_caller]
+fn is_logged(home: &Sandbox, states: &[&str]) -> Vec<Value> {
+    let logged = wait_for("the journal has it", || log(home, &[]), |logged| logged.len() >= states.len());
+    assert_eq!(logged.iter().map(|entry| entry["state"].as_str().unwrap()).collect::<Vec<_>>(), states);
+    logged
+}
+
+fn todays_file(home: &Sandbox) -> std::path::PathBuf {
+    let files = std::fs::read_dir(home.path(JOURNAL)).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|path| path.extension().is_some_and(|it| it == "jsonl")).max().unwrap()
+}
+
+#[test]
+fn log_and_stats_tell_what_happened_across_a_restart_and_a_torn_line() {
+    let home = Sandbox::new();
+    let watcher = home.watch();
+    let agent = home.claude("a", "shop");
+    agent.prompt("Fix the login");
+    is_logged(&home, &["working"]);
+    agent.ask_to_run("ls");
+    is_logged(&home, &["working", "permission"]);
+    drop(watcher);
+    std::fs::File::options()
+        .append(true)
+        .open(todays_file(&home))
+        .unwrap()
+        .write_all(b"{\"version\":1,\"at")
+        .unwrap();
+
+    let _watcher = home.watch();
+    agent.statusline(json!({"cost": {"total_cost_usd": 1.5}}));
+    agent.finish_running("ls").hook("Stop", json!({"last_assistant_message": "Shall I mock it?"}));
+    let logged = wait_for("it is done", || log(&home, &["shop"]), |it| it.last().unwrap()["state"] == "done");
+    assert_eq!(logged.iter().filter(|entry| entry["state"] == "permission").count(), 1);
+    let last = logged.last().unwrap();
+    assert_eq!([&last["ref"], &last["project"], &last["reply"]], ["claude/a", "shop", "Shall I mock it?"]);
+    assert!(home.run(&["log"]).contains("Shall I mock it?"));
+
+    let stats: Value = serde_json::from_str(&home.run(&["stats", "--json"])).unwrap();
+    assert_eq!([&stats["total"]["turns"], &stats["projects"][0]["cost_usd"]], [&json!(1), &json!(1.5)]);
+    assert!(home.run(&["stats"]).contains("$1.50"));
+    assert_eq!(home.view()["today"]["turns"], 1);
+    assert!(home.run(&["render", "swiftbar"]).contains("Today: 1 turn"));
+    assert!(home.fail(&["log", "--since", "soon"]).contains("is no time"));
+}
+
+#[test]
+fn the_config_says_what_is_kept() {
+    let home = Sandbox::new();
+    let old = home.write(&format!("{JOURNAL}/2020-01-01.jsonl"), "");
+    let _watcher = home.watch();
+    let agent = home.claude("a", "shop");
+    agent.hook("Stop", json!({"last_assistant_message": "It is Marigold."}));
+    assert_eq!(is_logged(&home, &["done"])[0]["reply"], "It is Marigold.");
+    wait_until("an old day is deleted", || !old.exists());
+
+    home.config("privacy.replies = false");
+    let is_kept = || std::fs::read_to_string(todays_file(&home)).unwrap().contains("Marigold");
+    wait_until("the reply is forgotten", || !is_kept());
+    agent.prompt("again");
+    is_logged(&home, &["done", "working"]);
+    agent.hook("Stop", json!({"last_assistant_message": "Still Marigold."}));
+    is_logged(&home, &["done", "working", "done"]);
+    assert!(!is_kept());
+
+    home.config("history.days = 0");
+    wait_until("nothing is kept", || !home.path(JOURNAL).exists() && !home.state("timeline.json").exists());
+    assert_eq!(home.view()["today"], Value::Null);
+}
+
+#[test]
+fn wait_returns_when_the_session_stops_working() {
+    let home = Sandbox::new();
+    let mut agent = home.claude("a", "shop");
+    let start =
+        |more: &[&str]| Running::start(home.burgee(&["wait", "shop"]).args(more).stdout(Stdio::piped()));
+    let outcome = |mut waiting: Running| {
+        let status = wait_for("wait returns", || waiting.0.try_wait().unwrap(), Option::is_some).unwrap();
+        (std::io::read_to_string(waiting.0.stdout.take().unwrap()).unwrap(), status.code().unwrap())
+    };
+    agent.prompt("go");
+    let waiting = start(&[]);
+    assert_eq!(outcome(start(&["--timeout", "0.5"])), ("working\n".into(), 124));
+    agent.ask_to_run("ls");
+    assert_eq!(outcome(waiting), ("permission\n".into(), 1));
+
+    let _watcher = home.watch();
+    agent.finish_running("ls");
+    let waiting = start(&[]);
+    agent.stop();
+    assert_eq!(outcome(waiting), ("done\n".into(), 0));
+    assert_eq!(outcome(start(&["--timeout", "0"])), ("done\n".into(), 0));
+
+    agent.prompt("again");
+    let waiting = start(&[]);
+    agent.process.kill();
+    assert_eq!(outcome(waiting), ("ended\n".into(), 1));
+    assert!(home.fail(&["wait", "nobody"]).contains("no session"));
+}
