@@ -5,6 +5,7 @@ mod alerts;
 mod core;
 mod fleet;
 mod harness;
+mod history;
 mod install;
 mod layers;
 mod reading;
