@@ -6,8 +6,9 @@ use anyhow::{Context, Result, ensure};
 use rustix::process::{Signal, kill_process};
 
 use super::{Caller, Outcome, start, steps};
-use crate::session::{Session, SessionId};
-use crate::system::process;
+use crate::session::{self, Event, Facts, Session, SessionId, Via};
+use crate::store::spool;
+use crate::system::{clock, process};
 
 /// An agent runs its end-of-session hooks before it exits.
 const EXITS_WITHIN: Duration = Duration::from_secs(10);
@@ -40,6 +41,9 @@ pub fn close(caller: &Caller, session: &Session) -> Result<Outcome> {
     let pid = process::pid(held.pid).filter(|pid| is_same && !pid.is_init());
     let pid = pid
         .with_context(|| format!("cannot confirm that process {} is {id}; end it where it runs", held.pid))?;
+    let asked = session::Signal::facts(Facts { asked_to_end_at: Some(clock::now()), ..Facts::default() });
+    // Noted first, so that the end is never taken for a death.
+    _ = spool::push(caller.home(), &[Event::new(key.clone(), clock::now(), Via::Other, vec![asked])]);
     kill_process(pid, Signal::TERM).with_context(|| format!("cannot signal {id}'s process {}", held.pid))?;
     let began = Instant::now();
     while process::is_alive(held) {

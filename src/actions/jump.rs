@@ -75,6 +75,10 @@ impl Round {
 /// Goes to an open session, which counts as looking at it.
 pub fn to(caller: &Caller, session: &Session) -> Result<Outcome> {
     let id = &session.key.id;
+    // A click on the alert or the widget's row must lead somewhere.
+    if session.has_died() {
+        return start::resume(caller, session);
+    }
     ensure!(session.is_live(), "{id} has ended; `burgee resume {id}` reopens it");
     let outcome = reach(caller, session).with_context(|| format!("cannot go to {id}"))?;
     if focus::is_unseen(session) {

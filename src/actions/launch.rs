@@ -35,6 +35,9 @@ pub struct Launch {
     at: Millis,
     /// The process that took the launch, and its terminal.
     runner: Option<Facts>,
+    /// It must not take over the terminal that asks for it.
+    #[serde(skip)]
+    pub needs_own_terminal: bool,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -59,6 +62,7 @@ impl Launch {
             variables: BTreeMap::new(),
             at: clock::now(),
             runner: None,
+            needs_own_terminal: false,
         })
     }
 
@@ -121,7 +125,35 @@ pub fn open(
 ) -> Result<Outcome> {
     let home = caller.home();
     let keep_path = program::on_path(file::name(&launch.program)).is_some();
-    let earlier = Launches::update(home, |Launches(launches)| {
+    let may_take_over = !launch.needs_own_terminal;
+    if let Some(Launch { runner, dir, .. }) = issue(home, launch_id, launch, since)? {
+        let gone_there = runner.and_then(|runner| jump::place(caller, &runner, Some(&dir)).ok());
+        return Ok(gone_there.unwrap_or(Outcome::Say("It is open already.".into())));
+    }
+    in_some_terminal(caller, launch_id, origin, keep_path, may_take_over)
+        .inspect_err(|_| withdraw(home, launch_id))
+}
+
+/// As [`open`], with `start` to run the command somewhere. Returns false if it is open already.
+pub fn once(
+    caller: &Caller,
+    launch_id: &str,
+    launch: Launch,
+    since: Millis,
+    start: impl FnOnce(&[String]) -> Result<()>,
+) -> Result<bool> {
+    let home = caller.home();
+    let command =
+        routes::in_login_shell(Os::THIS, &users_shell(), &own_command(home, &["launch", launch_id])?);
+    if issue(home, launch_id, launch, since)?.is_some() {
+        return Ok(false);
+    }
+    start(&command).map(|()| true).inspect_err(|_| withdraw(home, launch_id))
+}
+
+/// Returns the earlier launch instead, if that still holds.
+fn issue(home: &Home, launch_id: &str, launch: Launch, since: Millis) -> Result<Option<Launch>> {
+    Launches::update(home, |Launches(launches)| {
         launches.retain(|_, known| known.is_running() || known.is_waiting(LAUNCH_LASTS));
         let holds =
             |known: &&Launch| known.at >= since && (known.is_running() || known.is_waiting(OPENS_WITHIN));
@@ -130,14 +162,11 @@ pub fn open(
             launches.insert(launch_id.into(), launch);
         }
         Ok(earlier)
-    })?;
-    if let Some(Launch { runner, dir, .. }) = earlier {
-        let gone_there = runner.and_then(|runner| jump::place(caller, &runner, Some(&dir)).ok());
-        return Ok(gone_there.unwrap_or(Outcome::Say("It is open already.".into())));
-    }
-    in_some_terminal(caller, launch_id, origin, keep_path).inspect_err(|_| {
-        _ = Launches::update(home, |Launches(launches)| Ok(launches.remove(launch_id).is_some()));
     })
+}
+
+fn withdraw(home: &Home, launch_id: &str) {
+    _ = Launches::update(home, |Launches(launches)| Ok(launches.remove(launch_id).is_some()));
 }
 
 pub(super) fn users_shell() -> String {
@@ -156,6 +185,7 @@ fn in_some_terminal(
     launch_id: &str,
     origin: Option<&Facts>,
     keep_path: bool,
+    may_take_over: bool,
 ) -> Result<Outcome> {
     let home = caller.home();
     if caller.here {
@@ -165,9 +195,16 @@ fn in_some_terminal(
     let shell = users_shell();
     let in_shell = routes::in_login_shell(Os::THIS, &shell, &command);
     let in_tmux = |socket: &Path, beside: Option<&Pane>| {
-        let pane =
-            pane::new_window(&tmux::Server::at(home, socket).ok()?, socket, beside, keep_path, &in_shell)
-                .ok()?;
+        let name = origin.filter(|_| launch_id.starts_with(super::start::RESUME)).and_then(pane::old_name);
+        let pane = pane::new_window(
+            &tmux::Server::at(home, socket).ok()?,
+            socket,
+            beside,
+            name,
+            keep_path,
+            &in_shell,
+        )
+        .ok()?;
         let window = Facts {
             pane: Some(pane),
             terminal: origin.and_then(|facts| facts.terminal.clone()),
@@ -203,7 +240,7 @@ fn in_some_terminal(
     if let Some(outcome) = own_socket().and_then(|socket| in_tmux(&socket, own_pane().as_ref())) {
         return Ok(outcome);
     }
-    if at_a_terminal() {
+    if may_take_over && at_a_terminal() {
         return take(home, launch_id);
     }
     if was_in_tmux && let Some(outcome) = like_origin() {

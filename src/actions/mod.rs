@@ -11,6 +11,7 @@ pub mod menu;
 mod pane;
 pub mod popup;
 pub mod projects;
+pub mod restore;
 mod routes;
 pub mod start;
 mod steps;

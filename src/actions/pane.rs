@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{Caller, own_pane, own_socket};
-use crate::session::Pane;
+use crate::session::{Facts, Pane};
 use crate::tools::tmux::{Server, escape};
 
 pub struct Client {
@@ -73,11 +73,13 @@ pub fn new_window(
     server: &Server,
     socket: &Path,
     beside: Option<&Pane>,
+    name: Option<&str>,
     keep_path: bool,
     command: &[String],
 ) -> Result<Pane> {
     let mut tmux = server.command();
     tmux.args(["new-window", "-d", "-P", "-F", "#{pid} #{pane_id}"]);
+    tmux.args(name.iter().flat_map(|name| ["-n".into(), escape::argument(&escape::unexpanded(name))]));
     if let Some(found) = beside.and_then(|pane| find(server, pane)) {
         tmux.args(["-t", &format!("{}:", found.session)]);
     }
@@ -94,4 +96,9 @@ pub fn new_window(
 pub fn tell(home: &crate::store::Home, client: &str, message: &str) -> Result<()> {
     let server = Server::at(home, &own_socket().context("this is not inside tmux")?)?;
     server.tell(client, message)
+}
+
+/// The name that the user had given a session's window.
+pub fn old_name(facts: &Facts) -> Option<&str> {
+    facts.window.as_ref().filter(|window| window.named_by_user).map(|window| window.name.as_str())
 }

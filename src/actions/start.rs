@@ -9,12 +9,15 @@ use super::launch::{self, Launch};
 use super::projects::Project;
 use super::routes::{self, Os};
 use super::{Caller, Outcome, jump};
-use crate::agents::{self, JobCommands, Program, accounts};
+use crate::agents::{self, JobCommands, Program, accounts, archive};
 use crate::saved::arrangement::Arrangement;
-use crate::session::{Facts, Key, Millis, Session, SessionId, text};
+use crate::session::{Facts, Key, Millis, Session, SessionId, State, text};
+use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::clock;
 
+/// What the launch id of a resume starts with.
+pub(super) const RESUME: &str = "resume-";
 /// A shared server reports an end as a terminal rejoins the conversation.
 const REJOIN_TAKES: Millis = 15_000;
 /// The shortest time that an agent can be set to keep a transcript.
@@ -56,11 +59,39 @@ pub(super) fn own_agent(home: &Home, session: &Session, args: &[&str], dir: &Pat
 }
 
 pub(super) fn resume_launch_id(key: &Key) -> String {
-    format!("resume-{}-{}", key.agent, key.id)
+    format!("{RESUME}{}-{}", key.agent, key.id)
 }
 
 /// Reopens a conversation, or goes to it if it is open.
 pub fn resume(caller: &Caller, session: &Session) -> Result<Outcome> {
+    reopen(caller, session, true)
+}
+
+/// As [`resume`], by name, or by the id of a conversation that only its agent remembers.
+pub fn resume_named(caller: &Caller, name: &str) -> Result<Outcome> {
+    let Snapshot { home, config, board, .. } = &caller.snapshot;
+    let unknown = match caller.snapshot.find(name) {
+        Ok(session) => return resume(caller, session),
+        Err(error) => error,
+    };
+    match &archive::find(home, config, board, name)[..] {
+        [] => Err(unknown),
+        [(key, facts)] => {
+            let mut session = Session::new(key.clone(), 0);
+            (session.state, session.facts) = (State::Ended, facts.clone());
+            resume(caller, &session)
+        }
+        [(first, _), (second, _), ..] => bail!("that fits both {first} and {second}; give more of the id"),
+    }
+}
+
+pub(super) fn resumption(caller: &Caller, session: &Session) -> Result<Launch> {
+    let args = [program(&session.key.agent)?.resume, &[session.key.id.as_str()]].concat();
+    let dir = session.home_dir().context("it never said which directory it worked in")?;
+    own_agent(caller.home(), session, &args, dir)
+}
+
+pub(super) fn reopen(caller: &Caller, session: &Session, may_take_over: bool) -> Result<Outcome> {
     let Session { key, facts, .. } = session;
     let application = routes::conversation(Os::THIS, session).filter(|_| !caller.here);
     // A shared server keeps a conversation open with no terminal, and lets one join it.
@@ -79,9 +110,8 @@ pub fn resume(caller: &Caller, session: &Session) -> Result<Outcome> {
         if let Some(stages) = application {
             return jump::follow(caller, &stages);
         }
-        let args = [program(&key.agent)?.resume, &[key.id.as_str()]].concat();
-        let dir = session.home_dir().context("it never said which directory it worked in")?;
-        let launch = own_agent(caller.home(), session, &args, dir)?;
+        let mut launch = resumption(caller, session)?;
+        launch.needs_own_terminal = !may_take_over;
         // A process started before the conversation last ended has since moved on to another.
         let since = if session.is_live() { 0 } else { session.since - if shared { REJOIN_TAKES } else { 0 } };
         launch::open(caller, &resume_launch_id(key), launch, Some(facts), since)

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::archive::Archive;
 use super::dispatcher::Dispatcher;
 use super::endpoint::Endpoint;
 use super::setup::Setup;
@@ -119,6 +120,7 @@ pub struct Program {
     /// The flag that gives a new session its id.
     pub id_flag: Option<&'static str>,
     pub jobs: Option<JobCommands>,
+    pub archive: Option<Archive>,
 }
 
 /// Decodes the `statusline`, `registry` and `transcript` lines of one recording.

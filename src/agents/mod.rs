@@ -1,6 +1,7 @@
 //! Foreign formats in, events out. A new agent is a folder here and a line in [`ALL`].
 
 pub mod accounts;
+pub mod archive;
 pub mod calls;
 pub mod claude;
 pub mod codex;

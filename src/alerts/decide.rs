@@ -8,7 +8,7 @@ use super::limits::Marks;
 use crate::config::alerts::Alerts;
 use crate::session::{Board, Millis, State, seconds};
 use crate::store::Document;
-use crate::view::alert::{Alert, AlertKind};
+use crate::view::alert::Alert;
 use crate::view::{Row, View};
 
 /// A state that lasts less than this is never announced.
@@ -20,7 +20,7 @@ const DISCOVERY: Millis = 2000;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SentAlerts {
-    /// By `agent/id`.
+    /// By `ref`.
     waits: BTreeMap<String, Wait>,
     limits: Marks,
 }
@@ -96,11 +96,12 @@ impl Decider {
         let audible = config.enabled && !everything.muted && everything.snoozed_until.is_none();
         let mut decision = Decision::default();
         let mut before = std::mem::take(&mut self.sent.waits);
-        for (row, key) in view.sessions.iter().filter_map(|row| Some((row, row.key()?))) {
+        for row in &view.sessions {
+            let key = row.r#ref.clone();
             let discovered = now < started_at + DISCOVERY
-                && self.met.insert(key.to_string())
-                && board.get(&key).is_none_or(|session| session.hooked_at().is_none());
-            let key = key.to_string();
+                && self.met.insert(key.clone())
+                && !row.died
+                && row.session_on(board).is_none_or(|session| session.hooked_at().is_none());
             // After a /compact that is cancelled, the old result shows again and is no news.
             if row.state == State::Compacting
                 && before.get(&key).is_some_and(|wait| wait.state == State::Done)
@@ -110,7 +111,7 @@ impl Decider {
                     .insert(key, Wait { state: State::Done, since: i64::MAX, stage: Stage::Ignored });
                 continue;
             }
-            let Some(kind) = AlertKind::of(row.state) else { continue };
+            let Some(kind) = row.alert_kind() else { continue };
             // Setting the clock back makes `since` earlier, which is still the same wait.
             let same = before.remove(&key).filter(|wait| wait.state == row.state && row.since <= wait.since);
             let is_news = match self.news_since {

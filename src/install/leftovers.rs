@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::saved::journal;
 use crate::store::{Home, atomic};
 use crate::system::file;
 
@@ -18,10 +19,13 @@ const DISPOSABLE: &[&str] = &[
     "jumps.json",
     "launches.json",
     "owner.json",
+    "push.json",
     "refused.json",
     "rescue.lock",
     "state.json",
+    "timeline.json",
     "tmux.json",
+    "today.json",
     "told.json",
     "usage-endpoint.lock",
     "usage-quota.lock",
@@ -38,7 +42,8 @@ const USERS: [&str; 3] = ["alerts.json", "kept.json", "tidy.json"];
 type IsOurs = fn(&str) -> bool;
 
 /// Only these files go, and each directory if that empties it.
-const DIRS: [(&str, IsOurs); 5] = [
+const DIRS: [(&str, IsOurs); 6] = [
+    (journal::DIR, |name| journal::date_in(name).is_some()),
     ("chimes", |name| ["rise.wav", "settle.wav"].contains(&name)),
     ("requests", |name| name.split('.').next().is_some_and(|id| id.len() == 24 && hex::decode(id).is_ok())),
     ("spool", |name| {

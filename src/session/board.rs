@@ -190,12 +190,13 @@ impl Board {
             Ok(index) => {
                 let session = &mut self.sessions[index];
                 if session.evidence.ending.is_some_and(|ending| revives(event, ending, session.since)) {
-                    session.evidence.ending = None;
+                    (session.evidence.ending, session.failure) = (None, None);
                     session.evidence.turn_at = session.since;
                     // It may be back in another process and another terminal.
                     session.detach();
                     let facts = &mut session.facts;
                     (facts.process, facts.job) = (None, None);
+                    (facts.asked_to_end_at, facts.signalled) = (None, None);
                     (facts.unattended, facts.standby, facts.suspended) = (None, None, None);
                     (facts.teammate, facts.leads_team) = (None, None);
                 }
@@ -315,7 +316,9 @@ fn revives(event: &Event, ending: Ending, ended_at: Millis) -> bool {
         && match event.via {
             // A process can report its result and exit within one refresh.
             Via::Hook if ending == Ending::Lost && event.signals.contains(&Signal::Released) => true,
-            Via::Hook => after >= 0 && (begins || ending == Ending::Lost),
+            Via::Hook => {
+                after >= 0 && (begins || (ending == Ending::Lost && !event.signals.contains(&Signal::Closed)))
+            }
             Via::Registry => after > REGISTRY_LAG || (after >= 0 && begins),
             Via::Log | Via::Other => false,
         }

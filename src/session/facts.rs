@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Key, is_default};
+use super::{Key, Millis, is_default};
 
 macro_rules! facts {
     ($($(#[$doc:meta])* $name:ident: $kind:ty,)*) => {
@@ -92,6 +92,10 @@ facts! {
     stands_for: Key,
     /// The process that does this row's work. The row outlasts it.
     worker_process: Process,
+    /// When `burgee close` last asked it to end.
+    asked_to_end_at: Millis,
+    /// Its last end came from a signal, not from a command typed in it.
+    signalled: bool,
     /// The row comes from `burgee report`.
     reported: bool,
     /// Recognises a status line input that has been recorded already.

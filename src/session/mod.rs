@@ -3,6 +3,7 @@
 
 mod board;
 mod context;
+mod death;
 mod event;
 mod facts;
 mod identity;

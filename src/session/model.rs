@@ -124,7 +124,7 @@ pub(super) enum Ending {
 }
 
 impl Session {
-    pub(super) fn new(key: Key, at: Millis) -> Self {
+    pub fn new(key: Key, at: Millis) -> Self {
         Self {
             key,
             state: State::Idle,

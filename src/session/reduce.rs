@@ -100,6 +100,11 @@ impl Session {
         let scope = scope(&signal);
         if self.evidence.ending.is_some() && scope != Scope::Description {
             self.used |= matches!(signal, Signal::Prompted { .. });
+            // Word of an orderly end can come after the process has gone.
+            if signal == Signal::Closed && via == Via::Hook && self.is_lost() {
+                self.end(Ending::Closed);
+            }
+            self.failure.take_if(|_| signal == Signal::Seen);
             return;
         }
         if scope == Scope::Activity {
@@ -139,7 +144,7 @@ impl Session {
             Signal::Closed if current || via != Via::Log => self.end(Ending::Closed),
             Signal::Withdrawn if current || via != Via::Log => self.end(Ending::Withdrawn),
             Signal::Left { pid } if self.facts.process.is_none_or(|process| process.pid == pid) => {
-                self.end(if via == Via::Other { Ending::Lost } else { Ending::Closed });
+                if via == Via::Other { self.lose(at) } else { self.end(Ending::Closed) }
             }
             Signal::Status { level, stamp } => self.take_status(level, stamp, at),
             Signal::Triggered { by, text } => self.take_trigger(by, text),

@@ -55,3 +55,16 @@ fn checked(board: &Board) -> impl Iterator<Item = (&Session, Process)> {
         Some((session, facts.process.filter(|_| matters && facts.shared_process != Some(true))?))
     })
 }
+
+/// A registry says only that a session has left it. If hooks would have told of an orderly end and its process
+/// is gone, it is as lost as one that `end_the_dead` finds.
+pub(super) fn recognize_loss(board: &Board, event: &mut Event) {
+    let [Signal::Left { pid }] = event.signals[..] else { return };
+    let hooked = board.get(&event.key).filter(|session| session.hooked_at().is_some());
+    if hooked
+        .and_then(|session| session.facts.process)
+        .is_some_and(|held| held.pid == pid && !process::is_alive(held))
+    {
+        event.via = Via::Other;
+    }
+}

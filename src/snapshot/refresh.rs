@@ -121,7 +121,10 @@ impl Refresher {
         board.rewind(now, news.map(|event| event.at).fold(now, Millis::min));
         events.iter_mut().for_each(|event| event.at = event.at.min(now));
         events.sort_by_key(|event| event.at);
-        events.into_iter().for_each(|event| board.apply(event));
+        for mut event in events {
+            processes::recognize_loss(board, &mut event);
+            board.apply(event);
+        }
         if !self.snapshot.config.privacy.replies {
             board.forget_replies();
         }

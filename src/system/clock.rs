@@ -12,3 +12,13 @@ pub fn micros() -> i64 {
 pub fn parse(text: &str) -> Option<Millis> {
     text.parse().ok().map(jiff::Timestamp::as_millisecond)
 }
+
+/// When the machine last started.
+pub fn booted_at() -> Millis {
+    // Both go on while it sleeps.
+    #[cfg(target_os = "linux")]
+    let clock = rustix::time::ClockId::Boottime;
+    #[cfg(not(target_os = "linux"))]
+    let clock = rustix::time::ClockId::Monotonic;
+    now() - rustix::time::clock_gettime(clock).tv_sec * 1000
+}

@@ -46,16 +46,6 @@ pub struct AlertLimit {
 }
 
 impl AlertKind {
-    pub fn of(state: State) -> Option<Self> {
-        match state {
-            State::Permission => Some(Self::Permission),
-            State::Question => Some(Self::Question),
-            State::Error => Some(Self::Error),
-            State::Done => Some(Self::Done),
-            _ => None,
-        }
-    }
-
     pub fn cue(self) -> Cue {
         match self {
             Self::Permission | Self::Question | Self::Error => Cue::NeedsYou,
@@ -66,10 +56,6 @@ impl AlertKind {
 }
 
 impl Row {
-    pub fn has_died(&self) -> bool {
-        self.state == State::Ended && self.error.is_some()
-    }
-
     /// What there is to tell about it.
     pub fn alert_kind(&self) -> Option<AlertKind> {
         match self.state {
@@ -77,7 +63,7 @@ impl Row {
             State::Question => Some(AlertKind::Question),
             State::Error => Some(AlertKind::Error),
             State::Done => Some(AlertKind::Done),
-            _ => self.has_died().then_some(AlertKind::Error),
+            _ => self.died.then_some(AlertKind::Error),
         }
     }
 

@@ -79,7 +79,7 @@ pub(super) fn arrange(view: &mut View, snapshot: &Snapshot, now: Millis) {
     view.sessions.retain(|row| {
         let marks = marks(arrangement, row);
         let silent = hides_at(row, marks, settings).is_some_and(|at| at <= now);
-        if row.state == State::Ended && (!settings.keep_ended || silent) {
+        if row.closed && (!settings.keep_ended || silent) {
             return false;
         }
         let hidden = silent || marks.is_some_and(|marks| is_hidden_by_hand(row, marks, snapshot));
@@ -144,7 +144,7 @@ fn mark(row: &mut Row, project_id: Option<String>, arrangement: &Arrangement) {
 }
 
 fn hides_at(row: &Row, marks: Option<&Marks>, settings: &Sessions) -> Option<Millis> {
-    let needs_nothing = matches!(row.state, State::Idle | State::Ended) && row.r#loop.is_none();
+    let needs_nothing = (row.state == State::Idle || row.closed) && row.r#loop.is_none();
     let shown_at = marks.and_then(|marks| marks.shown_at).map_or(0, seconds);
     let silent_since = row.active_at.max(row.since).max(shown_at);
     (needs_nothing && row.folder.is_none() && settings.hide_after_hours > 0)

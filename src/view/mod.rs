@@ -85,6 +85,8 @@ pub struct Counts {
     pub done: usize,
     /// Open sessions with nothing to see.
     pub idle: usize,
+    /// Ended sessions that died in mid-turn, and that you have not seen.
+    pub died: usize,
     /// All sessions but the ended ones.
     pub total: usize,
 }
@@ -100,6 +102,7 @@ impl Counts {
             working: count(|state| matches!(state, State::Working | State::Compacting)),
             done: count(|state| state == State::Done),
             idle: count(|state| state == State::Idle),
+            died: rows.iter().filter(|row| row.died).count(),
             total: count(|state| state != State::Ended),
         }
     }
@@ -181,7 +184,7 @@ fn marked(mut rows: Vec<Row>, snapshot: &Snapshot, now: Millis) -> Vec<Row> {
 fn rank(row: &Row) -> (State, Reverse<i64>) {
     match row.state {
         state if state.needs_you() => (State::Permission, Reverse(-row.since)),
-        _ if row.has_died() => (State::Error, Reverse(row.since)),
+        _ if row.died => (State::Error, Reverse(row.since)),
         State::Compacting => (State::Working, Reverse(row.since)),
         state => (state, Reverse(row.since)),
     }

@@ -31,6 +31,10 @@ pub struct Row {
     pub state: State,
     /// Whether the state is `permission`, `question` or `error`.
     pub needs_you: bool,
+    /// Whether it ended by being killed or crashing in mid-turn, and you have neither seen nor resumed it.
+    pub died: bool,
+    /// Whether it has ended and left nothing to see. Lists leave these out.
+    pub closed: bool,
     /// When it entered this state.
     pub since: i64,
     /// When it last did anything.
@@ -69,7 +73,7 @@ pub struct Row {
     pub input: Vec<String>,
     /// Why `input` is not exactly what would run; null if it is.
     pub input_flaw: Option<String>,
-    /// The kind of error, such as `rate_limit` or `server_error`.
+    /// The kind of error, such as `rate_limit`, `server_error` or `died`.
     pub error: Option<String>,
     /// When a turn that hit a usage limit will go on by itself, in the agent's words: `at 7:23pm`.
     pub continues: Option<String>,
@@ -202,7 +206,7 @@ impl Row {
     pub(super) fn of(session: &Session, snapshot: &Snapshot) -> Self {
         let Session { key, state, facts, .. } = session;
         let call = session.awaited_call().or(session.calls.last().filter(|_| *state == State::Working));
-        let failure = session.failure.as_ref().filter(|_| *state == State::Error);
+        let failure = session.failure.as_ref().filter(|_| *state == State::Error || session.has_died());
         let given_activity =
             facts.activity.clone().filter(|activity| !activity.is_empty() && session.is_live());
         let label = |call: &Call| match state {
@@ -231,6 +235,8 @@ impl Row {
             ),
             state: *state,
             needs_you: state.needs_you(),
+            died: session.has_died(),
+            closed: !session.is_live() && !session.has_died(),
             since: seconds(session.since),
             active_at: seconds(session.active_at),
             title: session.title().map(Into::into),
@@ -246,7 +252,7 @@ impl Row {
                     let cause = failure.map_or("error".into(), in_a_few_words);
                     Some(later.iter().fold(cause, |cause, later| format!("{cause}, {later}")))
                 }
-                _ => None,
+                _ => failure.and_then(|death| death.message.clone()),
             },
             activity: busy_with.or_else(|| match (state, session.subagents.len()) {
                 (State::Compacting, _) => Some("compacting".into()),

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::history::Figures;
 use super::{Counts, Row, View, alerts, rank};
 use crate::config::Config;
+use crate::config::alerts::{Interval, Remind};
 use crate::session::{Problem, State};
 use crate::tools::sound::Sound;
 
@@ -67,7 +68,12 @@ impl Sample {
         super::arrangement::arrange_sample(&mut view, &config.sessions, &arrangement);
         let sounds = [("rise", "Rise"), ("settle", "Settle")]
             .map(|(id, name)| Sound { id: id.into(), name: name.into() });
-        view.alerts = alerts::AlertSettings::of(&config.alerts, sounds.into());
+        let mut chosen = config.alerts.clone();
+        // The made-up user has asked for reminders of finished turns.
+        if chosen.remind == Remind::default() {
+            chosen.remind.done = Interval::minutes(15);
+        }
+        view.alerts = alerts::AlertSettings::of(&chosen, sounds.into());
         view
     }
 }
@@ -83,6 +89,7 @@ fn row((index, fields): (usize, Value)) -> Row {
         agent,
         account: or(row.account, "default"),
         needs_you: row.state.needs_you(),
+        closed: row.state == State::Ended && !row.died,
         since: NOW - row.since,
         active_at: NOW - row.since,
         cwd: row.project.as_ref().map(|project| format!("/home/dev/src/{project}")),

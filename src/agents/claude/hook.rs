@@ -32,6 +32,7 @@ pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
         signals.extend(model::signal(&payload["model"]));
         signals.extend(payload["context_window"]["context_window_size"].as_u64().map(Signal::Window));
     }
+    facts.signalled = signals.contains(&Signal::Closed).then(|| payload["reason"] == "other");
     signals.insert(0, Signal::facts(facts));
     Some(Event::new(key, sender.at, Via::Hook, signals))
 }

@@ -21,6 +21,7 @@ mod transcript;
 
 use serde_json::Value;
 
+use super::archive::Archive;
 use super::endpoint::Endpoint;
 use super::setup::Setup;
 use super::{Agent, Application, Caller, Decision, JobCommands, Poll, Program, Replayer, Sender};
@@ -37,6 +38,7 @@ const PROGRAM: Program = Program {
     config_dir: ".claude",
     config_dir_variable: Some("CLAUDE_CONFIG_DIR"),
     account_files: &["sessions", "projects", "settings.json", ".claude.json", ".credentials.json"],
+    archive: Some(Archive { dir: "projects", depth: 1, cwd: "/cwd" }),
     id_flag: Some("--session-id"),
     jobs: Some(JobCommands { attach: "attach", stop: "stop" }),
 };

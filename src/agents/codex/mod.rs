@@ -15,6 +15,7 @@ mod tools;
 
 use serde_json::Value;
 
+use super::archive::Archive;
 use super::setup::Setup;
 use super::{Agent, Application, Caller, Listener, Poll, Program, Replayer, Sender};
 use crate::session::{Board, Event, Key, Millis, Process, Session, Signal};
@@ -30,6 +31,7 @@ const PROGRAM: Program = Program {
     config_dir: ".codex",
     config_dir_variable: Some("CODEX_HOME"),
     account_files: &["sessions", "config.toml"],
+    archive: Some(Archive { dir: "sessions", depth: 3, cwd: "/payload/cwd" }),
     id_flag: None,
     jobs: None,
 };

@@ -22,6 +22,7 @@ const PROGRAM: Program = Program {
     config_dir: ".gemini",
     config_dir_variable: None,
     account_files: &[],
+    archive: None,
     id_flag: None,
     jobs: None,
 };

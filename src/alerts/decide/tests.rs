@@ -92,7 +92,6 @@ fn a_wait_is_announced_once_and_then_reminded_of_by_its_kind() {
         "302 b permission again",
         "602 b permission again",
         "902 b permission again",
-        "902 a done again",
     ];
     assert_eq!(watch.raised, expected);
     assert_eq!(watch.set("a", "idle").set("b", "working").again_at, None);

@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+pub use push::LastPush;
 use queue::Queue;
 use sorter::{Sorter, Standing};
 

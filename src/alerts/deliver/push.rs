@@ -86,7 +86,7 @@ fn label_and_state(Notice { alert, session, .. }: &Notice) -> String {
     let state = match alert.kind {
         AlertKind::Permission => "needs permission",
         AlertKind::Question => "has a question",
-        AlertKind::Error if session.as_ref().is_some_and(|row| row.has_died()) => "died",
+        AlertKind::Error if session.as_ref().is_some_and(|row| row.died) => "died",
         AlertKind::Error => "has an error",
         AlertKind::Done => "is done",
         AlertKind::Limit => "is near or at a plan limit",

@@ -100,7 +100,7 @@ impl Sorter {
         let input = presence::last_input(&route.home, route.tmux_sockets.iter().map(PathBuf::as_path));
         // Only what blocks an agent follows somebody who was here to hear of it.
         self.held.retain(|Held { notice, .. }| {
-            notice.session.as_ref().is_some_and(|row| row.needs_you || row.has_died())
+            notice.session.as_ref().is_some_and(|row| row.needs_you || row.died)
                 || input.is_none_or(|input| input < (notice.at + 1) * 1000)
         });
         let wait = input.map_or(0, |input| input + away_after - clock::now());

@@ -9,7 +9,6 @@ use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::clock;
 use crate::view::View;
-use crate::view::alert::AlertKind;
 
 const SNOOZE_OF_EVERYTHING: Interval = Interval::minutes(60);
 
@@ -28,10 +27,7 @@ fn snooze_wait(home: &Home, id: &str) -> Result<()> {
     let snapshot = Snapshot::refresh(home);
     let key = &snapshot.find(id)?.key;
     let view = View::of(&snapshot, clock::now());
-    let row = view
-        .sessions
-        .iter()
-        .find(|row| row.key().as_ref() == Some(key) && AlertKind::of(row.state).is_some());
+    let row = view.sessions.iter().find(|row| row.key().as_ref() == Some(key) && row.alert_kind().is_some());
     let wait = row.map(|row| (row.state, row.since)).with_context(|| {
         format!(
             "{key} is not waiting for you; use `--for 30m` to snooze what comes next, or `burgee alerts mute`"

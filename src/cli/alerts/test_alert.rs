@@ -42,7 +42,9 @@ pub fn run(home: &Home) -> Result<()> {
     let notice = sample(&snapshot, &view);
     let route = Route::of(&snapshot);
     let (mut failures, mut through_osascript) = (Vec::new(), false);
-    for channel in Channel::ALL {
+    for channel in
+        Channel::ALL.into_iter().filter(|channel| *channel != Channel::Push || channel.is_on(config))
+    {
         let outcome = match channel.is_on(config).then(|| channel.send(&notice, &route)) {
             None => "off".into(),
             Some(Ok(Some(how))) => format!("sent: {how}"),

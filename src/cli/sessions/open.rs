@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{pick, show};
 use crate::actions::projects::Project;
-use crate::actions::{Caller, Outcome, jump, launch, menu, start};
+use crate::actions::{Caller, Outcome, jump, launch, menu, restore, start};
 use crate::saved::arrangement::Arrangement;
 use crate::session::Session;
 use crate::store::{Document, Home};
@@ -34,8 +34,12 @@ pub enum Command {
     },
     /// Reopen a conversation, or go to it if it is open
     Resume {
-        /// A session's id, or the start of it
-        id: String,
+        /// A session's name, or the id of any conversation that its agent keeps
+        #[arg(required_unless_present = "all")]
+        id: Option<String>,
+        /// Bring back every session that a crash or a reboot took
+        #[arg(long, conflicts_with_all = ["id", "here"])]
+        all: bool,
         /// Run it in this terminal
         #[arg(long)]
         here: bool,
@@ -89,7 +93,8 @@ fn act(home: &Home, command: Command, client: Option<String>) -> Result<Outcome>
         Command::PickStep(args) => pick::step(home, args).map(|()| Outcome::Done),
         Command::Show(args) => show::run(home, args).map(|()| Outcome::Done),
         Command::Menu { skip, .. } => menu::show(&caller(false), skip),
-        Command::Resume { id, here, .. } => on(&id, here, &start::resume),
+        Command::Resume { id: Some(id), here, .. } => start::resume_named(&caller(here), &id),
+        Command::Resume { id: None, .. } => restore::all(&caller(false)),
         Command::New { project, wanted, here } => {
             let caller = caller(here);
             start::new(

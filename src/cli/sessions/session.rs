@@ -104,6 +104,6 @@ fn seen(home: &Home, id: Option<String>, in_view: bool) -> Result<()> {
             .try_for_each(|session| focus::see(home, &session.key));
     };
     let session = snapshot.find(&id)?;
-    ensure!(session.is_live(), "{} has ended", session.key.id);
+    ensure!(session.is_live() || session.has_died(), "{} has ended", session.key.id);
     focus::see(home, &session.key)
 }

@@ -66,7 +66,7 @@ fn focused_pane(home: &Home, socket: &Path) -> Option<(Pane, Millis)> {
 }
 
 pub fn is_unseen(session: &Session) -> bool {
-    matches!(session.state, State::Done | State::Error)
+    matches!(session.state, State::Done | State::Error) || session.has_died()
 }
 
 /// The sessions that a look at their pane would change.

@@ -55,6 +55,13 @@ impl Server {
         command
     }
 
+    /// For `new-session` where no server runs yet.
+    pub fn starting_command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(["-u", "-S"]).arg(&self.socket).env_remove("TMUX").env_remove("TMUX_PANE");
+        command
+    }
+
     /// What the command prints. If it fails, the error carries tmux's complaint.
     pub fn run(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
         let (errors, writer) = std::io::pipe()?;

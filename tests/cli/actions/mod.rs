@@ -11,6 +11,7 @@ mod looking;
 #[cfg(any(target_os = "macos", feature = "darwin-rules"))]
 mod macos;
 mod menu;
+mod restore;
 mod start;
 #[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
 mod wayland;

@@ -81,7 +81,7 @@ fn the_two_chimes_are_short_clean_and_different() {
 #[test]
 fn intervals_are_read_as_people_type_them() {
     let home = Sandbox::new();
-    assert_eq!(home.run(&["remind"]), "permission  5m\nquestion    5m\nerror       5m\ndone        15m\n");
+    assert_eq!(home.run(&["remind"]), "permission  5m\nquestion    5m\nerror       5m\ndone        off\n");
     home.config("\u{feff}[alerts.remind] # mine\r\npermission = 10\r\nquestion = ' 1 Hour '\r\nerror = false\r\ndone = 0.5\r\n");
     assert_eq!(home.run(&["remind"]), "permission  10m\nquestion    1h\nerror       off\ndone        30s\n");
     for (typed, read) in

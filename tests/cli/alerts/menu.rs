@@ -123,7 +123,7 @@ fn every_interval_and_sound_can_be_chosen_and_is_then_ticked() {
     let is_choice = |item: &Item| item.command.get(2).is_some_and(|verb| verb == "remind" || verb == "sound");
     let choices: Vec<_> = menu(&home).into_iter().filter(is_choice).collect();
     for end in
-        ["Done: 15m > Off", "Fix the login > The usual", "My ∣ work > -Gông ∣ it's", "Finished > Play Rise"]
+        ["Done: off > Off", "Fix the login > The usual", "My ∣ work > -Gông ∣ it's", "Finished > Play Rise"]
     {
         assert!(choices.iter().any(|item| item.path.ends_with(end)), "{end}");
     }

@@ -3,6 +3,7 @@
 pub mod answers;
 mod away;
 mod commands;
+mod deaths;
 mod delivery;
 mod failed_clicks;
 mod menu;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::render::Renderer;
-use crate::session::{State, seconds};
+use crate::session::seconds;
 use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::{clock, digest};
@@ -78,8 +78,9 @@ fn if_changed(home: &Home, dir: &Path, config: &Config, view: &View) -> Result<O
     let shown: Shown =
         fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
     let places: HashMap<_, _> = shown.order.iter().zip(0..).collect();
-    let open = view.sessions.iter().filter(|row| row.state != State::Ended);
-    let mut rows: Vec<_> = open.chain(&view.recently_closed).cloned().collect();
+    let open = view.sessions.iter().filter(|row| !row.closed);
+    let mut rows: Vec<_> =
+        open.chain(view.recently_closed.iter().filter(|row| row.closed)).cloned().collect();
     rows.sort_by_key(|row| places.get(&row.r#ref).copied().unwrap_or(usize::MAX));
     let view = view.with_sessions(rows);
     let lines = lines(home, config, &view);

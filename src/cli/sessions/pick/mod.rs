@@ -100,7 +100,10 @@ fn act(home: &Home, args: &StepArgs, item: &Item) -> Result<String> {
     let label = &row.label;
     match args.step {
         Step::Seen => {
-            ensure!(matches!(row.state, State::Done | State::Error), "{label} has no result to mark seen");
+            ensure!(
+                row.died || matches!(row.state, State::Done | State::Error),
+                "{label} has no result to mark seen"
+            );
             focus::see(home, &caller.snapshot.find(&row.r#ref)?.key)?;
             Ok(format!("Marked {label} seen"))
         }
