@@ -52,8 +52,8 @@ pub fn show(caller: &Caller, skip: usize) -> Result<Outcome> {
     let client =
         pane::choose_client(caller, &server, &socket, "")?.context("no client is attached to tmux")?;
     let view = View::of(&caller.snapshot, clock::now());
-    let open = view.sessions.iter().filter(|row| row.state != State::Ended);
-    let rows: Vec<_> = open.chain(&view.recently_closed).collect();
+    let open = view.sessions.iter().filter(|row| !row.closed);
+    let rows: Vec<_> = open.chain(view.recently_closed.iter().filter(|row| row.closed)).collect();
     if rows.is_empty() {
         return Ok(Outcome::Say("No sessions.".into()));
     }

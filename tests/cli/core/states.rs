@@ -183,7 +183,7 @@ fn those_that_need_you_come_first_and_two_in_one_folder_are_two_rows() {
     let view = sandbox.view();
     let order: Vec<_> = view["sessions"].as_array().unwrap().iter().map(|row| &row["id"]).collect();
     assert_eq!(order, ["asking", "working", "done", "idle"]);
-    let counts = json!({"needs_you": 1, "permission": 1, "question": 0, "error": 0, "working": 1, "done": 1, "idle": 1, "total": 4});
+    let counts = json!({"needs_you": 1, "permission": 1, "question": 0, "error": 0, "working": 1, "done": 1, "idle": 1, "died": 0, "total": 4});
     assert_eq!(view["counts"], counts);
 }
 
