@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Draws the pictures in docs/images from burgee's real output on sample data.
 
-usage: docs/pictures.py path/to/burgee    (needs chromium, tmux, and the Inter and DejaVu fonts)
+usage: docs/pictures.py path/to/burgee    (needs chromium, tmux, fzf, git, and the Inter and DejaVu fonts)
 """
 
+import contextlib
 import html
 import json
 import random
@@ -13,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -132,6 +134,8 @@ def restyle(style: dict[str, str], sequence: str) -> None:
             style.clear()
         elif code == 1:
             style["font-weight"] = "bold"
+        elif 90 <= code < 98:
+            style["color"] = palette(code % 10)
         elif code in (38, 48):
             exact = next(codes) == 2
             style[key] = f"rgb({next(codes)} {next(codes)} {next(codes)})" if exact else palette(next(codes))
@@ -266,6 +270,74 @@ def stats(studio: Studio) -> str:
     return studio.run(studio.binary, "stats", COLUMNS="120", CLICOLOR_FORCE="1").rstrip("\n")
 
 
+def stage_sessions(studio: Studio) -> subprocess.Popen[bytes]:
+    """Sends made-up sessions through the real hook. Returns the one that waits for an answer."""
+
+    def hook(folder: str, event: str, **fields: object) -> subprocess.Popen[bytes]:
+        session = uuid.uuid5(uuid.NAMESPACE_URL, folder)
+        payload = {"session_id": str(session), "cwd": str(studio.home / folder), "hook_event_name": event}
+        command = [str(studio.binary), "hook", "codex" if folder == "docs" else "claude"]
+        environment = {"HOME": str(studio.home), "PATH": "/usr/bin:/bin"}
+        process = subprocess.Popen(command, env=environment, cwd=studio.home, stdin=subprocess.PIPE)
+        assert process.stdin
+        with process.stdin:
+            process.stdin.write(json.dumps(payload | fields).encode())
+        return process
+
+    studio.run("git", "init", "-b", "main", "shop")
+    git = ("git", "-C", "shop", "-c", "user.name=Dev", "-c", "user.email=dev@example.com")
+    studio.run(*git, "commit", "--allow-empty", "-m", "Start")
+    for name in ("coupons", "refunds", "tax"):
+        studio.run(*git, "worktree", "add", f"../{name}")
+    for key, value in {"answers.enabled": "true", "alerts.desktop": "false", "alerts.sound": "false"}.items():
+        studio.run(studio.binary, "config", "set", key, value)
+    titles = {"docs": "Rewrite the install guide", "coupons": "Add coupon codes", "tax": "Add Norwegian VAT"}
+    for folder, title in (titles | {"refunds": "Refund to the card"}).items():
+        hook(folder, "UserPromptSubmit", prompt=title).wait()
+    hook("docs", "Stop", last_assistant_message="Rewritten. It is half as long.").wait()
+    hook("coupons", "Stop", last_assistant_message="Added. 3 tests FAIL, shall I mock it?").wait()
+    hook("refunds", "PreToolUse", tool_name="Bash", tool_input={"command": "go test ./..."}).wait()
+    # A hook waits only once the watcher that the first one started is up.
+    time.sleep(2)
+    rate = 'func Rate(country string) int {\n\tswitch country {\n\tcase "SE"%s:\n\t\treturn 25\n\t}\n%s\n}'
+    edit = {
+        "file_path": "/home/dev/tax/rates.go",
+        "old_string": rate % ("", "\treturn 0"),
+        "new_string": rate % (', "NO"', "\treturn defaultRate"),
+    }
+    return hook("tax", "PermissionRequest", tool_name="Edit", tool_input=edit)
+
+
+def picker(binary: Path) -> str:
+    """What a real client shows after `prefix G`."""
+    with tempfile.TemporaryDirectory() as home, contextlib.ExitStack() as cleanup:
+        studio = Studio(binary, Path(home))
+
+        def tmux(socket: str, *words: str) -> str:
+            return studio.run("tmux", "-u", "-f", "/dev/null", "-S", studio.home / socket, *words)
+
+        def wait(socket: str, words: tuple[str, ...], text: str) -> str:
+            for _ in range(300):
+                if text in (output := tmux(socket, *words)):
+                    return output
+                time.sleep(0.1)
+            raise SystemExit(f"tmux never showed {text}")
+
+        cleanup.callback(studio.run, binary, "watch", "--stop")
+        cleanup.callback(stage_sessions(studio).kill)
+        tmux("inner", "new", "-d", "-s", "work", "-n", "shell", "cat")
+        cleanup.callback(tmux, "inner", "kill-server")
+        tmux("inner", "set", "-g", "status-style", "bg=colour236,fg=colour250")
+        tmux("inner", "set", "-g", "status-right", "")
+        tmux("inner", "run-shell", f"{shlex.quote(str(binary))} tmux setup")
+        client = "TERM=xterm-256color TMUX= tmux -u -S inner attach"
+        tmux("outer", "new", "-d", "-x", "130", "-y", "30", client)
+        cleanup.callback(tmux, "outer", "kill-server")
+        wait("inner", ("list-clients",), "work")
+        tmux("outer", "send-keys", "C-b", "G")
+        return wait("outer", ("capture-pane", "-peN"), "burgee allow").rstrip("\n")
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         raise SystemExit(__doc__)
@@ -296,6 +368,8 @@ def main() -> None:
         )
         studio.draw("status", 1100, 186, panel("dark", {"burgee": studio.render("status", columns=130)}))
         studio.draw("stats", 1100, 520, panel("dark", {"burgee stats": stats(studio)}))
+        tight = "<style>.line, .line span { height: 16px; line-height: 16px }</style>"
+        studio.draw("picker", 1100, 534, tight + panel("dark", {"prefix G": picker(studio.binary)}))
 
 
 if __name__ == "__main__":

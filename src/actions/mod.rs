@@ -41,6 +41,8 @@ impl Caller {
         let mut snapshot = Snapshot::refresh(home);
         let arrangement::Kept(copies) = arrangement::Kept::load(home).unwrap_or_default();
         copies.into_iter().for_each(|copy| snapshot.board.recall(copy));
+        // They would otherwise have two rows each.
+        snapshot.saved.recalled.clear();
         Self { snapshot, client: None, here: false }
     }
 

@@ -98,8 +98,8 @@ const READABLE: usize = 15;
 const MIN_WIDTH: usize = 12;
 
 /// Lines up the rows in `text`. Empty columns take no room. The widest give way until the table fits, but
-/// `spare` columns go before the others become unreadable.
-pub fn table(stage: &Stage, text: &str, spare: impl Iterator<Item = usize>) -> String {
+/// `spare` columns go before the others become unreadable, and `kept` ones are cut last.
+pub fn table(stage: &Stage, text: &str, spare: &[usize], kept: &[usize]) -> String {
     let rows: Vec<Vec<&str>> = filled_lines(text).map(|line| line.split(CELL).collect()).collect();
     let mut widths = Vec::new();
     for row in rows.iter().filter(|row| row.len() > 1) {
@@ -112,14 +112,21 @@ pub fn table(stage: &Stage, text: &str, spare: impl Iterator<Item = usize>) -> S
     let total =
         |widths: &[usize]| widths.iter().filter(|width| **width > 0).map(|width| width + GAP).sum::<usize>();
     let too_wide = |widths: &[usize]| stage.columns.is_some_and(|columns| total(widths) > columns + GAP);
-    for column in spare {
-        let squeezed: Vec<_> = widths.iter().map(|width| READABLE.min(*width)).collect();
+    for &column in spare {
+        let least = |(index, width): (usize, &usize)| {
+            if kept.contains(&index) { *width } else { READABLE.min(*width) }
+        };
+        let squeezed: Vec<_> = widths.iter().enumerate().map(least).collect();
         if let Some(width) = widths.get_mut(column).filter(|_| too_wide(&squeezed)) {
             *width = 0;
         }
     }
     while too_wide(&widths) {
-        let Some(widest) = widths.iter_mut().max().filter(|width| **width > MIN_WIDTH) else { break };
+        let can_shrink = widths.iter_mut().enumerate().filter(|(_, width)| **width > MIN_WIDTH);
+        let Some((_, widest)) = can_shrink.max_by_key(|(index, width)| (!kept.contains(index), **width))
+        else {
+            break;
+        };
         *widest -= 1;
     }
     let draw = |row: &Vec<&str>| {

@@ -102,18 +102,20 @@ pub const BLOCKS: &[Helper<BlockFunction>] = &[
     },
     Helper {
         name: "table",
-        takes: "drop=",
+        takes: "drop= keep=",
         about: "Lines up the rows inside it in columns that fit the terminal. `drop=[3, 2]` lets the third, \
-                then the second, go when it is narrow.",
+                then the second, go when it is narrow. `keep=[1]` cuts the first only when nothing else can give.",
         example: "{{#table}}{{#row}}one cell{{/row}}{{/table}}",
         run: |run, block, args| {
             let rows = run.capture(&block.body)?;
-            let spare = args
-                .option("drop")
-                .items()
-                .iter()
-                .filter_map(|column| (column.number()? as usize).checked_sub(1));
-            run.out += &layout::table(run.stage, &rows, spare);
+            let columns = |name| -> Vec<_> {
+                args.option(name)
+                    .items()
+                    .iter()
+                    .filter_map(|column| (column.number()? as usize).checked_sub(1))
+                    .collect()
+            };
+            run.out += &layout::table(run.stage, &rows, &columns("drop"), &columns("keep"));
             Ok(())
         },
     },

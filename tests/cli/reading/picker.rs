@@ -75,7 +75,7 @@ fn it_filters_stays_current_and_goes_there() {
         .shows("command: make")
         .lacks("Fix the login");
     desk.press(&["C-y"]).shows("answering is off").press(&["Enter"]).lacks("^y allow");
-    assert_eq!(desk.tmux.run(&["display", "-p", "-t", "main:", "#{pane_id}"]), "%1");
+    wait_until("it is in view", || desk.tmux.run(&["list-clients", "-F", "#{pane_id}"]) == "%1");
 }
 
 #[test]
