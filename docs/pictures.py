@@ -321,7 +321,7 @@ def picker(binary: Path) -> str:
                 if text in (output := tmux(socket, *words)):
                     return output
                 time.sleep(0.1)
-            raise SystemExit(f"tmux never showed {text}")
+            raise SystemExit(f"tmux never showed {text}:\n{output}")
 
         cleanup.callback(studio.run, binary, "watch", "--stop")
         cleanup.callback(stage_sessions(studio).kill)
@@ -331,7 +331,7 @@ def picker(binary: Path) -> str:
         tmux("inner", "set", "-g", "status-right", "")
         tmux("inner", "run-shell", f"{shlex.quote(str(binary))} tmux setup")
         client = "TERM=xterm-256color TMUX= tmux -u -S inner attach"
-        tmux("outer", "new", "-d", "-x", "130", "-y", "30", client)
+        tmux("outer", "new", "-d", "-x", "130", "-y", "33", client)
         cleanup.callback(tmux, "outer", "kill-server")
         wait("inner", ("list-clients",), "work")
         tmux("outer", "send-keys", "C-b", "G")
@@ -369,7 +369,7 @@ def main() -> None:
         studio.draw("status", 1100, 186, panel("dark", {"burgee": studio.render("status", columns=130)}))
         studio.draw("stats", 1100, 520, panel("dark", {"burgee stats": stats(studio)}))
         tight = "<style>.line, .line span { height: 16px; line-height: 16px }</style>"
-        studio.draw("picker", 1100, 534, tight + panel("dark", {"prefix G": picker(studio.binary)}))
+        studio.draw("picker", 1100, 582, tight + panel("dark", {"prefix G": picker(studio.binary)}))
 
 
 if __name__ == "__main__":

@@ -100,9 +100,10 @@ def three_worktrees_and_codex(world: World) -> None:
 
     terminal = world.tmux.attach()
     terminal.press("C-b", "G")
+    terminal.shows("enter go")
     for label, (start, end) in REPLIES.items():
-        terminal.shows(on_one_line(label, end))
         terminal.press("C-u", label)
+        terminal.shows(on_one_line(label, end))
         terminal.shows(re.escape(start))
 
     tax = sessions["shop/tax"]
