@@ -150,6 +150,10 @@ impl Interval {
     pub const OFF: Self = Self(0);
     const MAX_SECONDS: f64 = 30.0 * 86_400.0;
 
+    pub const fn seconds(seconds: u32) -> Self {
+        Self(seconds)
+    }
+
     pub const fn minutes(minutes: u32) -> Self {
         Self(minutes * 60)
     }

@@ -127,6 +127,15 @@ pub fn unknown_key(parents: &[String], typed: &str, section: Shape) -> String {
         (None, Some(None)) => {
             format!("unknown key '{}'; {typed} belongs above the first [heading]", full(typed))
         }
+        (None, None) if section.names().is_empty() => {
+            let holder = parents.join(".");
+            let advice = if holder == "theme" {
+                "; colours go in a file: `burgee template eject themes/default`"
+            } else {
+                ""
+            };
+            format!("unknown key '{}'; {holder} takes one value and has no keys{advice}", full(typed))
+        }
         (None, None) => format!("unknown key '{}'; use {}", full(typed), section.names().join(", ")),
     }
 }

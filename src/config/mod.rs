@@ -11,6 +11,7 @@ pub mod sessions;
 pub mod sources;
 pub mod suggest;
 pub mod usage;
+pub mod values;
 
 pub use edit::{get, set, unset};
 use schemars::JsonSchema;
@@ -27,8 +28,8 @@ const MAX_PROBLEMS: usize = 10;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    /// The colours and glyphs of every output: `default`, `ascii`, `powerline`, `catppuccin`, `gruvbox`, or the
-    /// name of a file of your own in `themes/`.
+    /// The colours and glyphs of every output: `default`, `ascii`, `powerline`, `catppuccin`, `dracula`,
+    /// `gruvbox`, `nord`, `tokyonight`, or the name of a file of your own in `themes/`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub theme: Option<String>,
     /// Config folders to watch besides those that burgee finds by itself, and labels for any of them.
@@ -53,6 +54,8 @@ pub struct Config {
     pub widget: outputs::Widget,
     /// Outputs of your own, which the watcher keeps current.
     pub outputs: Vec<outputs::Output>,
+    /// Commands of your own, whose output every template can show.
+    pub values: Vec<values::Value>,
     /// Some of the file could not be used.
     #[serde(skip)]
     pub has_mistakes: bool,
@@ -61,11 +64,12 @@ pub struct Config {
 impl Config {
     /// A key that cannot be used keeps its default and becomes a problem; the rest still count.
     pub fn load(home: &Home) -> (Self, Vec<Problem>) {
-        let (mut config, mistakes): (Self, Vec<String>) = match source(home) {
+        let (mut config, mut mistakes): (Self, Vec<String>) = match source(home) {
             Ok(source) if source.is_empty() => Default::default(),
             Ok(source) => lenient::read(&source),
             Err(error) => (Self::default(), vec![format!("{error:#}")]),
         };
+        mistakes.extend(values::check(&mut config.values));
         config.has_mistakes = !mistakes.is_empty();
         // A line that cannot be read may have been the one that asked for privacy.
         config.widget.private |= config.has_mistakes;

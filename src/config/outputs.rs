@@ -15,6 +15,8 @@ pub struct Widget {
 pub struct StatusLine {
     /// Add only the line about who else needs you to your own status line.
     pub waiting_only: bool,
+    /// The first line's segments, in order, such as `["cost", "model"]`. `burgee template vars segments` lists them.
+    pub segments: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

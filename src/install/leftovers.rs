@@ -30,6 +30,7 @@ const DISPOSABLE: &[&str] = &[
     "usage-endpoint.lock",
     "usage-quota.lock",
     "usage.json",
+    "values.json",
     "watcher.lock",
     "watcher.replaced",
     "watcher.silent",

@@ -31,6 +31,8 @@ pub struct Context<'a> {
     stale_at: Option<i64>,
     /// Whether `[widget] private` is on, which takes titles and commands out of the `widget` template's view.
     private: bool,
+    /// The status line's segments that you have chosen, in order; null for the usual ones.
+    segments: Option<Vec<super::segments::Segment>>,
     /// The theme.
     theme: ThemeView<'a>,
 }
@@ -96,6 +98,7 @@ impl Data {
             ("theme", renderer.theme_value.clone()),
             ("others", open.cloned().collect()),
             ("wrapped", Value::Null),
+            ("segments", to_value(&renderer.segments)),
         ];
         Self { root: root.with(&besides), now: view.generated_at }
     }
@@ -105,6 +108,13 @@ impl Data {
         let others = self.root.get("others").items().iter().filter(|row| *row.get("ref") != own);
         let fields = [
             ("session", to_value(&line.session)),
+            (
+                "values",
+                line.session
+                    .as_ref()
+                    .filter(|row| !row.values.is_empty())
+                    .map_or_else(|| self.root.get("values").clone(), |row| to_value(&row.values)),
+            ),
             (agents::with_status_line().name(), to_value(&line.input)),
             ("others", others.cloned().collect()),
             ("wrapped", line.wrapped.as_deref().map_or(Value::Null, |text| Value::Markup(text.into()))),

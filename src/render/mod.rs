@@ -15,6 +15,7 @@ mod parse;
 pub mod preview;
 pub mod reference;
 mod refusals;
+mod segments;
 mod stage;
 mod style;
 mod swiftbar;
@@ -62,6 +63,8 @@ pub struct Renderer {
     private_feed: bool,
     library: Library,
     theme: Theme,
+    available_segments: Vec<segments::Segment>,
+    segments: Option<Vec<segments::Segment>>,
     theme_value: value::Value<'static>,
     theme_faults: Vec<Fault>,
     program: OnceLock<String>,
@@ -80,7 +83,10 @@ impl Renderer {
     }
 
     pub fn for_screen(home: &Home, config: &Config, screen: Screen) -> Self {
-        let (theme, theme_faults) = Theme::load(home, config.theme.as_deref().unwrap_or("default"));
+        let (theme, mut theme_faults) = Theme::load(home, config.theme.as_deref().unwrap_or("default"));
+        let library = Library::open(&home.templates());
+        let available_segments = segments::available(config, &library);
+        let segments = segments::chosen(home, config, &available_segments, &mut theme_faults);
         Self {
             screen,
             refusals: None,
@@ -88,7 +94,9 @@ impl Renderer {
             home: home.clone(),
             outputs: config.outputs.clone(),
             private_feed: config.widget.private,
-            library: Library::open(&home.templates()),
+            library,
+            available_segments,
+            segments,
             theme,
             theme_faults,
             program: OnceLock::new(),
@@ -118,6 +126,10 @@ impl Renderer {
 
     pub fn library(&self) -> &Library {
         &self.library
+    }
+
+    pub fn segment_names(&self) -> Vec<&str> {
+        self.available_segments.iter().map(|segment| segment.name.as_str()).collect()
     }
 
     pub fn host_of(&self, name: &str) -> Host {

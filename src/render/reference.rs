@@ -1,5 +1,7 @@
 //! Every variable and helper, with its meaning and its value: for `burgee template vars` and the reference page.
 
+use serde_json::Value as Json;
+
 use super::context::{Context, Data};
 use super::eval::Run;
 use super::helpers::{BLOCKS, FUNCTIONS, Helper};
@@ -7,6 +9,7 @@ use super::library::Template;
 use super::value::Value;
 use super::{Host, Renderer, StatusLine};
 use crate::config::schema::{self, Shape};
+use crate::session::text;
 use crate::view::View;
 
 /// These hold sessions too, whose fields are listed once.
@@ -35,6 +38,27 @@ pub fn variables(renderer: &Renderer, view: &View, status_line: &StatusLine) -> 
     };
     let is_repeat = |path: &str| MORE_SESSIONS.iter().any(|list| path.starts_with(list));
     Shape(&schema).paths().into_iter().filter(|(path, _)| !is_repeat(path)).map(entry).collect()
+}
+
+/// Each value within `json`, as a template would name it after `path`.
+pub fn leaves(path: &str, json: &Json) -> Vec<(String, String)> {
+    let step = |key: &str| match key.chars().all(|c| c.is_alphanumeric() || c == '_')
+        && key.starts_with(char::is_alphabetic)
+    {
+        true => format!("{path}.{key}"),
+        false => format!("{path}.[{}]", text::flatten(key)),
+    };
+    match json {
+        Json::Object(fields) if !fields.is_empty() => {
+            fields.iter().flat_map(|(key, value)| leaves(&step(key), value)).collect()
+        }
+        Json::Array(items) if !items.is_empty() => items
+            .iter()
+            .enumerate()
+            .flat_map(|(index, item)| leaves(&format!("{path}.[{index}]"), item))
+            .collect(),
+        value => vec![(path.into(), value.to_string())],
+    }
 }
 
 /// Looks through each list on the way for an item that has something to show.

@@ -122,29 +122,54 @@ pub fn shipped(name: &str) -> Option<&'static str> {
 type Entries<T> = BTreeMap<toml::Spanned<String>, T>;
 
 impl Theme {
-    /// The user's file of that name is laid over the shipped one, and that over the default.
+    /// The user's file of that name is laid over the theme that it extends, else over the shipped one of its name,
+    /// and that over the default.
     pub fn load(home: &Home, name: &str) -> (Self, Vec<Fault>) {
         let name = &canonical(name);
         let users = Self::users(home);
         let own = users.keys().filter(|name| shipped(name).is_none()).cloned();
         let choices = SHIPPED.iter().map(|theme| theme.0.into()).chain(own).collect();
-        let (mut theme, mut errors) = (Self { name: name.clone(), choices, ..Self::default() }, Vec::new());
-        for source in [shipped("default"), shipped(name).filter(|_| name != "default")].into_iter().flatten()
-        {
-            theme.overlay(source, false, &mut errors);
-        }
-        let mut label = format!("themes/{name}.toml");
-        match users.get(name).map(|path| file::read_text(path, MAX_BYTES)) {
-            Some(Ok(source)) => theme.overlay(&source.unwrap_or_default(), true, &mut errors),
-            Some(Err(error)) => errors.push((At(1, 1), format!("{error:#}"))),
-            None => {
-                if let Err(error) = Self::ensure_exists(home, name) {
-                    errors.push((At(config::line_of(home, "theme"), 1), error.to_string()));
-                    label = "config.toml".into();
-                }
+        let mut theme = Self { name: name.clone(), choices, ..Self::default() };
+        theme.overlay(shipped("default").unwrap_or_default(), false, &mut Vec::new());
+        let faults = match Self::ensure_exists(home, name) {
+            Ok(()) => theme.apply(home, name, &mut Vec::new()),
+            Err(error) => {
+                let at = At(config::line_of(home, "theme"), 1);
+                vec![Fault { file: "config.toml".into(), at, message: error.to_string() }]
             }
+        };
+        (theme, faults)
+    }
+
+    /// `heirs` are the themes that extend this one, to notice a circle.
+    fn apply(&mut self, home: &Home, name: &str, heirs: &mut Vec<String>) -> Vec<Fault> {
+        let (mut errors, mut inherited) = (Vec::new(), Vec::new());
+        let read = Self::users(home).get(name).map(|path| file::read_users(path, MAX_BYTES)).transpose();
+        let mut source =
+            read.map_err(|error| errors.push((At(1, 1), format!("{error:#}")))).ok().flatten().flatten();
+        heirs.push(name.into());
+        match source.as_mut().and_then(take_parent).filter(|(parent, _)| parent != name) {
+            Some((parent, at)) if heirs.contains(&parent) => {
+                errors.push((at, format!("{parent} already extends this theme; remove one of the two")))
+            }
+            Some((parent, at)) => match Self::ensure_exists(home, &parent) {
+                Ok(()) => inherited = self.apply(home, &parent, heirs),
+                Err(error) => errors.push((at, error.to_string())),
+            },
+            None => self.overlay(
+                shipped(name).filter(|_| name != "default").unwrap_or_default(),
+                false,
+                &mut errors,
+            ),
         }
-        (theme, errors.into_iter().map(|(at, message)| Fault { file: label.clone(), at, message }).collect())
+        // Only the theme in use has its additions checked, since a fault names that file.
+        self.overlay(&source.unwrap_or_default(), name == self.name, &mut errors);
+        let own = errors.into_iter().map(|(at, message)| Fault {
+            file: format!("themes/{name}.toml"),
+            at,
+            message,
+        });
+        inherited.into_iter().chain(own).collect()
     }
 
     pub fn ensure_exists(home: &Home, name: &str) -> anyhow::Result<()> {
@@ -249,3 +274,16 @@ const FOLDER_COLORS: [(&str, u32, u32, u8); 10] = [
 
 const COLOR_FORMS: &str =
     "write \"#rrggbb\", a name such as \"red\", 0 to 255, or { light = …, dark = …, terminal = … }";
+
+/// Takes `extends = "NAME"` out of a theme, leaving spaces so that places hold.
+fn take_parent(source: &mut String) -> Option<(String, At)> {
+    let entries = toml::Deserializer::parse(source)
+        .and_then(Entries::<toml::Spanned<toml::Value>>::deserialize)
+        .ok()?;
+    let is_ours = |key: &str| ["extend", "extends"].contains(&key.to_lowercase().as_str());
+    let (key, value) = entries.iter().find(|(key, _)| is_ours(key.get_ref()))?;
+    let (parent, span) = (canonical(value.get_ref().as_str()?), key.span().start..value.span().end);
+    let (line, column) = config::position(source, span.start);
+    source.replace_range(span.clone(), &" ".repeat(span.len()));
+    Some((parent, At(line, column)))
+}

@@ -5,3 +5,4 @@ pub mod journal;
 pub mod requests;
 pub mod silences;
 pub mod usage;
+pub mod values;

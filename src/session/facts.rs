@@ -82,6 +82,9 @@ facts! {
     /// A prompt that arrives during a turn belongs to that turn, and starts no other.
     steerable: bool,
     model: String,
+    permission_mode: String,
+    /// Number 0 once there is none.
+    pr: PullRequest,
     cost_usd: f64,
     lines_added: u64,
     lines_removed: u64,
@@ -198,4 +201,15 @@ pub struct Bead {
     pub awaits_merge: bool,
     /// Whether it has a worktree of its own, which is then the row's `cwd`.
     pub has_worktree: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct PullRequest {
+    /// Its number.
+    pub number: u64,
+    /// Its address.
+    pub url: Option<String>,
+    /// `approved`, `pending`, `changes_requested` or `draft`.
+    pub review_state: Option<String>,
 }

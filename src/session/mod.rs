@@ -25,7 +25,7 @@ pub use context::Context;
 pub use event::{
     Ask, AskKind, Call, Event, Failure, Level, Ongoing, Request, Signal, Subagent, Trigger, Via,
 };
-pub use facts::{Bead, Facts, Git, Pane, Process, Teammate, Terminal, Window};
+pub use facts::{Bead, Facts, Git, Pane, Process, PullRequest, Teammate, Terminal, Window};
 pub use identity::{Key, SessionId};
 pub use input::{Flaw, Input};
 pub use model::Session;

@@ -8,6 +8,7 @@ use crate::saved::journal::Day;
 use crate::saved::requests::PendingRequest;
 use crate::saved::silences::Silences;
 use crate::saved::usage::Fetched;
+use crate::saved::values::Values;
 use crate::session::{Key, Session};
 use crate::store::{Document, Home, document};
 use crate::tools::sound::{self, Cue, Sound};
@@ -19,6 +20,7 @@ pub struct Saved {
     pub recalled: Vec<Session>,
     pub silences: Silences,
     pub fetched: Fetched,
+    pub values: Values,
     /// The latest day in the journal, which may be over.
     pub today: Day,
     /// The sounds that a menu offers.
@@ -38,6 +40,9 @@ impl Saved {
         saved.fetched = Fetched::load(home).unwrap_or_default();
         if config.history.days > 0 {
             saved.today = Day::load(home).unwrap_or_default();
+        }
+        if !config.values.is_empty() {
+            saved.values = Values::current(home);
         }
         if config.alerts.sound {
             saved.find_sounds(home, config);

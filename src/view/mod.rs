@@ -11,6 +11,7 @@ mod request;
 mod row;
 pub mod sample;
 pub mod usage;
+mod values;
 
 use std::cmp::Reverse;
 
@@ -62,6 +63,8 @@ pub struct View {
     pub jump_hotkey: Option<String>,
     /// The status line's settings.
     pub statusline: outputs::StatusLine,
+    /// What your `[[values]]` last printed, by name. In the status line, also those of its session.
+    pub values: values::Values,
     /// How you are told, and what else can be chosen.
     pub alerts: AlertSettings,
     /// What is being announced. Null in every template but `alert`, whose `sessions` holds the one concerned.
@@ -116,9 +119,16 @@ impl View {
             sessions: all_rows(snapshot, now),
             usage: usage::of(snapshot, now),
             today: history::today(&snapshot.saved.today, now),
-            problems: [&snapshot.problems[..], &snapshot.saved.problems, &snapshot.board.problems].concat(),
+            problems: [
+                &snapshot.problems[..],
+                &snapshot.saved.problems,
+                &snapshot.board.problems,
+                &values::problems(snapshot),
+            ]
+            .concat(),
             several_accounts: snapshot.board.accounts.values().any(|dirs| dirs.len() > 1),
             statusline: snapshot.config.statusline.clone(),
+            values: values::of(snapshot, None),
             alerts: alerts::settings(snapshot, now),
             ..Self::default()
         };
@@ -141,6 +151,7 @@ impl View {
             projects: self.projects.clone(),
             jump_hotkey: self.jump_hotkey.clone(),
             statusline: self.statusline.clone(),
+            values: self.values.clone(),
             alerts: self.alerts.clone(),
             alert: self.alert.clone(),
             ..*self

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::arrangement::FolderLabel;
 use crate::agents::{accounts, calls};
 use crate::session::{
-    Bead, Call, Failure, Git, Key, Reply, Request, Session, State, StepStatus, seconds, text,
+    Bead, Call, Failure, Git, Key, PullRequest, Reply, Request, Session, State, StepStatus, seconds, text,
 };
 use crate::snapshot::Snapshot;
 
@@ -93,6 +93,12 @@ pub struct Row {
     pub lines_added: Option<u64>,
     /// Lines that it has removed.
     pub lines_removed: Option<u64>,
+    /// Its permission mode, such as `default`, `plan` or `acceptEdits`, as of its last hook.
+    pub permission_mode: Option<String>,
+    /// The pull request of its branch, where the status line has given one.
+    pub pr: Option<PullRequest>,
+    /// What your `[[values]]` last printed, by name, with those that run in its directory.
+    pub values: super::values::Values,
     /// Its task list.
     pub plan: Option<Plan>,
     /// How many subagents are running.
@@ -286,6 +292,9 @@ impl Row {
             cost_usd: facts.cost_usd,
             lines_added: facts.lines_added,
             lines_removed: facts.lines_removed,
+            permission_mode: facts.permission_mode.clone(),
+            pr: facts.pr.clone().filter(|pr| pr.number > 0),
+            values: super::values::of(snapshot, facts.cwd.as_deref()),
             plan: Plan::of(session),
             subagents: session.subagents.len(),
             subagent_names: session.subagents.iter().filter_map(|subagent| subagent.name.clone()).collect(),

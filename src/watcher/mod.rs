@@ -18,6 +18,7 @@ mod task;
 mod tmux;
 mod triggers;
 mod usage;
+mod values;
 mod watchdog;
 
 use std::time::Duration;
@@ -142,6 +143,7 @@ fn turn(home: &Home, cycle: &mut Cycle, publisher: &mut Publisher, request: Opti
         Request::Board => reply.send(&served()),
         Request::Flush => reply.send(&cycle.refresher.holds_unsaved_events().then(served)),
         Request::Deliver(_) => reply.send(&()),
+        Request::LastInput => reply.send(&publisher.last_input),
         Request::StatusLine(line) => reply.send(&publisher.status_line(snapshot, *line)),
     }
 }

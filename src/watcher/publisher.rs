@@ -19,6 +19,8 @@ pub struct Publisher {
     view: Option<View>,
     /// The view as template values, made when a status line first needs it.
     data: Option<Data>,
+    /// For `burgee template vars`. It is sanitized, and never saved.
+    pub last_input: serde_json::Value,
 }
 
 impl Publisher {
@@ -30,7 +32,14 @@ impl Publisher {
     }
 
     pub fn of(tasks: Vec<Box<dyn Task>>) -> Self {
-        Self { tasks, listeners: Vec::new(), style: None, view: None, data: None }
+        Self {
+            tasks,
+            listeners: Vec::new(),
+            style: None,
+            view: None,
+            data: None,
+            last_input: Default::default(),
+        }
     }
 
     /// Returns when a task next wants to run.
@@ -60,13 +69,16 @@ impl Publisher {
 
     /// Its own session and the plan limits are current. The other sessions are as last published.
     pub fn status_line(&mut self, snapshot: &Snapshot, request: StatusLineRequest) -> Option<String> {
+        self.last_input = request.input;
         let ((renderer, _), view) =
             self.style.as_ref().zip(self.view.as_ref()).filter(|_| request.environment == environment())?;
         let now = clock::now();
         let session = Some(view::row_of(view, snapshot, &request.event.key, now)?);
-        let line = StatusLine { session, input: request.input, wrapped: request.wrapped };
+        let line =
+            StatusLine { session, input: std::mem::take(&mut self.last_input), wrapped: request.wrapped };
         let data = self.data.get_or_insert_with(|| Data::of(renderer, view));
         let data = data.at(seconds(now), &view::usage::of(snapshot, now)).with_status_line(&line);
+        self.last_input = line.input;
         Some(renderer.draw(Host::StatusLine, "statusline", &data, request.screen).text)
     }
 }

@@ -1,6 +1,6 @@
 //! What the watcher keeps up after each change.
 
-use super::{Home, alerts, arrangement, files, git, journal, seen, swiftbar, tmux, usage};
+use super::{Home, alerts, arrangement, files, git, journal, seen, swiftbar, tmux, usage, values};
 use crate::render::Renderer;
 use crate::session::Millis;
 use crate::snapshot::Snapshot;
@@ -42,5 +42,6 @@ pub fn all(news_since: Option<Millis>) -> Vec<Box<dyn Task>> {
         Box::<journal::Journal>::default(),
         Box::<git::Changes>::default(),
         Box::<usage::Usage>::default(),
+        Box::<values::Runner>::default(),
     ]
 }

@@ -29,6 +29,7 @@ pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
     // A subagent can have a model and a worktree of its own.
     if actor.is_none() {
         facts.cwd = fields::absolute_path(&payload["cwd"]);
+        facts.permission_mode = fields::sanitized(&payload["permission_mode"], text::NAME);
         signals.extend(model::signal(&payload["model"]));
         signals.extend(payload["context_window"]["context_window_size"].as_u64().map(Signal::Window));
     }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{limits, model, origin, transcript};
 use crate::agents::{Sender, fields};
-use crate::session::{Event, Facts, Signal, Via, text};
+use crate::session::{Event, Facts, PullRequest, Signal, Via, text};
 use crate::system::digest;
 
 /// The event's `status_digest` is the same whenever nothing that we keep has changed.
@@ -19,6 +19,11 @@ pub fn decode(input: &Value, sender: &Sender) -> Option<Event> {
         model: (input["model"]["id"].as_str().and_then(model::familiar))
             .or_else(|| fields::sanitized(&input["model"]["display_name"], text::NAME)),
         cost_usd: fields::amount(&cost["total_cost_usd"]),
+        pr: Some(PullRequest {
+            number: input["pr"]["number"].as_u64().unwrap_or(0),
+            url: fields::sanitized(&input["pr"]["url"], text::DETAIL),
+            review_state: fields::sanitized(&input["pr"]["review_state"], text::NAME),
+        }),
         lines_added: cost["total_lines_added"].as_u64(),
         lines_removed: cost["total_lines_removed"].as_u64(),
         ..origin::of_sender(input, sender)

@@ -1,6 +1,7 @@
 //! The commands about outputs, their templates and the config.
 
 mod config;
+mod looks;
 mod render;
 mod template;
 

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use crate::cli::{print, statusline};
 use crate::config::outputs::Host;
 use crate::config::{Config, suggest};
+use crate::render::theme::Theme;
 use crate::render::{Rendered, Renderer, StatusLine};
 use crate::session::State;
 use crate::snapshot::Snapshot;
@@ -38,6 +39,7 @@ pub struct Args {
 impl Args {
     pub fn render(&self, home: &Home) -> Result<(Renderer, Host, Rendered)> {
         let (mut config, view) = look(home, self.sample);
+        self.theme.iter().try_for_each(|name| Theme::ensure_exists(home, name))?;
         config.theme = self.theme.clone().or(config.theme);
         let (mut renderer, name) = (Renderer::new(home, &config), template_name(&self.name));
         if let Some(file) = &self.template {

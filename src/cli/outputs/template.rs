@@ -9,12 +9,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::render::{self, look, some_status_line, template_name};
+use crate::agents;
 use crate::cli::{CLEAR_SCREEN, print};
 use crate::config::{Config, suggest};
 use crate::render::library::{SHIPPED, Template};
 use crate::render::reference::{self, Entry};
 use crate::render::theme::{self, Theme};
 use crate::render::{Renderer, cells, check, preview};
+use crate::snapshot::watcher::{Request, ask};
 use crate::store::{Home, atomic};
 use crate::view::sample::Sample;
 
@@ -24,6 +26,23 @@ const REDRAW_EVERY: Duration = Duration::from_millis(250);
 pub enum Command {
     /// List the templates, their partials and the themes
     List,
+    /// Preview the shipped looks beside what you have now
+    Looks {
+        /// Use made-up sessions in place of yours
+        #[arg(long, ignore_case = true)]
+        sample: Option<Sample>,
+    },
+    /// Use one of the looks
+    Apply {
+        /// A name from `burgee template looks`
+        look: String,
+        /// Go back to the shipped template
+        #[arg(long)]
+        undo: bool,
+        /// Replace a template of your own
+        #[arg(long)]
+        force: bool,
+    },
     /// Copy a shipped template or theme to your config folder, where it takes the shipped one's place
     Eject {
         /// A name from `burgee template list`, such as tmux, swiftbar/row or themes/default
@@ -62,6 +81,8 @@ pub enum Command {
 pub fn run(home: &Home, command: Command) -> Result<ExitCode> {
     match command {
         Command::List => print(list(home))?,
+        Command::Looks { sample } => print(super::looks::preview(home, sample)?)?,
+        Command::Apply { look, undo, force } => print(super::looks::apply(home, &look, force, undo)?)?,
         Command::Eject { name, force } => print(format_args!("{}\n", eject(home, &name, force)?.display()))?,
         Command::Vars { word, sample, markdown } => print(vars(home, word.as_deref(), sample, markdown))?,
         Command::Check { only } => return check(home, only.as_deref()),
@@ -132,7 +153,16 @@ fn vars(home: &Home, word: Option<&str>, sample: Option<Sample>, markdown: bool)
     let (config, view) = look(home, sample);
     let renderer = Renderer::new(home, &config);
     let [blocks, helpers] = reference::helpers(&renderer, &view);
-    let variables = reference::variables(&renderer, &view, &some_status_line(&view));
+    let mut status_line = some_status_line(&view);
+    let real =
+        sample.is_none().then(|| ask::<Option<serde_json::Value>>(home, Request::LastInput).ok()?).flatten();
+    let origin = match (&real, sample) {
+        (Some(_), _) => "as it last came",
+        (None, Some(_)) => "made up",
+        (None, None) => "made up, since the watcher has not seen a real one yet",
+    };
+    status_line.input = real.unwrap_or(status_line.input);
+    let variables = reference::variables(&renderer, &view, &status_line);
     let word = word.unwrap_or_default().to_lowercase();
     let mut page = String::new();
     for (heading, mut entries) in [("Variables", variables), ("Blocks", blocks), ("Helpers", helpers)] {
@@ -144,6 +174,23 @@ fn vars(home: &Home, word: Option<&str>, sample: Option<Sample>, markdown: bool)
             _ = writeln!(page, "\n{heading}");
             page.extend(entries.iter().map(|entry| paragraph(entry, renderer.screen.columns.unwrap_or(110))));
         }
+    }
+    let segments: Vec<_> = renderer
+        .segment_names()
+        .into_iter()
+        .filter(|name| name.contains(&word) || word.starts_with("segment"))
+        .collect();
+    if !segments.is_empty() {
+        let heading = if markdown { "## Segments\n" } else { "Segments" };
+        let names = format!("For `[statusline] segments`: {}.", segments.join(", "));
+        let lines = cells::wrap(&names, if markdown { 120 } else { renderer.screen.columns.unwrap_or(110) });
+        _ = writeln!(page, "\n{heading}\n{}", lines.join("\n"));
+    }
+    let mut input = reference::leaves(agents::with_status_line().name(), &status_line.input);
+    input.retain(|(name, _)| name.to_lowercase().contains(&word));
+    if !markdown && !input.is_empty() {
+        _ = writeln!(page, "\nThe status line's input, {origin}");
+        page.extend(input.iter().map(|(name, value)| format!("  {name} = {value}\n")));
     }
     match page.trim_start() {
         "" => format!("No variable or helper has '{word}' in its name.\n"),

@@ -37,6 +37,8 @@ pub enum Request {
     Deliver(Event),
     /// Answered with the line, or null if the sender had better draw it.
     StatusLine(Box<StatusLineRequest>),
+    /// Answered with the input of the last status line that it was asked for, or null.
+    LastInput,
 }
 
 #[derive(Serialize, Deserialize)]

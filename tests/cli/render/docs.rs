@@ -57,11 +57,48 @@ fn the_schema_and_the_config_page_describe_every_key() {
     ends_with_generated("docs/config.md", &table);
 }
 
+/// The names and descriptions that a help text lists under each heading.
+fn listed(help: &str) -> Vec<(&str, Vec<(&str, &str)>)> {
+    let sections = help.split("\n\n").filter_map(|section| section.split_once(":\n"));
+    sections
+        .filter(|(heading, _)| !["Options", "Arguments", "Examples"].contains(heading))
+        .map(|(heading, lines)| {
+            (heading, lines.lines().filter_map(|line| line.trim().split_once("  ")).collect())
+        })
+        .collect()
+}
+
+#[test]
+fn the_commands_page_lists_what_help_does() {
+    let (sandbox, mut page) = (Sandbox::new(), Vec::new());
+    let row = |name: &str, about: &str| format!("| `{name}` | {} |\n", about.trim().replace('|', "\\|"));
+    for (heading, commands) in listed(&sandbox.run(&["--help"])) {
+        let mut table = format!("## {heading}\n\n| Command | Does |\n|---|---|\n");
+        for (names, about) in commands {
+            table += &row(names, about);
+            let name = names.split(',').next().unwrap();
+            for (_, inner) in
+                listed(&sandbox.run(&[name, "-h"])).into_iter().filter(|(heading, _)| *heading == "Commands")
+            {
+                table.extend(
+                    inner
+                        .iter()
+                        .filter(|(inner, _)| *inner != "help")
+                        .map(|(inner, about)| row(&format!("{name} {inner}"), about)),
+                );
+            }
+        }
+        page.push(table);
+    }
+    assert_eq!(page.len(), 4);
+    ends_with_generated("docs/commands.md", &page.join("\n"));
+}
+
 /// A fence that names a file is a recipe, and a `text NAME` fence is part of that output's preview after it.
 #[test]
 fn every_recipe_passes_the_check_and_draws_what_its_page_shows() {
     let mut shown = 0;
-    for page in ["templates", "swiftbar", "statusline", "config"] {
+    for page in ["templates", "swiftbar", "statusline", "segments", "looks", "bars", "config"] {
         let page = fs::read_to_string(in_project(&format!("docs/{page}.md"))).unwrap();
         let mut sandbox = Sandbox::new();
         for (heading, body) in page.split("```").skip(1).step_by(2).filter_map(|fence| fence.split_once('\n'))

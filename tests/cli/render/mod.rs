@@ -1,7 +1,9 @@
 mod config;
 mod docs;
 mod files;
+mod looks;
 mod menu;
+mod recipes;
 mod snapshots;
 mod statusline;
 mod swiftbar_rules;

@@ -308,3 +308,31 @@ fn a_refused_template_stays_set_aside_until_it_is_saved_again() {
     template(&sandbox, "tmux", format!("{source}\n"));
     assert_eq!(sandbox.run(&["render", "tmux"]), "mine\n");
 }
+
+#[test]
+fn vars_shows_the_last_real_input_whole_and_sanitized() {
+    let sandbox = Sandbox::new();
+    let vars = || sandbox.run(&["template", "vars", "claude"]);
+    assert!(vars().contains("input, made up, since"), "{}", vars());
+    let (_watcher, agent) = (sandbox.watch(), sandbox.claude("s1", "api"));
+    let long = "word ".repeat(60) + "end";
+    let input = serde_json::json!({
+        "cost": {"total_duration_ms": 4321},
+        "new": {"list": [long], "a key\x1b[2J": "use ghp_abcdefghijklmnopqrstuvwxyz"},
+    });
+    let after_a_line = || {
+        agent.statusline(input.clone());
+        vars()
+    };
+    let shown =
+        crate::harness::wait_for("the real input", after_a_line, |shown| shown.contains("as it last came"));
+    for line in [
+        "  claude.cost.total_duration_ms = 4321\n",
+        &format!("  claude.new.list.[0] = \"{long}\"\n"),
+        "  claude.new.[a key] = \"use [redacted]\"\n",
+    ] {
+        assert!(shown.contains(line), "{line} is not in {shown}");
+    }
+    assert!(!shown.contains("ghp_") && !shown.contains('\x1b'), "{shown}");
+    assert!(!sandbox.run(&["template", "vars", "claude", "--sample", "typical"]).contains("4321"));
+}

@@ -1,0 +1,38 @@
+//! The user's own values, as templates see them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::Problem;
+use crate::config::values::Value;
+use crate::snapshot::Snapshot;
+
+pub type Values = BTreeMap<String, Option<String>>;
+
+/// Every configured value. One that is run for each session is unknown without `dir`.
+pub(super) fn of(snapshot: &Snapshot, dir: Option<&Path>) -> Values {
+    let text = |value: &Value| {
+        let dir = if value.per.is_some() { dir? } else { Path::new("") };
+        snapshot
+            .saved
+            .values
+            .results
+            .get(&value.name.0)?
+            .get(dir)?
+            .clone()
+            .ok()
+            .filter(|text| !text.is_empty())
+    };
+    snapshot.config.values.iter().map(|value| (value.name.0.clone(), text(value))).collect()
+}
+
+/// One for each value that has failed.
+pub(super) fn problems(snapshot: &Snapshot) -> Vec<Problem> {
+    let problem = |value: &Value| {
+        let name = &value.name.0;
+        let failure =
+            snapshot.saved.values.results.get(name)?.values().find_map(|result| result.as_ref().err())?;
+        Some(Problem::new("values", format!("the value '{name}' {failure}")))
+    };
+    snapshot.config.values.iter().filter_map(problem).collect()
+}

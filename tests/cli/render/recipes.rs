@@ -1,0 +1,77 @@
+//! The docs' recipes for other programs, run as they are printed.
+
+use serde_json::json;
+
+use super::uncolored;
+use crate::harness::{BURGEE, Sandbox, wait_for};
+
+const BARS: &str = include_str!("../../../docs/bars.md");
+const SEGMENTS: &str = include_str!("../../../docs/segments.md");
+
+/// The first code block with this heading.
+fn fence<'a>(page: &'a str, heading: &str) -> &'a str {
+    page.split_once(&format!("```{heading}\n")).unwrap().1.split_once("```").unwrap().0
+}
+
+#[test]
+#[ignore = "needs starship"]
+fn starship_names_who_needs_you_and_their_text_stays_text() {
+    let sandbox = Sandbox::new();
+    let starship = std::env::var("BURGEE_TEST_STARSHIP").unwrap_or("starship".into());
+    sandbox.script("burgee", &format!("exec '{BURGEE}' \"$@\""));
+    super::template(&sandbox, "prompt", fence(BARS, "handlebars templates/prompt.hbs"));
+    sandbox
+        .write(".config/starship.toml", format!("command_timeout = 30000\n{}", fence(BARS, "toml starship")));
+    let prompt = || {
+        let mut command = sandbox.program(&starship);
+        let output =
+            command.arg("prompt").env("STARSHIP_SHELL", "bash").env("TERM", "xterm").output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let agent = sandbox.claude("a", "$(shop)");
+    agent.prompt("go");
+    assert!(!prompt().contains("shop"));
+    agent.ask_to_run("make");
+    assert!(prompt().contains(r"◆ \$(shop)"), "{:?}", prompt());
+}
+
+#[test]
+fn sketchybar_is_sent_each_change_as_one_argument() {
+    let sandbox = Sandbox::new();
+    sandbox.script("sketchybar", r#"printf '[%s]' "$@" >"$HOME/sent""#);
+    sandbox.write("sent", "");
+    super::template(&sandbox, "sketchybar", fence(BARS, "handlebars templates/sketchybar.hbs"));
+    sandbox.config(fence(BARS, "toml config.toml"));
+    let _watcher = sandbox.watch();
+    let (shop, api) = (sandbox.claude("a", "shop"), sandbox.claude("b", "api"));
+    shop.prompt("go");
+    api.ask_to_run("make");
+    wait_for("it is sent", || sandbox.read("sent"), |sent| sent == "[--set][burgee][label=◆ 1  ● 1]");
+}
+
+/// `gh` needs GitHub, so its stand-in gives the filter to the real jq.
+#[test]
+#[ignore = "needs git and jq"]
+fn the_values_show_a_kube_context_a_ci_run_and_a_cost() {
+    let sandbox = Sandbox::new();
+    sandbox.script("kubectl", "echo prod");
+    sandbox.script("ccusage", r#"echo '{"daily": [], "totals": {"totalCost": 12.4}}'"#);
+    sandbox.script(
+        "gh",
+        r#"[ "$4" = coupons ] && shift 9 && echo '[{"status": "in_progress", "conclusion": ""}]' | jq -r "$1""#,
+    );
+    sandbox.config(fence(SEGMENTS, "toml values"));
+    let (shop, notes) = (sandbox.claude("a", "shop"), sandbox.claude("b", "notes"));
+    let cwd = shop.payload(json!({}))["cwd"].as_str().unwrap().to_owned();
+    for args in [&["init", "-qb", "coupons"][..], &["remote", "add", "origin", "."]] {
+        assert!(sandbox.program("git").args(["-C", &cwd]).args(args).status().unwrap().success());
+    }
+    let _watcher = sandbox.watch();
+    for (agent, expected) in [
+        (&shop, "shop · coupons · prod · CI in_progress · $12 today\n"),
+        (&notes, "notes · prod · $12 today\n"),
+    ] {
+        agent.prompt("go");
+        wait_for("they show", || uncolored(&agent.statusline(json!({}))), |line| line == expected);
+    }
+}
