@@ -21,10 +21,11 @@ jobs:
       - if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y dbus fzf gnome-keyring libsecret-tools man-db openssl tmux zsh
+          sudo apt-get install -y dbus fzf gnome-keyring jq libsecret-tools man-db openssl tmux zsh
           sudo apt-get install -y --no-install-recommends dunst fonts-dejavu-core foot libnotify-bin sway
+          cargo install --locked starship@1.24.1
       - if: runner.os == 'macOS'
-        run: brew install fzf tmux
+        run: brew install fzf jq starship tmux
       - run: npm install --silent --ignore-scripts --prefix target/handlebars handlebars@4.7.8
       - run: cargo fmt --check
       - run: cargo clippy --locked --all-targets -- -D warnings

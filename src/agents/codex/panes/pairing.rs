@@ -110,12 +110,11 @@ pub fn pair<'a>(
     let forks_elsewhere =
         clients.forking.iter().any(|tty| found.values().all(|client| client.pane.tty != *tty));
     for session in &loose {
+        let claimants =
+            |client| loose.iter().filter(|rival| fits(rival, client) && !session.is_fork_of(rival)).count();
         match free.iter().filter(|client| fits(session, client)).collect::<Vec<_>>()[..] {
-            [client] => {
-                if loose.iter().filter(|rival| fits(rival, client) && !session.is_fork_of(rival)).count() == 1
-                {
-                    found.insert(&session.key, client);
-                }
+            [client] if claimants(client) == 1 => {
+                found.insert(&session.key, client);
             }
             [] => {
                 let succeeds = |holder: &Hosted, client: &Client| match last_shown_by.get(&session.key) {
