@@ -33,8 +33,13 @@ pub fn close(caller: &Caller, session: &Session) -> Result<Outcome> {
     let holds_another = |other: &Session| {
         other.key != *key && other.facts.process.is_some_and(|theirs| theirs.pid == held.pid)
     };
+    let is_alone = !caller.snapshot.board.live().any(holds_another);
     ensure!(
-        facts.shared_process != Some(true) && !caller.snapshot.board.live().any(holds_another),
+        is_alone || facts.beside_others != Some(true),
+        "{id} shares its terminal with another session, which would end too; end it where it runs"
+    );
+    ensure!(
+        facts.shared_process != Some(true) && is_alone,
         "{id} runs in a server that other sessions share; end it where it runs"
     );
     let is_same = held.started.is_some() && process::identify(held.pid) == held;

@@ -16,7 +16,8 @@ const UUID_LENGTH: usize = 36;
 const MIN_TYPED: usize = 8;
 const MAX_HEAD_BYTES: u64 = 4 << 20;
 
-/// Where an agent keeps transcripts whose names end in the conversation's UUID and `.jsonl`.
+/// Where an agent keeps transcripts whose names end in `.jsonl`, after the conversation's UUID or in a
+/// directory named by it.
 pub struct Archive {
     /// In its config directory.
     pub dir: &'static str,
@@ -37,7 +38,7 @@ pub fn find(home: &Home, config: &Config, board: &Board, typed: &str) -> Vec<(Ke
         };
         let below = |dirs: Vec<PathBuf>, _| dirs.iter().flat_map(|dir| file::list(dir)).collect();
         for path in (0..=archive.depth).fold(vec![account.dir.join(archive.dir)], below) {
-            let key = id_in(file::name(&path))
+            let key = id_in(&path)
                 .filter(|id| id.starts_with(&typed))
                 .and_then(|id| Key::parse(&account.agent, id));
             let Some(key) = key.filter(|key| found.iter().all(|(known, _)| known != key)) else { continue };
@@ -53,9 +54,12 @@ pub fn find(home: &Home, config: &Config, board: &Board, typed: &str) -> Vec<(Ke
     found
 }
 
-fn id_in(name: &str) -> Option<&str> {
-    let stem = name.strip_suffix(".jsonl")?;
-    stem.get(stem.len().checked_sub(UUID_LENGTH)?..)
+fn id_in(path: &Path) -> Option<&str> {
+    let stem = file::name(path).strip_suffix(".jsonl")?;
+    match stem.len().checked_sub(UUID_LENGTH) {
+        Some(start) => stem.get(start..),
+        None => path.parent().map(file::name).filter(|name| name.len() == UUID_LENGTH),
+    }
 }
 
 fn first_directory(path: &Path, pointer: &str) -> Option<PathBuf> {

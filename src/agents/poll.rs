@@ -9,9 +9,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::config::Config;
-use crate::session::{Board, Event, Millis};
+use crate::session::{Board, Event, Facts, Millis, Signal, Via};
 use crate::store::Home;
 use crate::system::background::Background;
+use crate::system::process;
 
 /// What a source has to work with in one refresh, and where it puts what it finds.
 pub struct Poll<'a> {
@@ -31,6 +32,26 @@ pub struct Poll<'a> {
 }
 
 impl Poll<'_> {
+    /// For an agent whose command line alone tells that nobody is at a session, by one of `flags`.
+    pub(super) fn note_unattended(&mut self, agent: &str, flags: &[&str]) {
+        let is_new = |event: &&Event| {
+            event.key.agent == agent
+                && event.signals.iter().any(|signal| matches!(signal, Signal::Opened { .. }))
+        };
+        let headless = |event: &Event| {
+            let pid = event.facts().find_map(|facts| facts.process)?.pid;
+            let facts = Facts { unattended: Some(process::launch(pid).has_flag(flags)), ..Facts::default() };
+            Some(Event::new(event.key.clone(), event.at, Via::Other, vec![Signal::facts(facts)]))
+        };
+        let found: Vec<_> = self.events.iter().filter(is_new).filter_map(headless).collect();
+        self.events.extend(found);
+    }
+
+    /// An agent's config directories. One that is not on the machine has none, and so is never watched.
+    pub(super) fn accounts(&self, agent: &str) -> Vec<PathBuf> {
+        self.board.accounts.get(agent).into_iter().flat_map(|dirs| dirs.keys().cloned()).collect()
+    }
+
     /// Runs `read` with the source's notes from the last refresh, and keeps them for the next.
     pub(super) fn with_notes<N: Default + PartialEq + Serialize + DeserializeOwned>(
         &mut self,

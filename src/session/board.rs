@@ -227,16 +227,14 @@ impl Board {
         self.tell_lead(index, teammate, at);
     }
 
-    /// A process holds one conversation at a time, and /clear does not always announce the change.
+    /// Most processes hold one conversation at a time, and /clear does not always announce the change.
     fn replace_predecessors(&mut self, index: usize, at: Millis) {
-        let sole_process = |session: &Session| {
-            session.facts.process.filter(|_| session.is_live() && session.facts.shared_process != Some(true))
-        };
-        let Some(process) = sole_process(&self.sessions[index]) else { return };
+        let Some(process) = self.sessions[index].sole_process() else { return };
         let agent = self.sessions[index].key.agent.clone();
         for other in (0..self.sessions.len()).filter(|other| *other != index) {
             let session = &mut self.sessions[other];
-            if session.key.agent == agent && sole_process(session).is_some_and(|held| held.pid == process.pid)
+            if session.key.agent == agent
+                && session.sole_process().is_some_and(|held| held.pid == process.pid)
             {
                 let work = Handover::of(session, at);
                 session.end(Ending::Replaced);

@@ -72,6 +72,10 @@ pub enum Signal {
         actor: Option<String>,
     },
     Asked(Ask),
+    /// A dialog may follow, unless something else decides first.
+    Requested(Ask),
+    /// The dialog for this actor's earliest request for this tool is up. With no such request, it is as given.
+    Shown(Ask),
     /// A dialog is up; counts only when nothing better describes it.
     Waiting(Ask),
     /// The text of a dialog that the agent opened by itself; counts only if the session seems to be at one.
@@ -93,6 +97,8 @@ pub enum Signal {
     Continues(Option<String>),
     /// No turn is running; how the last one ended is unknown.
     Quiet,
+    /// As `Quiet`, and a turn that was still running takes its subagents with it.
+    Halted,
     Compacting,
     Compacted,
     SubagentStarted(Subagent),

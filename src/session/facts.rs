@@ -52,6 +52,8 @@ facts! {
     process: Process,
     /// The process serves other sessions too: never signal it, and distrust its terminal.
     shared_process: bool,
+    /// Its process can hold other conversations at the same time, all in its own terminal.
+    beside_others: bool,
     terminal: Terminal,
     pane: Pane,
     /// The pane that it has left, which is where to reopen it.

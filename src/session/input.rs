@@ -60,7 +60,7 @@ impl Event {
     /// For an event whose payload was not read whole.
     pub fn mark_input_cut(&mut self) {
         for signal in &mut self.signals {
-            if let Signal::Asked(ask) = signal {
+            if let Signal::Asked(ask) | Signal::Requested(ask) = signal {
                 ask.input.iter_mut().for_each(|input| input.note(Flaw::TooLong));
             }
         }

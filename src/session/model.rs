@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::progress::Loop;
 use super::{
-    Ask, Call, Context, Facts, Failure, Key, Level, Millis, Ongoing, Reply, State, Step, Subagent, Trigger,
-    is_default,
+    Ask, Call, Context, Facts, Failure, Key, Level, Millis, Ongoing, Process, Reply, State, Step, Subagent,
+    Trigger, is_default,
 };
 
 /// One conversation: its state, and the evidence that the state is worked out from.
@@ -81,6 +81,9 @@ pub(super) struct Evidence {
     /// A turn is not shown as over until then, because its reason or the next turn may follow.
     #[serde(skip_serializing_if = "is_default")]
     pub hold_until: Option<Millis>,
+    /// Requests for permission that no dialog has shown yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub requests: Vec<Ask>,
     /// A state given outright, which overrides everything else.
     #[serde(skip_serializing_if = "is_default")]
     pub given: Option<State>,
@@ -147,6 +150,12 @@ impl Session {
 
     pub fn is_live(&self) -> bool {
         self.state != State::Ended
+    }
+
+    /// Its process, while that holds this conversation and can hold no other.
+    pub(super) fn sole_process(&self) -> Option<Process> {
+        let Facts { process, shared_process, beside_others, .. } = self.facts;
+        process.filter(|_| self.is_live() && shared_process != Some(true) && beside_others != Some(true))
     }
 
     pub fn is_unattended(&self) -> bool {

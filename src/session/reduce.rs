@@ -67,6 +67,7 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::Ongoing(_)
         | Signal::Continues(_)
         | Signal::Notice(_)
+        | Signal::Halted
         | Signal::Quiet => Scope::Passive,
         Signal::Opened { .. }
         | Signal::Prompted { .. }
@@ -76,6 +77,8 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::CallEnded(_)
         | Signal::CallsEnded { .. }
         | Signal::Asked(_)
+        | Signal::Requested(_)
+        | Signal::Shown(_)
         | Signal::Waiting(_)
         | Signal::Answered { .. }
         | Signal::Finished { .. }
@@ -152,6 +155,7 @@ impl Session {
             Signal::Continues(when) => self.continues = when,
             Signal::Notice(call) if current => self.take_notice(call, at),
             Signal::Quiet if current => self.fall_quiet(at),
+            Signal::Halted if current => self.halt(at),
 
             Signal::Opened { resumed } => self.open(resumed, at),
             Signal::Prompted { text } => {
@@ -164,11 +168,14 @@ impl Session {
             Signal::CallEnded(call) => self.end_call(&call, via, at),
             Signal::CallsEnded { actor } if current || actor.is_some() => self.drop_work_of(actor.as_deref()),
             Signal::Asked(ask) if current || ask.call.actor.is_some() || ask.after_turn => self.ask(ask, at),
+            Signal::Requested(ask) => self.request(ask),
+            Signal::Shown(ask) if current || ask.call.actor.is_some() => self.show(ask, at),
             Signal::Waiting(ask) if current && self.asks.is_empty() && !self.has_status() => {
                 self.asks.push(Ask { at, ..ask });
             }
             Signal::Answered { actor } => {
                 self.asks.retain(|ask| ask.call.actor != actor || ask.at > at || ask.after_turn);
+                self.evidence.requests.retain(|ask| ask.call.actor != actor);
             }
             Signal::Finished { background } if may_end_turn && turn != Turn::Failed => {
                 self.finish(background, at);
@@ -204,10 +211,12 @@ impl Session {
             | Signal::Left { .. }
             | Signal::Notice(_)
             | Signal::Quiet
+            | Signal::Halted
             | Signal::Running
             | Signal::CallStarted(_)
             | Signal::CallsEnded { .. }
             | Signal::Asked(_)
+            | Signal::Shown(_)
             | Signal::Waiting(_)
             | Signal::Finished { .. }
             | Signal::Interrupted

@@ -117,6 +117,15 @@ impl Session {
         push_bounded(&mut self.asks, Ask { at, ..ask }, MAX_CALLS);
     }
 
+    pub(super) fn request(&mut self, ask: Ask) {
+        push_bounded(&mut self.evidence.requests, ask, MAX_CALLS);
+    }
+
+    pub(super) fn show(&mut self, bare: Ask, at: Millis) {
+        let requested = remove_first(&mut self.evidence.requests, |known| known.call.is(&bare.call));
+        self.ask(requested.unwrap_or(bare), at);
+    }
+
     pub(super) fn take_notice(&mut self, call: Call, at: Millis) {
         let kind = match self.level() {
             Some(Level::Waiting(kind)) => kind,
@@ -174,6 +183,14 @@ impl Session {
             self.evidence.turn = if self.evidence.narrated { Turn::Unknown } else { Turn::Finished };
             self.evidence.hold_until = Some(at + REASON_DELAY);
         }
+    }
+
+    pub(super) fn halt(&mut self, at: Millis) {
+        if self.evidence.turn == Turn::Running {
+            self.subagents = self.lasting_subagents();
+            self.drop_work_of_stopped_subagents();
+        }
+        self.fall_quiet(at);
     }
 
     pub(super) fn take_status(&mut self, level: Option<Level>, stamp: Option<Millis>, at: Millis) {
@@ -247,6 +264,7 @@ impl Session {
 
     fn drop_all_work(&mut self) {
         self.asks.clear();
+        self.evidence.requests.clear();
         self.calls.clear();
         self.subagents.clear();
         (self.failure, self.continues, self.evidence.ongoing) = (None, None, None);
@@ -257,6 +275,7 @@ impl Session {
     pub(super) fn drop_work_of(&mut self, actor: Option<&str>) {
         self.calls.retain(|call| call.actor.as_deref() != actor);
         self.asks.retain(|ask| ask.call.actor.as_deref() != actor || ask.after_turn);
+        self.evidence.requests.retain(|ask| ask.call.actor.as_deref() != actor);
     }
 
     fn drop_work_of_stopped_subagents(&mut self) {
@@ -265,6 +284,7 @@ impl Session {
             |call: &Call| call.actor.as_ref().is_none_or(|id| subagents.iter().any(|s| s.id == *id));
         self.calls.retain(goes_on);
         self.asks.retain(|ask| goes_on(&ask.call));
+        self.evidence.requests.retain(|ask| goes_on(&ask.call));
     }
 }
 

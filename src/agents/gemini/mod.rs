@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::setup::Setup;
 use super::{Agent, Caller, Poll, Program, Replayer, Sender};
-use crate::session::{Board, Event, Facts, Signal, Via};
+use crate::session::{Board, Event, Signal};
 use crate::system::process;
 use crate::tools::terminal::Variables;
 
@@ -47,7 +47,8 @@ impl Agent for Gemini {
     fn caller(&self, _variables: Variables) -> Caller {
         let process = process::caller(&PROCESS_NAMES);
         // An editor runs all of its conversations in one process.
-        let shared = process.is_some_and(|process| has_flag(process.pid, &["--acp", "--experimental-acp"]));
+        let shared = process
+            .is_some_and(|process| process::launch(process.pid).has_flag(&["--acp", "--experimental-acp"]));
         Caller { process, shared }
     }
 
@@ -59,19 +60,8 @@ impl Agent for Gemini {
         transcript::decode(line)
     }
 
-    /// Only its command line tells that nobody is at a session.
     fn poll(&self, poll: &mut Poll) {
-        let is_new = |event: &&Event| {
-            event.key.agent == NAME
-                && event.signals.iter().any(|signal| matches!(signal, Signal::Opened { .. }))
-        };
-        let headless = |event: &Event| {
-            let pid = event.facts().find_map(|facts| facts.process)?.pid;
-            let facts = Facts { unattended: Some(has_flag(pid, &["-p", "--prompt"])), ..Facts::default() };
-            Some(Event::new(event.key.clone(), event.at, Via::Other, vec![Signal::facts(facts)]))
-        };
-        let found: Vec<_> = poll.events.iter().filter(is_new).filter_map(headless).collect();
-        poll.events.extend(found);
+        poll.note_unattended(NAME, &["-p", "--prompt"]);
     }
 
     fn listener(&self) -> Option<Box<dyn super::Listener>> {
@@ -88,11 +78,4 @@ impl Replayer for Gemini {
         let logged = |path| sender.logged(board, path, transcript::decode(&line["payload"]));
         line["path"].as_str().and_then(logged).into_iter().collect()
     }
-}
-
-fn has_flag(pid: u32, flags: &[&str]) -> bool {
-    process::launch(pid)
-        .args
-        .iter()
-        .any(|word| word.split('=').next().is_some_and(|name| flags.contains(&name)))
 }

@@ -22,7 +22,7 @@ impl Handover {
     /// What the session would leave running if it ended now.
     pub(super) fn of(session: &Session, at: Millis) -> Option<Self> {
         let facts = &session.facts;
-        let pid = facts.process.filter(|_| session.is_live() && facts.shared_process != Some(true))?.pid;
+        let pid = session.sole_process()?.pid;
         let (subagents, ongoing) = (session.lasting_subagents(), session.evidence.ongoing);
         let has_work =
             !subagents.is_empty() || session.ongoing().has_subagents() || facts.leads_team.is_some();

@@ -15,9 +15,12 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{Pid, test_kill_process};
 
-use crate::session::Process;
+use super::clock;
+use crate::session::{Millis, Process};
 
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "fish"];
+/// The time of boot is known only to the second, and so are some file systems' times.
+const START_SLACK: Millis = 2000;
 
 #[derive(Default)]
 pub struct Info {
@@ -43,6 +46,11 @@ impl Launch {
     pub fn variable(&self, name: &str) -> Option<String> {
         self.environment.iter().find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')).map(Into::into)
     }
+
+    /// Alone, or as `--flag=value`.
+    pub fn has_flag(&self, flags: &[&str]) -> bool {
+        self.args.iter().any(|word| word.split('=').next().is_some_and(|name| flags.contains(&name)))
+    }
 }
 
 fn strings(nul_separated: &[u8]) -> impl Iterator<Item = String> {
@@ -66,6 +74,17 @@ pub fn is_alive(process: Process) -> bool {
         }
         None => pid(process.pid).is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH)),
     }
+}
+
+/// Whether it had started by then. One that started later only has the pid of whatever wrote a file at that time.
+pub fn began_by(process: Process, at: Millis) -> bool {
+    process.started.is_none_or(|stamp| {
+        let began = match START_STAMP_IS_TICKS {
+            true => clock::booted_at() + (stamp * 1000 / rustix::param::clock_ticks_per_second()) as Millis,
+            false => (stamp / 1000) as Millis,
+        };
+        began <= at + START_SLACK
+    })
 }
 
 pub fn is_stopped(process: Process) -> bool {
