@@ -10,6 +10,7 @@ use crate::config::schema::same_name;
 use crate::config::{self, Config, suggest};
 use crate::store::Home;
 
+pub const PREFIX: &str = "statusline/";
 /// Partials of the status line that are not one segment.
 const OTHER_PARTIALS: [&str; 2] = ["session", "waiting"];
 
@@ -26,7 +27,7 @@ pub fn available(config: &Config, library: &Library) -> Vec<Segment> {
     let values = config.values.iter().map(|value| Segment { name: value.name.0.clone(), is_value: true });
     let partials = library
         .names()
-        .filter_map(|name| name.strip_prefix("statusline/"))
+        .filter_map(|name| name.strip_prefix(PREFIX))
         .filter(|name| !OTHER_PARTIALS.contains(name));
     values.chain(partials.map(|name| Segment { name: name.into(), is_value: false })).collect()
 }

@@ -50,7 +50,7 @@ impl Watch {
     }
 
     fn put(&mut self, id: &str, state: &str, mut fields: Value) -> &mut Self {
-        let basics = json!({"id": id, "agent": "claude", "state": state, "since": seconds(self.now)});
+        let basics = json!({"id": id, "ref": format!("claude/{id}"), "agent": "claude", "state": state, "since": seconds(self.now)});
         fields.as_object_mut().unwrap().extend(basics.as_object().unwrap().clone());
         let row: Row = serde_json::from_value(fields).unwrap();
         self.view.sessions.retain(|row| row.id != id);

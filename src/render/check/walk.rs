@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::config::schema::Shape;
 use crate::config::suggest;
 use crate::render::library::{Fault, Template};
+use crate::render::segments::PREFIX;
 use crate::render::syntax::{At, Base, Block, Call, Expr, Include, Node};
 use crate::render::{Renderer, helpers};
 
@@ -194,11 +195,38 @@ impl<'a> Walk<'a> {
             self.scopes.pop();
             self.at = include.at;
         }
-        let within_limits = self.includes < MAX_INCLUDES && self.files.len() < MAX_DEPTH;
-        let Some(name) = literal(&include.name).filter(|name| within_limits && *name != "@partial-block")
-        else {
-            return;
-        };
+        if self.includes < MAX_INCLUDES && self.files.len() < MAX_DEPTH {
+            for name in self.names_of(&include.name) {
+                self.partial(name, include, this.clone(), options.clone());
+            }
+        }
+    }
+
+    /// The partials that a name can stand for. Of computed names, only the chosen segments are known.
+    fn names_of(&self, name: &'a Expr) -> Vec<&'a str> {
+        match name {
+            Expr::Call(call)
+                if call.name == "concat" && call.args.first().and_then(literal) == Some(PREFIX) =>
+            {
+                let chosen = || self.renderer.segments.iter().flatten().filter(|segment| !segment.is_value);
+                let is_chosen = |name: &str| chosen().any(|segment| segment.name == name);
+                self.renderer
+                    .library()
+                    .names()
+                    .filter(|name| name.strip_prefix(PREFIX).is_some_and(is_chosen))
+                    .collect()
+            }
+            _ => literal(name).filter(|name| *name != "@partial-block").into_iter().collect(),
+        }
+    }
+
+    fn partial(
+        &mut self,
+        name: &'a str,
+        include: &Include,
+        this: Kind<'a>,
+        options: Vec<(&'a str, Kind<'a>)>,
+    ) {
         let library = self.renderer.library();
         let outer = (self.scopes.clone(), self.aliases.clone(), self.options.clone());
         match self.inlines.iter().rposition(|inline| inline.0 == name) {

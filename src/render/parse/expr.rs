@@ -80,8 +80,8 @@ impl<'s> Reader<'s> {
             if let Some(aliases) = self.aliases()? {
                 head.aliases = aliases;
             } else if let Some(name) = self.option_name() {
-                let is_drop = name == "drop";
-                head.call.options.push((name, self.argument(is_drop)?));
+                let wants_list = matches!(name.as_str(), "drop" | "keep");
+                head.call.options.push((name, self.argument(wants_list)?));
             } else if head.call.options.is_empty() {
                 head.call.args.push(self.argument(false)?);
             } else {

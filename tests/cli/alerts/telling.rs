@@ -49,10 +49,14 @@ fn none_for_subagents_loops_or_unattended_runs() {
         .hook("Stop", tasks)
         .hook("Notification", json!({"notification_type": "idle_prompt"}));
     let cron = json!({"id": "x", "schedule": "*/5 * * * *", "recurring": true, "prompt": "check"});
+    // The turn that sets a loop up is the user's own, and is told. Its ticks are not.
     looping.prompt("/loop 5m check").hook("Stop", json!({"session_crons": [cron]}));
+    is_told(&home, &["c done"]);
+    home.write("alerts.jsonl", "");
+    looping.prompt("check").hook("Stop", json!({"session_crons": [cron]})).becomes("done");
     let printing = home.claude("d", "shop").with("CLAUDE_CODE_ENTRYPOINT", "sdk-cli");
     let printing = printing.with("CLAUDE_CODE_SESSION_ATTENDED", 0);
-    printing.prompt("go").stop().becomes("done");
+    printing.prompt("go").stop().becomes("idle");
     assert_eq!(drain(&home), [""; 0]);
 }
 

@@ -183,12 +183,12 @@ fn with_no_server_to_ask_a_command_is_approved_once_it_runs() {
         format!("echo '{payload}' | '{}' hook codex", BURGEE)
     };
     let (start, ask) = (hook("PreToolUse"), hook("PermissionRequest"));
-    let run = "while [ -e approved ]; do sh -c 'sleep 0.9; true'; done";
-    let codex = sandbox.native("codex", &format!("{start}\n{ask}\nread -r _\n{run}"));
+    let codex = sandbox.native("codex", &format!("{start}\n{ask}"));
     let _watcher = sandbox.watch();
     let mut host = Running::start(sandbox.program(codex).stdin(std::process::Stdio::piped()));
     wait_until("it asks", || sandbox.row("c1")["state"] == "permission");
-    sandbox.write("approved", "");
-    drop(host.0.stdin.take());
+    // Again and again, since one that began before the watcher looked does not count.
+    let runs = "sleep 0.9; true\n".repeat(60);
+    std::io::Write::write_all(host.0.stdin.as_mut().unwrap(), runs.as_bytes()).unwrap();
     wait_until("it works", || sandbox.row("c1")["state"] == "working");
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::Sandbox;
 
 impl Sandbox {
-    /// Puts a program on PATH that runs `script` as its child, and then lasts until it reads a line.
+    /// Puts a program on PATH that runs `script` as its child, and then each line of its input until an empty one.
     pub fn native(&self, name: &str, script: &str) -> PathBuf {
         static BUILT: OnceLock<PathBuf> = OnceLock::new();
         let built = BUILT.get_or_init(|| {

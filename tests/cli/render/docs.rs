@@ -90,7 +90,7 @@ fn the_commands_page_lists_what_help_does() {
         }
         page.push(table);
     }
-    assert_eq!(page.len(), 4);
+    assert_eq!(page.len(), 5);
     ends_with_generated("docs/commands.md", &page.join("\n"));
 }
 

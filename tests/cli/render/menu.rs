@@ -32,7 +32,7 @@ fn a_real_prompt_shows_with_its_command_and_actions_carry_only_its_id() {
     assert!(row.starts_with("it's (a) dir · --a∣b :smile: | emojize=false symbolize=false "), "{row}");
     let beneath = menu.lines().find(|line| line.starts_with("↳ $ cargo test · Claude · ")).unwrap();
     assert!(beneath.ends_with("param1=jump param2=claude/s1 terminal=false refresh=true"), "{beneath}");
-    assert!(menu.contains("\n--cargo test |"), "{menu}");
+    assert!(menu.contains("\n--command: cargo test |"), "{menu}");
     assert!(
         menu.lines().filter_map(|line| line.split_once(" bash=")).all(|(_, action)| !action.contains("(a)"))
     );

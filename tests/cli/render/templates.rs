@@ -139,6 +139,17 @@ fn check_names_the_place_and_what_was_meant() {
 }
 
 #[test]
+fn a_segment_of_your_own_is_checked_once_it_is_chosen() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".config/burgee/config.toml", "[statusline]\nsegments = ['title']\n");
+    template(&sandbox, "statusline/title", "{{session.tilte}}");
+    assert_eq!(
+        faults(&sandbox),
+        "statusline/title.hbs:1:11: unknown variable 'tilte'; did you mean 'title'?\n"
+    );
+}
+
+#[test]
 fn any_file_can_be_rendered_and_checked_for_a_host() {
     let sandbox = Sandbox::new();
     sandbox.write("try.hbs", "{{upper \"#a\"}} {{{upper \"#b\"}}} {{totl}}");
