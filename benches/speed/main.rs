@@ -6,7 +6,6 @@ mod events;
 mod harness;
 mod history;
 mod peers;
-mod profile;
 mod race;
 mod renders;
 mod scene;
@@ -15,9 +14,10 @@ mod watcher;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("hook", renders::hook),
         ("statusline", renders::statusline),
+        ("customized", renders::customized),
         ("swiftbar", renders::swiftbar),
         ("screen", screen::run),
         ("events", events::run),
@@ -25,9 +25,6 @@ fn main() {
         ("rest", watcher::rest),
         ("memory", watcher::memory),
     ];
-    if chosen == ["profile"] {
-        return profile::run();
-    }
     for (name, part) in parts {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
             part();

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Agent, Sandbox, Tmux};
+use crate::harness::{Agent, Sandbox, Tmux, feed, wait_for};
 use crate::race::{Runner, race};
 use crate::{peers, scene};
 
@@ -64,6 +64,28 @@ pub fn statusline() {
             }
         });
     }
+}
+
+/// Five values of the user's own, one of them for each session, in a template of the user's own.
+pub fn customized() {
+    let sandbox = Sandbox::new();
+    let names = ["one", "two", "three", "four", "five"];
+    let value = |name: &str| format!("[[values]]\nname = '{name}'\nevery = '5s'\ncommand = 'echo {name}'\n");
+    sandbox.write(".config/burgee/config.toml", names.map(value).concat() + "per = 'session'\n");
+    let segments =
+        names.map(|name| format!("{{{{#segment 50}}}}{{{{values.{name}}}}}{{{{/segment}}}}")).concat();
+    let shipped =
+        "{{#line}}{{> statusline/session}}{{> statusline/usage}}{{/line}}\n{{> statusline/waiting}}";
+    let template = format!("{shipped}\n{{{{#line}}}}{segments}{{{{/line}}}}\n");
+    sandbox.write(".config/burgee/templates/statusline.hbs", template);
+    let tmux = sandbox.tmux("bench");
+    let agent = &scene::sessions(&sandbox, &tmux, 20)[0];
+    let input = |replies| agent.payload(scene::status(replies)).to_string();
+    let drawn = || feed(&mut agent.burgee(&["statusline"]), input(0)).stdout;
+    let has_all = |line: &String| names.iter().all(|name| line.contains(name));
+    wait_for("the values", || String::from_utf8_lossy(&drawn()).into_owned(), has_all);
+    let runners = floor_and_burgee(&sandbox, agent, &["statusline"]);
+    race("Status line, five values and the user's template, 20 sessions", runners, input);
 }
 
 pub fn swiftbar() {
