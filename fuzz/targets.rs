@@ -27,7 +27,6 @@ static TARGET: LazyLock<String> = LazyLock::new(|| std::env::var("TARGET").unwra
 
 fuzz_target!(|input: &[u8]| {
     match TARGET.as_str() {
-        agent @ ("claude" | "gemini") => recording(agent, input),
         "codex" => {
             recording("codex", input);
             server(input);
@@ -37,6 +36,7 @@ fuzz_target!(|input: &[u8]| {
         "usage" => usage(input),
         "config" => config(input),
         "template" => template(input),
+        agent if agents::names().any(|name| name == agent) => recording(agent, input),
         other => panic!("there is no target {other}"),
     }
 });

@@ -5,6 +5,7 @@ pub mod archive;
 pub mod calls;
 pub mod claude;
 pub mod codex;
+mod copilot;
 mod description;
 pub mod dispatcher;
 pub mod endpoint;
@@ -14,6 +15,7 @@ mod input;
 mod koryph;
 mod login;
 mod poll;
+mod qwen;
 mod sender;
 pub mod setup;
 pub mod tail;
@@ -23,7 +25,8 @@ pub use poll::{Poll, Role, WatchList};
 pub use sender::{Caller, Sender};
 
 /// The first is the one meant when none is named.
-pub const ALL: &[&dyn Agent] = &[&claude::Claude, &codex::Codex, &gemini::Gemini, &koryph::Koryph];
+pub const ALL: &[&dyn Agent] =
+    &[&claude::Claude, &codex::Codex, &gemini::Gemini, &copilot::Copilot, &qwen::Qwen, &koryph::Koryph];
 
 pub const DEFAULT: &dyn Agent = ALL[0];
 

@@ -4,7 +4,7 @@
 #[cfg_attr(not(target_os = "macos"), path = "linux.rs")]
 mod platform;
 
-pub use platform::{SYSTEM, is_on_local_disk, machine, namespace};
+pub use platform::{SYSTEM, boot, is_on_local_disk, machine, namespace};
 use serde::{Deserialize, Serialize};
 
 use super::process;

@@ -1,0 +1,74 @@
+//! Qwen Code. Its hooks have familiar names, but come in another order and mean other things. Its registry and
+//! transcript stand in for a session that has no hooks.
+
+mod hook;
+mod registry;
+mod replay;
+mod setup;
+mod tools;
+mod transcript;
+
+use serde_json::Value;
+
+use super::archive::Archive;
+use super::setup::Setup;
+use super::{Agent, Caller, Poll, Program, Replayer, Sender};
+use crate::session::{Event, Signal};
+use crate::system::process;
+use crate::tools::terminal::Variables;
+
+const NAME: &str = "qwen";
+const PROGRAM: Program = Program {
+    title: "Qwen Code",
+    command: "qwen",
+    resume: &["--resume"],
+    config_dir: ".qwen",
+    config_dir_variable: Some("QWEN_HOME"),
+    account_files: &["settings.json", "projects"],
+    archive: Some(Archive { dir: "projects", depth: 2, cwd: "/cwd" }),
+    id_flag: Some("--session-id"),
+    jobs: None,
+};
+/// From version 24, Node names its process after its main thread.
+const PROCESS_NAMES: [&str; 4] = [NAME, "node", "MainThread", "bun"];
+
+pub struct Qwen;
+
+impl Agent for Qwen {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn program(&self) -> Option<&'static Program> {
+        Some(&PROGRAM)
+    }
+
+    fn setup(&self) -> Option<&'static Setup> {
+        Some(&setup::SETUP)
+    }
+
+    fn caller(&self, _variables: Variables) -> Caller {
+        let process = process::caller(&PROCESS_NAMES);
+        // An editor runs all of its conversations in one process.
+        let shared =
+            process.is_some_and(|it| process::launch(it.pid).has_flag(&["--acp", "--experimental-acp"]));
+        Caller { process, shared }
+    }
+
+    fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {
+        hook::decode(payload, sender)
+    }
+
+    fn transcript_line(&self, line: &Value) -> Vec<Signal> {
+        transcript::decode(line)
+    }
+
+    fn poll(&self, poll: &mut Poll) {
+        poll.note_unattended(NAME, &["-p", "--prompt"]);
+        poll.with_notes(registry::poll);
+    }
+
+    fn replayer(&self) -> Option<Box<dyn Replayer>> {
+        Some(Box::<replay::Recording>::default())
+    }
+}
