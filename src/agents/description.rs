@@ -35,6 +35,11 @@ pub trait Agent: Sync {
         Caller { process: pid.map(|pid| Process { pid, started: None }), shared: false }
     }
 
+    /// For an agent that runs another's hooks too: a variable that gives it away there.
+    fn marker_variable(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Decodes a hook's input.
     fn hook(&self, _payload: &Value, _sender: &Sender) -> Option<Event> {
         None

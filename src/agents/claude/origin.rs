@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::PROGRAM;
-use crate::agents::{Sender, fields};
+use crate::agents::{self, Sender, fields};
 use crate::session::{Facts, text};
 
-const FOREIGN_VARIABLES: [&str; 4] =
-    ["DEVIN_PROJECT_DIR", "GROK_HOOK_EVENT", "CURSOR_PROJECT_DIR", "COPILOT_CLI"];
+/// Those of agents that burgee does not follow.
+const FOREIGN_VARIABLES: [&str; 3] = ["DEVIN_PROJECT_DIR", "GROK_HOOK_EVENT", "CURSOR_PROJECT_DIR"];
 
 /// What a hook or status line run says about its session, whatever the event.
 pub fn of_sender(payload: &Value, sender: &Sender) -> Facts {
@@ -26,7 +26,9 @@ pub fn of_sender(payload: &Value, sender: &Sender) -> Facts {
 /// Other agents run the hooks in Claude Code's settings too. Variables alone prove little, since one agent
 /// can be started from another's shell.
 pub fn is_foreign(payload: &Value, sender: &Sender) -> bool {
-    let has_foreign_variable = FOREIGN_VARIABLES.iter().any(|name| (sender.variables)(name).is_some());
+    let markers = agents::ALL.iter().filter_map(|agent| agent.marker_variable());
+    let has_foreign_variable =
+        markers.chain(FOREIGN_VARIABLES).any(|name| (sender.variables)(name).is_some());
     match (sender.variables)("CLAUDE_CODE_SESSION_ID") {
         Some(id) => payload["session_id"] != id && (has_foreign_fields(payload) || has_foreign_variable),
         None => has_foreign_fields(payload) || (has_foreign_variable && sender.caller.process.is_none()),

@@ -46,6 +46,10 @@ impl Agent for Copilot {
         Some(&setup::SETUP)
     }
 
+    fn marker_variable(&self) -> Option<&'static str> {
+        Some("COPILOT_CLI")
+    }
+
     fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {
         hook::decode(payload, sender)
     }
