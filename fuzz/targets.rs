@@ -117,7 +117,7 @@ fn bytes(input: &[u8]) {
             .contains("Zq9Zq9Zq9Zq9Zq9Zq9")
             || raw.contains("Zq9")
     );
-    for dialect in [Dialect::Strict, Dialect::WithComments] {
+    for dialect in [Dialect::Strict, Dialect::WithComments, Dialect::WithTrailingCommas] {
         _ = dialect.edit(&raw, |settings| {
             settings.insert("hooks".into(), json!({"Stop": [{"hooks": []}]}));
             Ok(())

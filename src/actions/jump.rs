@@ -108,7 +108,7 @@ fn reach(caller: &Caller, session: &Session) -> Result<Outcome> {
     }
     match launch::running(caller.home(), &start::resume_launch_id(&session.key)) {
         Some(resumed) => place(caller, &resumed, session.home_dir()),
-        None if facts.shared_process == Some(true) && crate::agents::named(&session.key.agent).is_some() => {
+        None if facts.shared_process == Some(true) && crate::agents::program_of(session).is_some() => {
             bail!(
                 "it runs in a shared server, which names no terminal; `burgee resume` opens it in a new one"
             )

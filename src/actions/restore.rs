@@ -19,8 +19,7 @@ const SHUTDOWN_TAKES: Millis = 30_000;
 
 /// In the order in which they were last active.
 fn taken(board: &Board, now: Millis, booted_at: Millis) -> Vec<&Session> {
-    let can_start =
-        |session: &&Session| agents::named(&session.key.agent).is_some_and(|it| it.program().is_some());
+    let can_start = |session: &&Session| agents::program_of(session).is_some();
     let ended = board.sessions().iter().filter(|session| !session.is_live()).filter(can_start);
     let shutdown = ended.clone().map(|session| session.since).filter(|at| *at < booted_at).max();
     let was_shut_down = |session: &Session| {

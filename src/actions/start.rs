@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::arrangement::{Expected, Filing};
 use super::launch::{self, Launch};
@@ -87,6 +87,7 @@ pub fn resume_named(caller: &Caller, name: &str) -> Result<Outcome> {
 
 pub(super) fn resumption(caller: &Caller, session: &Session) -> Result<Launch> {
     let args = [program(&session.key.agent)?.resume, &[session.key.id.as_str()]].concat();
+    ensure!(!session.is_reported(), "its row comes from `burgee report`, and is not a conversation");
     let dir = session.home_dir().context("it never said which directory it worked in")?;
     own_agent(caller.home(), session, &args, dir)
 }

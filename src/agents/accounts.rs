@@ -41,14 +41,16 @@ pub fn discover(home: &Home, config: &Config, board: &mut Board) {
     let mut in_home = std::fs::read_dir(&home.user).into_iter().flatten().flatten().map(|entry| entry.path());
     let hidden: Vec<_> = in_home.by_ref().filter(|path| file::name(path).starts_with('.')).collect();
     for (agent, program) in super::ALL.iter().filter_map(|agent| Some((agent.name(), agent.program()?))) {
-        let default = home.user.join(program.config_dir).canonicalize().ok();
+        let usual = home.user.join(program.config_dir);
+        let default = usual.canonicalize().ok();
+        if default.is_some() {
+            board.add_account(agent, usual, None);
+        }
         for dir in &hidden {
             let suffix = file::name(dir).strip_prefix(program.config_dir);
             let is_sibling =
                 suffix.is_some_and(|suffix| suffix.starts_with('-')) && program.config_dir_variable.is_some();
-            if suffix == Some("")
-                || (is_sibling && looks_like_account(dir, program) && dir.canonicalize().ok() != default)
-            {
+            if is_sibling && looks_like_account(dir, program) && dir.canonicalize().ok() != default {
                 board.add_account(agent, dir.clone(), None);
             }
         }
@@ -110,7 +112,7 @@ fn short_label(home: &Home, config: &Config, agent: &str, dir: &Path) -> String 
         super::named(agent).and_then(|agent| agent.program()).map_or("", |program| program.config_dir);
     let label = match (named.and_then(|account| account.label.as_deref()), file::name(dir)) {
         (Some(label), _) => label,
-        (None, name) if name == folder && dir.parent() == Some(&home.user) => return DEFAULT_LABEL.into(),
+        (None, _) if is_default(home, agent, dir) => return DEFAULT_LABEL.into(),
         (None, name) if name == folder => dir.parent().map_or(name, file::name),
         (None, name) => name.strip_prefix(folder).unwrap_or(name).trim_start_matches(['.', '-']),
     };

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::archive::Archive;
 use super::dispatcher::Dispatcher;
 use super::endpoint::Endpoint;
+use super::plugin::Plugin;
 use super::setup::Setup;
 use super::{Caller, Poll, Sender};
 use crate::session::{Board, Event, Millis, Process, Session, SessionId, Signal, text};
@@ -22,6 +23,11 @@ pub trait Agent: Sync {
 
     /// What `burgee install` writes for it, and what `doctor` checks.
     fn setup(&self) -> Option<&'static Setup> {
+        None
+    }
+
+    /// The same, for an agent that loads a script in place of hooks.
+    fn plugin(&self) -> Option<&'static Plugin> {
         None
     }
 
@@ -48,6 +54,11 @@ pub trait Agent: Sync {
     /// Why `hook` made nothing of this input; `None` for an event that is passed over on purpose.
     fn objection(&self, payload: &Value) -> Option<String> {
         usual_objection(self.setup(), payload)
+    }
+
+    /// What a hook's event means, where that depends on earlier ones. Runs just before the event is applied.
+    fn interpret(&self, event: Event, _board: &Board) -> Vec<Event> {
+        vec![event]
     }
 
     /// Decodes its status line's input, if `setup` gives it one.

@@ -56,6 +56,16 @@ pub fn api_error(report: &str) -> Option<String> {
     text::sanitize(body["error"]["message"].as_str().unwrap_or(report), text::DETAIL)
 }
 
+/// What kind of failure an HTTP status is.
+pub fn failure_kind(status: Option<u64>) -> &'static str {
+    match status {
+        Some(401) => "authentication_failed",
+        Some(429) => "rate_limit",
+        Some(500..600) => "server_error",
+        _ => "error",
+    }
+}
+
 pub fn reply(value: &Value) -> Option<Signal> {
     Reply::parse(value.as_str()?).map(Signal::Replied)
 }

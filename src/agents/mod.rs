@@ -14,6 +14,9 @@ mod gemini;
 mod input;
 mod koryph;
 mod login;
+mod opencode;
+mod pi;
+pub mod plugin;
 mod poll;
 mod qwen;
 mod sender;
@@ -24,14 +27,43 @@ pub use description::{Agent, Application, Decision, JobCommands, Listener, Progr
 pub use poll::{Poll, Role, WatchList};
 pub use sender::{Caller, Sender};
 
+use crate::session::{Board, Event, Session, Via};
+
 /// The first is the one meant when none is named.
-pub const ALL: &[&dyn Agent] =
-    &[&claude::Claude, &codex::Codex, &gemini::Gemini, &copilot::Copilot, &qwen::Qwen, &koryph::Koryph];
+pub const ALL: &[&dyn Agent] = &[
+    &claude::Claude,
+    &codex::Codex,
+    &gemini::Gemini,
+    &copilot::Copilot,
+    &opencode::OpenCode,
+    &pi::Pi,
+    &qwen::Qwen,
+    &koryph::Koryph,
+];
 
 pub const DEFAULT: &dyn Agent = ALL[0];
 
 pub fn named(name: &str) -> Option<&'static dyn Agent> {
     ALL.iter().copied().find(|agent| agent.name() == name)
+}
+
+/// Whether `burgee report` refuses this name. The list never grows: a script may use any other already.
+pub fn is_reserved(name: &str) -> bool {
+    ["claude", "codex", "gemini", "koryph"].contains(&name)
+}
+
+/// The program that a session runs in. A reported row has none, whatever name it was given.
+pub fn program_of(session: &Session) -> Option<&'static Program> {
+    named(&session.key.agent)?.program().filter(|_| !session.is_reported())
+}
+
+/// Applies an event as its agent interprets it.
+pub fn apply(board: &mut Board, event: Event) {
+    let is_own = event.via == Via::Hook && event.facts().all(|facts| facts.reported.is_none());
+    match named(&event.key.agent).filter(|_| is_own) {
+        Some(agent) => agent.interpret(event, board).into_iter().for_each(|event| board.apply(event)),
+        None => board.apply(event),
+    }
 }
 
 /// The names of those that a person can start.

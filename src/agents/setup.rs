@@ -46,6 +46,13 @@ pub struct Setup {
 
 pub const ANY_VERSION: Version = [0; 3];
 
+/// The first three-part number in what a program prints.
+pub fn version_in(printed: &str) -> Option<Version> {
+    printed.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|word| {
+        word.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+    })
+}
+
 impl Setup {
     pub const USUAL: Self = Self {
         file: "settings.json",
@@ -70,6 +77,8 @@ impl Setup {
 pub enum Dialect {
     Strict,
     WithComments,
+    /// And comments.
+    WithTrailingCommas,
 }
 
 /// A file that burgee is in.

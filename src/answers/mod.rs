@@ -1,4 +1,4 @@
-//! Answering a permission prompt from outside the terminal. Claude Code shows its dialog while the hook
+//! Answering a permission prompt from outside the terminal. The agent shows its dialog while the hook
 //! waits, and takes whichever answer comes first.
 
 mod wait;

@@ -1,5 +1,6 @@
 //! The one case in which a hook waits and prints.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::process::parent_id;
 use std::time::Duration;
@@ -8,7 +9,7 @@ use super::requests;
 use crate::agents;
 use crate::config::Config;
 use crate::saved::requests::{PendingRequest, Verdict};
-use crate::session::{Event, Key, Request, Signal};
+use crate::session::{Event, Request, Signal};
 use crate::snapshot::Stored;
 use crate::store::lock::Lock;
 use crate::store::{Document, Home, log, spool, watcher_lock};
@@ -18,7 +19,6 @@ use crate::system::json::Payload;
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 pub struct Offer {
-    key: Key,
     pending: PendingRequest,
     decision: agents::Decision,
     _held: Lock,
@@ -41,13 +41,15 @@ pub fn offer(home: &Home, payload: &Payload, event: &mut Event) -> Option<Offer>
     let (pending, held) = PendingRequest::issue(home).map_err(|error| log::note(home, error)).ok()?;
     let can_allow = ask.input.as_ref().is_some_and(|input| input.flaw.is_none());
     ask.request = Some(Request { id: pending.id().into(), can_allow, ..Request::default() });
-    Some(Offer { key: event.key.clone(), pending, decision, _held: held })
+    Some(Offer { pending, decision, _held: held })
 }
 
 impl Offer {
     /// Called once the event is spooled. Printing nothing leaves the dialog in charge.
     pub fn wait(self, home: &Home) {
         let parent = parent_id();
+        // A plugin sends its next event when this closes.
+        _ = File::options().write(true).open("/dev/null").map(rustix::stdio::dup2_stderr);
         let mut unread = spool::pending(home);
         let mut checked = None;
         while watcher_lock::is_held(home) && parent_id() == parent {
@@ -73,7 +75,8 @@ impl Offer {
     /// Whether the prompt is still up, and this answer to it permitted.
     fn can_take(&self, home: &Home, verdict: Verdict) -> bool {
         let Ok(Stored { board, .. }) = Stored::load(home) else { return false };
-        board.get(&self.key).is_some_and(|session| {
+        // A subagent's prompt is on its parent's row.
+        board.live().any(|session| {
             let ours = requests(session).find(|(_, request)| request.id == self.pending.id());
             ours.is_some_and(|(ask, _)| verdict == Verdict::Deny || session.objection(ask).is_none())
         })

@@ -96,7 +96,9 @@ pub fn play(
         };
         now = now.max(EPOCH + t as Millis);
         run_until(&mut board, now, observe)?;
-        decode(agent, &mut replayer, &line, &board, now).into_iter().for_each(|event| board.apply(event));
+        decode(agent, &mut replayer, &line, &board, now)
+            .into_iter()
+            .for_each(|event| agents::apply(&mut board, event));
         observe(&board, now)?;
     }
     run_until(&mut board, now + RUNS_ON_FOR, observe)?;

@@ -89,7 +89,7 @@ fn key(args: &Args) -> Result<Key> {
         SessionId::parse(raw.trim()).with_context(refusal)
     };
     let agent = name("an agent's name", &args.agent.to_lowercase())?.to_string();
-    ensure!(agents::named(&agent).is_none(), "burgee follows {agent} by itself; give --agent another name");
+    ensure!(!agents::is_reserved(&agent), "burgee follows {agent} by itself; give --agent another name");
     Ok(Key { agent, id: name("an id", &args.id)? })
 }
 

@@ -103,7 +103,7 @@ impl<'a> Change<'a> {
                 old.as_ref().filter(|old| self.before.as_deref().map(digest).as_ref() == Some(&old.written));
             let unsaved = self.before.as_ref().filter(|_| !untouched.is_some_and(|old| old.restorable));
             let backup = unsaved.map(|text| back_up(home, path, text)).transpose()?;
-            let made_folder = path.parent().is_some_and(|folder| !folder.exists());
+            let made = path.ancestors().skip(1).take_while(|folder| !folder.exists()).last();
             self.write().inspect_err(|_| _ = backup.as_ref().map(fs::remove_file))?;
             if self.installing {
                 let written = digest(self.after.as_deref().unwrap_or_default());
@@ -117,13 +117,14 @@ impl<'a> Change<'a> {
                             written,
                             original,
                             restorable,
-                            made_folder,
+                            made_folder: made.is_some(),
+                            made_from: made.filter(|made| Some(*made) != path.parent()).map(Into::into),
                         }
                     }
                 };
                 receipt.files.insert(path.clone(), entry);
             } else if let Some(old) = old {
-                self.tidy_up(&old);
+                self.tidy_up(&old, receipt);
             }
             Ok(backup)
         })
@@ -134,14 +135,21 @@ impl<'a> Change<'a> {
         self.target.part.remove(text, "").is_ok_and(|rest| rest == text)
     }
 
-    /// Deletes the backup that is now back in place, and the folder that install made if it is empty.
-    fn tidy_up(&self, entry: &Entry) {
+    /// Deletes the backup that is now back in place, and the folders that install made if they are empty.
+    fn tidy_up(&self, entry: &Entry, receipt: &mut Receipt) {
         let backup = entry.original.as_ref().map(|name| backups(&self.machine.home).join(name));
         if let Some(backup) = backup.filter(|backup| read(backup).is_ok_and(|text| text == self.after)) {
             _ = fs::remove_file(backup);
         }
-        if entry.made_folder {
-            _ = self.target.path.parent().map(fs::remove_dir);
+        let path = &self.target.path;
+        let Some(top) = entry.made_from.as_deref().or(path.parent()).filter(|_| entry.made_folder) else {
+            return;
+        };
+        let mut made = path.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
+        _ = made.try_for_each(fs::remove_dir);
+        // They go with the last of burgee's files in them.
+        for (_, other) in receipt.files.iter_mut().filter(|(other, _)| other.starts_with(top)) {
+            (other.made_folder, other.made_from) = (true, Some(top.into()));
         }
     }
 

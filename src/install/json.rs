@@ -32,7 +32,7 @@ impl Dialect {
         let options = ParseOptions {
             allow_comments: true,
             allow_loose_object_property_names: false,
-            allow_trailing_commas: false,
+            allow_trailing_commas: self == Self::WithTrailingCommas,
             allow_missing_commas: false,
             allow_single_quoted_strings: false,
             allow_hexadecimal_numbers: false,

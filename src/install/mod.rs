@@ -35,13 +35,18 @@ use crate::tools::program;
 /// One kind of file that burgee adds itself to. A new one is a file in `parts/` and a line in `parts::all`.
 trait Part {
     /// Its name in the receipt.
-    fn name(&self) -> &'static str;
+    fn name(&self) -> &str;
 
     /// The program that reads the file.
     fn title(&self) -> &'static str;
 
     /// The files on this machine, existing or not; none if the program is absent.
     fn files(&self, machine: &Machine) -> Vec<PathBuf>;
+
+    /// Why the program's version cannot take burgee, if it cannot. It then has no files.
+    fn misfit(&self, _machine: &Machine) -> Option<String> {
+        None
+    }
 
     /// The text with burgee in it. A missing file's text is empty.
     fn add(&self, machine: &Machine, text: &str) -> Result<String>;
@@ -107,6 +112,7 @@ pub struct Machine {
     pub has_open_sessions: bool,
     accounts: Vec<accounts::Account>,
     receipt: Receipt,
+    parts: Vec<Rc<dyn Part>>,
 }
 
 impl Machine {
@@ -126,6 +132,7 @@ impl Machine {
             accounts: accounts::all(home, &config, &board),
             // Without its receipt burgee still knows its own entries, by their shape.
             receipt: Receipt::load(home).unwrap_or_default(),
+            parts: parts::all(),
         })
     }
 
@@ -133,15 +140,25 @@ impl Machine {
     pub fn targets(&self) -> Vec<Target> {
         let mut seen = BTreeSet::new();
         let of_part = |part: Rc<dyn Part>| {
-            let recorded = self.receipt.files_of(part.name()).filter(|path| path.exists());
+            let recorded: Vec<_> = self.receipt.files_of(part.name()).filter(|path| path.exists()).collect();
             part.files(self).into_iter().chain(recorded).map(move |path| Target { part: part.clone(), path })
         };
-        let all = parts::all().into_iter().flat_map(of_part);
+        let all = self.parts.iter().cloned().flat_map(of_part);
         all.filter(|target| seen.insert(file::resolve(&target.path))).collect()
     }
 
-    /// The file called `name` in each of an agent's config folders, and in the one it will make when it starts.
+    /// The programs whose version cannot take burgee: each one's title, and why.
+    pub fn misfits(&self) -> impl Iterator<Item = (&'static str, String)> {
+        self.parts.iter().filter_map(|part| Some((part.title(), part.misfit(self)?)))
+    }
+
+    /// The file called `name` in each of an agent's config folders.
     fn agent_files(&self, agent: &str, name: &str) -> Vec<PathBuf> {
+        self.agent_dirs(agent).iter().map(|dir| dir.join(name)).collect()
+    }
+
+    /// An agent's config folders, and the one that it will make when it starts.
+    fn agent_dirs(&self, agent: &str) -> Vec<PathBuf> {
         let known = self.accounts.iter().filter(|account| account.agent == agent);
         let mut dirs: Vec<_> = known.map(|account| account.dir.clone()).collect();
         if let Some(program) = crate::agents::named(agent).and_then(|agent| agent.program()) {
@@ -151,7 +168,7 @@ impl Machine {
                 dirs.push(self.home.user.join(program.config_dir));
             }
         }
-        dirs.iter().map(|dir| dir.join(name)).collect()
+        dirs
     }
 
     /// A path as the user would type it.

@@ -23,6 +23,9 @@ pub struct Entry {
     pub restorable: bool,
     /// Install made the file's folder.
     pub made_folder: bool,
+    /// The highest folder that it made, where that is further up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_from: Option<PathBuf>,
 }
 
 impl Document for Receipt {
@@ -32,7 +35,7 @@ impl Document for Receipt {
 }
 
 impl Receipt {
-    pub fn files_of(&self, part: &'static str) -> impl Iterator<Item = PathBuf> {
+    pub fn files_of(&self, part: &str) -> impl Iterator<Item = PathBuf> {
         self.files.iter().filter(move |(_, entry)| entry.part == part).map(|(path, _)| path.clone())
     }
 }

@@ -198,7 +198,7 @@ impl Board {
                     (facts.process, facts.job) = (None, None);
                     (facts.asked_to_end_at, facts.signalled) = (None, None);
                     (facts.unattended, facts.standby, facts.suspended) = (None, None, None);
-                    (facts.teammate, facts.leads_team) = (None, None);
+                    (facts.teammate, facts.leads_team, facts.out_of_sight) = (None, None, None);
                 }
                 Some(index)
             }

@@ -61,6 +61,8 @@ pub enum Signal {
     },
     /// A turn is running; what started it is unknown.
     Running,
+    /// A turn is running. If none was, a prompt has begun it.
+    Began,
     CallStarted(Call),
     /// The call is past its dialog, if it had one.
     CallApproved {
@@ -89,6 +91,10 @@ pub enum Signal {
     Finished {
         background: Option<Vec<Subagent>>,
     },
+    /// Why the turn will not have finished if it stops now; `None` once it is past that.
+    Setback(Option<Setback>),
+    /// The running turn, if there is one, is over. It has finished, unless it had a setback.
+    Stopped,
     /// The message that ended a turn.
     Replied(Reply),
     Interrupted,
@@ -116,6 +122,8 @@ pub enum Signal {
         failure: Option<Failure>,
     },
     Tokens(Option<u64>),
+    /// Dollars to add to its cost.
+    Spent(f64),
     Window(u64),
     /// What the window must be, if the agent has not said or the tokens have outgrown it.
     WindowGuessed(u64),
@@ -283,6 +291,14 @@ pub struct Request {
 pub struct Failure {
     pub kind: String,
     pub message: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setback {
+    /// The user said no, or pressed Esc.
+    Refused,
+    Failed(Failure),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -75,6 +75,8 @@ facts! {
     forked_from: Key,
     /// It is shown beside `forked_from`, in the same terminal.
     side_panel: bool,
+    /// Its terminal shows another conversation, so it ends once it has nothing left to do or to show.
+    out_of_sight: bool,
     /// Its process is stopped, as by Ctrl-Z.
     suspended: bool,
     /// Started ahead of need, so not listed until it does something.

@@ -23,7 +23,7 @@ mod transitions;
 pub use board::{Board, MAX_LIVE, Problem};
 pub use context::Context;
 pub use event::{
-    Ask, AskKind, Call, Event, Failure, Level, Ongoing, Request, Signal, Subagent, Trigger, Via,
+    Ask, AskKind, Call, Event, Failure, Level, Ongoing, Request, Setback, Signal, Subagent, Trigger, Via,
 };
 pub use facts::{Bead, Facts, Git, Pane, Process, PullRequest, Teammate, Terminal, Window};
 pub use identity::{Key, SessionId};

@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::progress::Loop;
 use super::{
-    Ask, Call, Context, Facts, Failure, Key, Level, Millis, Ongoing, Process, Reply, State, Step, Subagent,
-    Trigger, is_default,
+    Ask, Call, Context, Facts, Failure, Key, Level, Millis, Ongoing, Process, Reply, Setback, State, Step,
+    Subagent, Trigger, is_default,
 };
 
 /// One conversation: its state, and the evidence that the state is worked out from.
@@ -72,6 +72,8 @@ pub(super) struct Evidence {
     /// The latest prompt arrived during work that the user is still waiting for.
     #[serde(skip_serializing_if = "is_default")]
     pub result_owed: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub setback: Option<Setback>,
     /// `None` until a hook has said.
     #[serde(skip_serializing_if = "is_default")]
     pub ongoing: Option<Ongoing>,
@@ -163,7 +165,7 @@ impl Session {
     }
 
     /// Whether it comes from `burgee report`. Rows stored by the first release lack the fact.
-    pub(super) fn is_reported(&self) -> bool {
+    pub fn is_reported(&self) -> bool {
         self.facts.reported.unwrap_or(self.evidence.given.is_some() && self.facts.bead.is_none())
     }
 

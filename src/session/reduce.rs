@@ -47,6 +47,7 @@ fn scope(signal: &Signal) -> Scope {
     match signal {
         Signal::Facts(_)
         | Signal::Tokens(_)
+        | Signal::Spent(_)
         | Signal::Window(_)
         | Signal::WindowGuessed(_)
         | Signal::ModelId(_)
@@ -64,6 +65,7 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::Left { .. }
         | Signal::Status { .. }
         | Signal::Triggered { .. }
+        | Signal::Setback(_)
         | Signal::Ongoing(_)
         | Signal::Continues(_)
         | Signal::Notice(_)
@@ -71,6 +73,8 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::Quiet => Scope::Passive,
         Signal::Opened { .. }
         | Signal::Prompted { .. }
+        | Signal::Began
+        | Signal::Stopped
         | Signal::Running
         | Signal::CallStarted(_)
         | Signal::CallApproved { .. }
@@ -126,6 +130,7 @@ impl Session {
             }
             Signal::Facts(facts) => self.merge_facts(*facts),
             Signal::Tokens(tokens) => self.context.set_tokens(tokens, at),
+            Signal::Spent(dollars) => *self.facts.cost_usd.get_or_insert_default() += dollars,
             Signal::Window(window) => self.context.set_window(window),
             Signal::WindowGuessed(window) => self.context.guess_window(window),
             Signal::ModelId(id) if self.facts.model.is_none() || self.facts.status_digest.is_none() => {
@@ -162,6 +167,7 @@ impl Session {
                 self.set_reply(None, at);
                 self.take_prompt(text, at);
             }
+            Signal::Began if current => self.begin(at),
             Signal::Running if current => self.run(at),
             Signal::CallStarted(call) if current || call.actor.is_some() => self.start_call(call, at),
             Signal::CallApproved { id } => self.asks.retain(|ask| ask.call.id.as_ref() != Some(&id)),
@@ -180,6 +186,8 @@ impl Session {
             Signal::Finished { background } if may_end_turn && turn != Turn::Failed => {
                 self.finish(background, at);
             }
+            Signal::Setback(setback) => self.evidence.setback = setback,
+            Signal::Stopped if current && turn == Turn::Running => self.stop(at),
             Signal::Interrupted if may_end_turn => self.abort(Turn::Dismissed, at),
             Signal::Failed(failure) if may_end_turn => {
                 self.failure = Some(failure);
@@ -221,6 +229,8 @@ impl Session {
             | Signal::Finished { .. }
             | Signal::Interrupted
             | Signal::Failed(_)
+            | Signal::Began
+            | Signal::Stopped
             | Signal::Compacting
             | Signal::Scheduled(_) => {}
         }

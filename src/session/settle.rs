@@ -3,8 +3,9 @@
 //! The first of these decides: an ending; a state given outright; a dialog that a hook described; a wait in
 //! the registry; compaction; a running turn; a failed turn; background subagents; a finished turn.
 //! A suspended process is idle rather than working, and a helper is idle rather than done.
+//! One that is out of sight ends rather than being idle.
 
-use super::model::{Status, Turn};
+use super::model::{Ending, Status, Turn};
 use super::{Ask, AskKind, Call, Level, Millis, Session, State};
 
 /// Local commands such as /rename make the registry busy for up to 400 ms.
@@ -31,6 +32,10 @@ pub(super) fn settle(session: &mut Session) -> Option<Millis> {
     let state = match supported_state(session) {
         State::Working | State::Compacting if session.facts.suspended == Some(true) => State::Idle,
         State::Done if session.is_helper() => State::Idle,
+        State::Idle if session.facts.out_of_sight == Some(true) => {
+            session.end(Ending::Closed);
+            State::Ended
+        }
         state => state,
     };
     let held = session.evidence.hold_until.is_some() && session.state.is_mid_turn() && !state.is_mid_turn();

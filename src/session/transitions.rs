@@ -1,7 +1,7 @@
 //! What each accepted signal does to a session's evidence. [`super::reduce`] decides which are accepted.
 
 use super::model::{Ending, Evidence, Status, Turn};
-use super::{Ask, AskKind, Call, Facts, Level, Millis, Session, State, Subagent, Trigger, Via};
+use super::{Ask, AskKind, Call, Facts, Level, Millis, Session, Setback, State, Subagent, Trigger, Via};
 
 /// The registry blips to idle for up to 100 ms before a queued prompt or a task notification.
 const IDLE_BLIP: Millis = 150;
@@ -63,16 +63,40 @@ impl Session {
         self.evidence.trigger = if is_reminder { Trigger::User } else { by };
     }
 
+    pub(super) fn begin(&mut self, at: Millis) {
+        // Compacting on request runs as a turn, and leaves the last reply as it is.
+        if self.evidence.turn == Turn::Running || self.evidence.compacting {
+            return self.run(at);
+        }
+        self.set_reply(None, at);
+        self.take_prompt(None, at);
+    }
+
+    pub(super) fn stop(&mut self, at: Millis) {
+        match self.evidence.setback.take() {
+            None => self.finish(None, at),
+            Some(Setback::Refused) => self.abort(Turn::Dismissed, at),
+            Some(Setback::Failed(failure)) => {
+                self.failure = Some(failure);
+                self.abort(Turn::Failed, at);
+            }
+        }
+    }
+
     pub(super) fn run(&mut self, at: Millis) {
         if self.evidence.turn != Turn::Running {
             self.asks.retain(|ask| !ask.after_turn);
-            (self.failure, self.continues) = (None, None);
+            (self.failure, self.continues, self.evidence.setback) = (None, None, None);
             self.evidence.hold_until = None;
         }
         self.move_turn(Turn::Running, at);
     }
 
     fn move_turn(&mut self, turn: Turn, at: Millis) {
+        // A script has reported under the id of a session that now speaks for itself.
+        if self.facts.reported.take_if(|reported| *reported).is_some() {
+            (self.evidence.given, self.facts.activity) = (None, None);
+        }
         self.evidence.turn = turn;
         self.evidence.inferred = false;
         self.evidence.turn_at = at;

@@ -123,7 +123,7 @@ impl Refresher {
         events.sort_by_key(|event| event.at);
         for mut event in events {
             processes::recognize_loss(board, &mut event);
-            board.apply(event);
+            agents::apply(board, event);
         }
         if !self.snapshot.config.privacy.replies {
             board.forget_replies();

@@ -8,7 +8,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Row, View, rank};
-use crate::agents;
 use crate::config::sessions::Sessions;
 use crate::saved::arrangement::{Arrangement, Color, Marks, project_id};
 use crate::session::{Millis, State, seconds};
@@ -63,8 +62,8 @@ fn summarize(view: &mut View, settings: &Sessions, arrangement: &Arrangement) {
 
 /// The conversations that can be resumed, latest first.
 pub(super) fn closed(rows: &[Row]) -> impl Iterator<Item = &Row> {
-    let can_start = |row: &Row| agents::named(&row.agent).is_some_and(|agent| agent.program().is_some());
-    let mut closed: Vec<_> = rows.iter().filter(|row| row.state == State::Ended && can_start(row)).collect();
+    let mut closed: Vec<_> =
+        rows.iter().filter(|row| row.state == State::Ended && row.is_conversation()).collect();
     closed.sort_by_key(|row| Reverse(row.since));
     closed.into_iter()
 }

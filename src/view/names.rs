@@ -6,7 +6,6 @@ use std::hash::Hash;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Row;
-use crate::agents;
 use crate::session::State;
 
 /// The most characters of a project, worktree, branch or window name in a label.
@@ -44,12 +43,18 @@ fn assign_short_ids(rows: &mut [Row]) {
         let neighbours = [position.wrapping_sub(1), position + 1].map(|at| order.get(at));
         let others = || neighbours.iter().flatten().map(|other| &rows[**other].id);
         let shared = others().map(|other| common_prefix(id, other).len()).max().unwrap_or(0);
-        rows[index].short_id = match id.get(..MIN_SHORT_ID.max(shared + 1)) {
-            _ if others().any(|other| other == id) => rows[index].r#ref.clone(),
-            Some(start) if is_uuid(id) => start.into(),
-            _ => id.clone(),
+        let length = generated_from(&rows[index]).map(|start| (start + MIN_SHORT_ID).max(shared + 1));
+        rows[index].short_id = match others().any(|other| other == id) {
+            true => rows[index].r#ref.clone(),
+            false => length.and_then(|length| id.get(..length)).unwrap_or(id).into(),
         };
     }
+}
+
+/// Where the meaningless part of an id begins: all of a UUID, or what follows a tag such as `ses_`.
+fn generated_from(row: &Row) -> Option<usize> {
+    let tagged = row.id.split_once('_').filter(|(_, rest)| rest.len() >= MAX_PART && row.is_conversation());
+    tagged.map(|(tag, _)| tag.len() + 1).or(is_uuid(&row.id).then_some(0))
 }
 
 fn is_uuid(id: &str) -> bool {
@@ -107,7 +112,7 @@ fn suffixes(rows: &[&Row]) -> Vec<String> {
 
 /// No title is among them: labels are shown where titles are kept private.
 fn features(row: &Row) -> [Option<String>; 5] {
-    let is_program = agents::named(&row.agent).is_some_and(|agent| agent.program().is_some());
+    let is_program = row.is_conversation();
     let tmux = row.tmux.as_ref();
     let window_name = tmux.filter(|tmux| tmux.named_by_user).and_then(|tmux| tmux.window_name.as_deref());
     [

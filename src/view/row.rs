@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::arrangement::FolderLabel;
-use crate::agents::{accounts, calls};
+use crate::agents::{self, accounts, calls};
 use crate::session::{
     Bead, Call, Failure, Git, Key, PullRequest, Reply, Request, Session, State, StepStatus, seconds, text,
 };
@@ -25,6 +25,9 @@ pub struct Row {
     pub label: String,
     /// `claude`, `codex`, `gemini`, `koryph`, or the name given to `burgee report`.
     pub agent: String,
+    /// It comes from `burgee report`, which may use an agent's name.
+    #[serde(skip)]
+    pub reported: bool,
     /// The label of the account that it runs under.
     pub account: String,
     /// `permission`, `question`, `error`, `working`, `compacting`, `done`, `idle` or `ended`.
@@ -209,6 +212,11 @@ impl Row {
         Key::parse(&self.agent, &self.id)
     }
 
+    /// Whether it is a session of an agent that burgee can start.
+    pub(super) fn is_conversation(&self) -> bool {
+        !self.reported && agents::named(&self.agent).is_some_and(|agent| agent.program().is_some())
+    }
+
     pub(super) fn of(session: &Session, snapshot: &Snapshot) -> Self {
         let Session { key, state, facts, .. } = session;
         let call = session.awaited_call().or(session.calls.last().filter(|_| *state == State::Working));
@@ -232,6 +240,7 @@ impl Row {
             id: key.id.to_string(),
             r#ref: key.to_string(),
             agent: key.agent.clone(),
+            reported: session.is_reported(),
             account: accounts::label(
                 &snapshot.home,
                 &snapshot.config,

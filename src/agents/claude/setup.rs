@@ -79,7 +79,5 @@ fn version(home: &Home) -> Option<Version> {
     let claude =
         program::on_path(super::NAME).into_iter().chain(own_places).find(|path| program::is_program(path))?;
     let printed = program::output(Command::new(claude).arg("--version"), Duration::from_secs(15)).ok()?;
-    printed.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|word| {
-        word.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
-    })
+    crate::agents::setup::version_in(&printed)
 }

@@ -46,6 +46,7 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
         outcomes.push(outcome);
         in_place.extend(matches!(outcome, Outcome::Changed | Outcome::AlreadyRight).then_some(target));
     }
+    machine.misfits().for_each(|(title, why)| say(format!("\n{title} is left out: {why}.")));
     if flags.dry_run {
         say("\nThis was a dry run: nothing was changed.");
     } else if outcomes.contains(&Outcome::Changed) || outcomes.contains(&Outcome::AlreadyRight) {
@@ -124,8 +125,9 @@ fn cautions(machine: &Machine) -> impl Iterator<Item = String> {
 pub fn uninstall(machine: &Machine, flags: Flags) -> Result<bool> {
     let mut dialog = Dialog::new(flags);
     let mut outcomes = Vec::new();
-    for target in machine.targets() {
-        outcomes.push(offer(machine, &target, Change::uninstall(machine, &target), &mut dialog)?);
+    let targets = machine.targets();
+    for target in &targets {
+        outcomes.push(offer(machine, target, Change::uninstall(machine, target), &mut dialog)?);
     }
     let question = "Stop the watcher and delete burgee's record of sessions?";
     if flags.dry_run {
@@ -147,8 +149,10 @@ pub fn uninstall(machine: &Machine, flags: Flags) -> Result<bool> {
         if is_in_use {
             let keeping =
                 agents::ALL.iter().filter(|agent| agent.setup().is_some_and(|setup| !setup.reloads));
-            let titles: Vec<_> = keeping.filter_map(|agent| Some(agent.program()?.title)).collect();
-            say(format!("{} sessions that are open keep their hooks until they end.", titles.join(" and ")));
+            let titles = keeping.filter_map(|agent| Some(agent.program()?.title));
+            for title in titles.filter(|title| targets.iter().any(|target| target.title() == *title)) {
+                say(format!("{title} sessions that are open keep their hooks until they end."));
+            }
         }
         copy::remove(&machine.home);
         for folder in leftovers::sweep(&machine.home) {

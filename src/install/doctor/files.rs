@@ -35,6 +35,9 @@ pub fn targets(machine: &Machine, report: &mut Report) {
             Err(error) => report.fault(format!("{error:#}"), "fix the file, then run `burgee install`"),
         }
     }
+    for (title, why) in machine.misfits() {
+        report.about(title).advise(why, "use a version that burgee knows, or look for a newer burgee");
+    }
     for socket in tmux::sockets(&machine.home) {
         tmux::examine(machine, &socket, report.about(format!("tmux server: {}", machine.show(&socket))));
     }
@@ -45,7 +48,7 @@ pub fn targets(machine: &Machine, report: &mut Report) {
 
 pub fn projects(machine: &Machine, board: &Board, report: &mut Report) {
     let mut targets = machine.targets();
-    targets.dedup_by_key(|target| target.part.name());
+    targets.dedup_by(|a, b| a.part.name() == b.part.name());
     targets.iter().for_each(|target| target.part.examine_projects(machine, board, report));
 }
 

@@ -48,7 +48,7 @@ pub fn events(snapshot: &Snapshot, report: &mut Report) {
     let mut latest = BTreeMap::new();
     let mut unheard = 0;
     for session in snapshot.board.sessions() {
-        let Some(program) = agents::named(&session.key.agent).and_then(|agent| agent.program()) else {
+        let Some(program) = agents::program_of(session) else {
             continue;
         };
         if session.hooked_at().is_some() {

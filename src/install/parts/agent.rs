@@ -56,13 +56,14 @@ impl Part for Settings {
     }
 
     fn title(&self) -> &'static str {
-        self.agent.program().map_or(self.name(), |program| program.title)
+        self.agent.program().map_or(self.agent.name(), |program| program.title)
     }
 
     /// With no sign of any agent, the default one is meant: its editor extensions put nothing on PATH.
     fn files(&self, machine: &Machine) -> Vec<PathBuf> {
         let is_meant = self.name() == agents::DEFAULT.name()
-            && Self::all().all(|part| part.files_present(machine).is_empty());
+            && Self::all().all(|part| part.files_present(machine).is_empty())
+            && super::plugin::Script::all().all(|script| script.dirs(machine).is_empty());
         match self.agent.program().filter(|_| is_meant) {
             Some(program) => vec![machine.home.user.join(program.config_dir).join(self.setup.file)],
             None => self.files_present(machine),

@@ -5,7 +5,9 @@ mod codex;
 mod codex_server;
 mod gemini;
 mod koryph;
+mod opencode;
 mod panes;
+mod pi;
 mod report;
 
 use serde_json::Value;

@@ -163,3 +163,32 @@ fn a_session_resumed_in_another_terminal_leaves_the_old_pane() {
         assert!(!sandbox.read(".local/state/burgee/state.json").contains("\"pane\""));
     }
 }
+
+#[test]
+fn the_names_of_agents_added_since_the_first_release_still_work() {
+    let sandbox = Sandbox::new();
+    let names = ["copilot", "opencode", "pi", "qwen"];
+    // With the agents on the machine, so that their own sources are read too.
+    for dir in [".copilot/session-state", ".config/opencode", ".pi/agent", ".qwen/sessions"] {
+        std::fs::create_dir_all(sandbox.path(dir)).unwrap();
+    }
+    let pid = std::process::id().to_string();
+    for state in ["working", "permission", "done", "ended"] {
+        for name in names {
+            sandbox.run(&["report", "job", state, "--agent", name, "--pid", &pid]);
+        }
+        assert_eq!(column(&sandbox, "agent"), names);
+        assert_eq!(column(&sandbox, "state"), [state; 4]);
+    }
+    assert_eq!(sandbox.view()["recently_closed"], json!([]));
+    assert!(sandbox.fail(&["resume", "pi/job"]).contains("is not a conversation"));
+}
+
+#[test]
+fn a_session_that_a_script_reported_takes_its_row_over() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["report", "a", "error", "--agent", "pi", "--message", "stuck"]);
+    let session = super::pi::Session::start(&sandbox, "a");
+    session.event("agent_start");
+    assert_has(&sandbox.row("a"), json!({"state": "working", "activity": "thinking"}));
+}

@@ -10,6 +10,7 @@ mod mac_apps;
 mod manual;
 mod plugin;
 mod safety;
+mod scripts;
 mod tmux;
 mod trial;
 

@@ -1,0 +1,88 @@
+//! OpenCode. A plugin in its terminal interface passes on the events of its bus, and says which session is
+//! on the screen.
+
+mod family;
+mod hook;
+mod tools;
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::plugin::{self, List, Plugin};
+use super::{Agent, Caller, Decision, Program, Sender};
+use crate::session::{Board, Event, SessionId};
+use crate::tools::terminal::Variables;
+
+const NAME: &str = "opencode";
+const PROGRAM: Program = Program {
+    title: "OpenCode",
+    command: NAME,
+    resume: &["--session"],
+    config_dir: ".config/opencode",
+    // `OPENCODE_CONFIG_DIR` adds a folder to this one, so it is not another account.
+    config_dir_variable: None,
+    account_files: &[],
+    archive: None,
+    id_flag: None,
+    jobs: None,
+};
+const PLUGIN: Plugin = Plugin {
+    noun: "plugin",
+    // Not in `plugins/`: a file there is the server's, and makes a start wait for npm.
+    file: "burgee.js",
+    source: include_str!("plugin.js"),
+    list: Some(List { file: "tui.json", key: "plugin", entry: "./burgee.js" }),
+    moved_dir: || {
+        let config = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
+        config.filter(|dir| dir.is_absolute()).map(|dir| dir.join(NAME))
+    },
+    oldest: [1, 15, 0],
+    too_new: Some([2, 0, 0]),
+};
+
+pub struct OpenCode;
+
+impl Agent for OpenCode {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn program(&self) -> Option<&'static Program> {
+        Some(&PROGRAM)
+    }
+
+    fn plugin(&self) -> Option<&'static Plugin> {
+        Some(&PLUGIN)
+    }
+
+    fn caller(&self, variables: Variables) -> Caller {
+        plugin::caller(variables, &[NAME])
+    }
+
+    fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {
+        hook::decode(payload, sender)
+    }
+
+    fn objection(&self, payload: &Value) -> Option<String> {
+        let id = payload["properties"]["sessionID"].as_str().and_then(SessionId::parse);
+        plugin::objection(payload, id.is_some())
+    }
+
+    fn interpret(&self, event: Event, board: &Board) -> Vec<Event> {
+        family::place(event, board)
+    }
+
+    fn decision(&self, payload: &Value, _variables: Variables) -> Option<Decision> {
+        (payload["type"] == "permission.asked").then_some(reply)
+    }
+}
+
+/// Never `always`, which would save a rule. A refusal with no message would end the turn.
+fn reply(allow: bool) -> String {
+    match allow {
+        true => json!({"reply": "once"}),
+        false => json!({"reply": "reject", "message": "The user denied this tool call."}),
+    }
+    .to_string()
+}

@@ -1,0 +1,66 @@
+//! Pi. An extension passes on its events. Its dialogs and subagents come from the user's other extensions.
+
+mod dialog;
+mod hook;
+
+use serde_json::Value;
+
+use super::plugin::{self, Plugin};
+use super::{Agent, Caller, Program, Sender};
+use crate::session::{Board, Event, SessionId};
+use crate::tools::terminal::Variables;
+
+const NAME: &str = "pi";
+const PROGRAM: Program = Program {
+    title: "Pi",
+    command: NAME,
+    resume: &["--session"],
+    config_dir: ".pi/agent",
+    config_dir_variable: Some("PI_CODING_AGENT_DIR"),
+    account_files: &[],
+    archive: None,
+    id_flag: Some("--session-id"),
+    jobs: None,
+};
+const PLUGIN: Plugin = Plugin {
+    noun: "extension",
+    file: "extensions/burgee.js",
+    source: include_str!("plugin.js"),
+    list: None,
+    moved_dir: || None,
+    oldest: [0, 84, 4],
+    too_new: None,
+};
+
+pub struct Pi;
+
+impl Agent for Pi {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn program(&self) -> Option<&'static Program> {
+        Some(&PROGRAM)
+    }
+
+    fn plugin(&self) -> Option<&'static Plugin> {
+        Some(&PLUGIN)
+    }
+
+    fn caller(&self, variables: Variables) -> Caller {
+        plugin::caller(variables, &[NAME])
+    }
+
+    fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {
+        hook::decode(payload, sender)
+    }
+
+    fn objection(&self, payload: &Value) -> Option<String> {
+        plugin::objection(payload, payload["session_id"].as_str().and_then(SessionId::parse).is_some())
+    }
+
+    fn interpret(&self, mut event: Event, board: &Board) -> Vec<Event> {
+        dialog::explain(&mut event, board);
+        vec![event]
+    }
+}

@@ -1,0 +1,69 @@
+// burgee for Pi: passes a terminal session's events to `burgee hook pi`.
+// `burgee install` writes this file, and `burgee uninstall` deletes it.
+import { guard, sender } from "../plugin.js";
+
+/** @typedef {import("@earendil-works/pi-coding-agent").ExtensionContext} Context */
+/** @typedef {import("@earendil-works/pi-coding-agent").ExtensionEvent} Event */
+
+/** @type {Event["type"][]} */
+const EVENTS = [
+  "session_start",
+  "session_info_changed",
+  "session_shutdown",
+  "input",
+  "agent_start",
+  "agent_settled",
+  "message_end",
+  "tool_execution_start",
+  "tool_execution_end",
+  "ui_prompt_start",
+  "ui_prompt_end",
+  "model_select",
+  "session_before_compact",
+  "session_compact",
+  "session_compact_failed",
+];
+/** Large, and of no use to burgee. */
+const LEFT_OUT = ["preparation", "branchEntries", "compactionEntry", "signal", "images", "result"];
+/** Before this, no event says that a dialog is up. */
+const OLDEST = "0.84.4";
+
+const burgee = sender("pi");
+const safely = guard(burgee);
+
+/** @param {Context} ctx */
+function cost(ctx) {
+  const messages = ctx.sessionManager
+    .getEntries()
+    .flatMap((entry) => (entry.type === "message" ? entry.message : []));
+  return messages.reduce(
+    (sum, message) => sum + (message.role === "assistant" ? message.usage.cost.total : 0),
+    0,
+  );
+}
+
+/** @type {(event: Event, ctx: Context) => Promise<void>} */
+async function take(event, ctx) {
+  // A subagent is another Pi in the same pane, in another mode.
+  if (ctx.mode !== "tui" || (event.type === "message_end" && event.message.role !== "assistant")) return;
+  burgee.send({
+    ...Object.fromEntries(Object.entries(event).filter(([name]) => !LEFT_OUT.includes(name))),
+    session_id: ctx.sessionManager.getSessionId(),
+    session_name: ctx.sessionManager.getSessionName(),
+    cwd: ctx.cwd,
+    mode: ctx.mode,
+    model_id: ctx.model?.id,
+    context: ctx.getContextUsage(),
+    idle: ctx.isIdle(),
+    cost: event.type === "session_start" ? cost(ctx) : undefined,
+  });
+  if (event.type === "session_shutdown") await burgee.flush();
+}
+
+/** @type {import("@earendil-works/pi-coding-agent").ExtensionFactory} */
+export default safely(async (pi) => {
+  const { VERSION } = await import("@earendil-works/pi-coding-agent");
+  if (VERSION.localeCompare(OLDEST, "en", { numeric: true }) < 0) throw new Error(`Pi ${VERSION} is too old`);
+  // `on` has an overload for each event, and none for their union.
+  for (const type of EVENTS) pi.on(/** @type {never} */ (type), safely(take));
+});
