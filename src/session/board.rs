@@ -307,7 +307,7 @@ fn creates(event: &Event) -> bool {
 fn revives(event: &Event, ending: Ending, ended_at: Millis) -> bool {
     let begins = event.signals.iter().any(|signal| match signal {
         Signal::Set { state, .. } => *state != State::Ended,
-        signal => matches!(signal, Signal::Opened { .. } | Signal::Prompted { .. }),
+        signal => matches!(signal, Signal::Opened { .. } | Signal::Prompted { .. } | Signal::Began),
     });
     let after = event.at - ended_at;
     creates(event)

@@ -54,6 +54,7 @@ function matters({ type, properties }) {
     const { info } = properties;
     return info.role === "assistant" && info.time.completed && changed(info.id, info.error ?? null);
   }
+  if (type === "permission.asked" || type === "question.asked") return changed(properties.id, null);
   if (type !== "message.part.updated") return true;
   const { part } = properties;
   if (part.type === "tool") {
@@ -69,17 +70,18 @@ function matters({ type, properties }) {
 function follow(api) {
   /** Terminals that share a server get one another's events, so only the sessions shown here count. */
   const shown = new Set();
-  /** @type {{ root: string, until: number, send: () => void }[]} */
+  /** @type {{ root: string, until: number, dialog?: string, send: () => void }[]} */
   let early = [];
-  /** Those of the running calls. A request for permission names its call, but need not say what that would do. */
+  /** The inputs of the running calls: a request for permission need not say what its call would do. */
   const inputs = new Map();
+  const parents = new Map();
 
   /** @type {(type: string, properties: object) => object} */
   const payload = (type, properties) => ({ type, directory: api.state.path.directory, properties });
 
   /** @type {(id: string) => string} */
   function rootOf(id) {
-    const parent = api.state.session.get(id)?.parentID;
+    const parent = parents.get(id) ?? api.state.session.get(id)?.parentID;
     return parent ? rootOf(parent) : id;
   }
 
@@ -92,8 +94,8 @@ function follow(api) {
       if (state.status === "running") inputs.set(`${messageID} ${callID}`, state.input);
       else inputs.delete(`${messageID} ${callID}`);
     }
-    const parent = type === "session.created" ? properties.info.parentID : undefined;
-    const root = rootOf(parent ?? properties.sessionID);
+    if (type === "session.created") parents.set(properties.sessionID, properties.info.parentID);
+    const root = rootOf(properties.sessionID);
     let send = () => burgee.send({ ...payload(type, properties), root });
     if (type === "permission.asked") {
       const { id, tool } = properties;
@@ -102,15 +104,19 @@ function follow(api) {
         api.client.permission.reply({ ...JSON.parse(printed), requestID: id });
       send = () => burgee.send({ ...payload(type, properties), root, input }, answer);
     }
-    if (shown.has(root)) send();
-    else early.push({ root, until: Date.now() + SHOWN_WITHIN_MS, send });
+    if (shown.has(root)) return send();
+    // A dialog that is still up counts however late its session is shown.
+    const dialog = type === "permission.asked" || type === "question.asked" ? properties.id : undefined;
+    early.push({ root, until: dialog ? Infinity : Date.now() + SHOWN_WITHIN_MS, dialog, send });
+    if ("requestID" in properties) early = early.filter((held) => held.dialog !== properties.requestID);
+    if (type === "session.status" && properties.status.type === "idle") {
+      early = early.filter((held) => held.root !== properties.sessionID || !held.dialog);
+    }
   }
 
   /** No event says which session is on the screen, or how large its model's window is. */
   function look() {
     const route = api.route.current;
-    // A plugin's own page covers the session for a while.
-    if (route.name !== "home" && route.name !== "session") return;
     const id = "params" in route ? route.params?.sessionID : undefined;
     const info = typeof id === "string" ? api.state.session.get(rootOf(id)) : undefined;
     if (info && !shown.has(info.id)) {
@@ -118,7 +124,8 @@ function follow(api) {
       early.filter(({ root }) => root === info.id).forEach(({ send }) => send());
     }
     early = early.filter(({ root, until }) => !shown.has(root) && until > Date.now());
-    if (id && !info) return;
+    // The session is still loading, or a plugin's own page covers it for a while.
+    if (!info && route.name !== "home") return;
 
     const model = info?.model;
     const limit =

@@ -5,6 +5,7 @@ mod hook;
 
 use serde_json::Value;
 
+use super::archive::Archive;
 use super::plugin::{self, Plugin};
 use super::{Agent, Caller, Program, Sender};
 use crate::session::{Board, Event, SessionId};
@@ -18,7 +19,7 @@ const PROGRAM: Program = Program {
     config_dir: ".pi/agent",
     config_dir_variable: Some("PI_CODING_AGENT_DIR"),
     account_files: &[],
-    archive: None,
+    archive: Some(Archive { dir: "sessions", depth: 1, cwd: "/cwd" }),
     id_flag: Some("--session-id"),
     jobs: None,
 };

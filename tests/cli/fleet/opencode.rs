@@ -188,6 +188,8 @@ fn a_session_out_of_sight_stays_until_it_has_nothing_to_do_or_show() {
     terminal.show("c").is("a", "done");
     assert!(sandbox.fail(&["close", "b"]).contains("end it where it runs"));
     sandbox.run(&["seen", "a"]);
+    // A background job's result can start it again.
+    terminal.is("a", "ended").status("a", "busy").is("a", "working").status("a", "idle").show("");
     terminal.is("a", "ended").show("a").is("a", "idle").status("a", "busy").status("a", "idle");
     sandbox.run(&["seen", "a"]);
     terminal.is("a", "idle").is("b", "working").send("", "observer.disposed", json!({}));
@@ -268,6 +270,7 @@ fn ids_that_begin_alike_are_told_apart_in_the_table() {
     let short = ["ses_d3fbf39d0ffeZ", "ses_d3fbf39d0ffeR", "ses_d3fbdea6", "01a2c02f-e", "01a2c02f-c"];
     for (short, id) in short.iter().zip(ids.iter().chain(&pi)) {
         assert_eq!(table.lines().filter(|line| line.trim_end().ends_with(short)).count(), 1, "{table}");
-        assert!(sandbox.run(&["show", short]).contains(id));
+        assert_eq!(sandbox.row(id)["short_id"], *short);
+        sandbox.run(&["show", short]);
     }
 }

@@ -111,6 +111,19 @@ fn the_last_message_says_how_a_turn_ended() {
 }
 
 #[test]
+fn a_conversation_that_only_pi_remembers_can_be_resumed() {
+    let sandbox = Sandbox::new();
+    let id = "01a2c034-e038-74b4-bc0f-82acd65b6487";
+    let header = json!({"type": "session", "id": id, "cwd": sandbox.home()});
+    sandbox.write(
+        &format!(".pi/agent/sessions/--home--/2026-12-29T05-10-20-474Z_{id}.jsonl"),
+        format!("{header}\n"),
+    );
+    sandbox.script("pi", "echo \"$*\"");
+    assert_eq!(sandbox.run(&["resume", "--here", &id[..10]]), format!("--session {id}\n"));
+}
+
+#[test]
 fn it_is_closed_and_resumed_in_its_own_config_directory() {
     let sandbox = Sandbox::new();
     let mut session = Session::start(&sandbox, "a");

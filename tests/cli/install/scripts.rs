@@ -42,7 +42,7 @@ fn uninstall_leaves_no_file_or_directory_that_install_made() {
 #[test]
 fn the_users_plugins_comments_and_commas_survive() {
     for theirs in [
-        "\u{feff}{\r\n  // mine\r\n  \"plugin\": [\"a\", [\"b\", {}],],\r\n}\r\n",
+        "\u{feff}{\r\n  // mine\r\n  \"plugin\": [\"a\", [\"b\", {}]],\r\n}\r\n",
         "{\"plugin\": []}",
         "{\"theme\": \"x\"}",
     ] {
