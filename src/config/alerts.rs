@@ -137,7 +137,7 @@ impl Default for Sounds {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Answers {
-    /// Let `burgee allow` and `burgee deny` answer Claude Code's permission prompts. Any program that runs
+    /// Let `burgee allow` and `burgee deny` answer agents' permission prompts. Any program that runs
     /// as you can then approve one.
     pub enabled: bool,
 }

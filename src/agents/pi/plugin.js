@@ -25,21 +25,20 @@ const EVENTS = [
 ];
 /** Large, and of no use to burgee. */
 const LEFT_OUT = ["preparation", "branchEntries", "compactionEntry", "signal", "images", "result"];
+const WITH_COST = ["session_start", "agent_settled", "session_compact"];
 /** Before this, no event says that a dialog is up. */
 const OLDEST = "0.84.4";
 
 const burgee = sender("pi");
 const safely = guard(burgee);
 
-/** @param {Context} ctx */
+/**
+ * As in Pi's footer: summaries and tools can cost something too.
+ * @param {Context} ctx
+ */
 function cost(ctx) {
-  const messages = ctx.sessionManager
-    .getEntries()
-    .flatMap((entry) => (entry.type === "message" ? entry.message : []));
-  return messages.reduce(
-    (sum, message) => sum + (message.role === "assistant" ? message.usage.cost.total : 0),
-    0,
-  );
+  const items = ctx.sessionManager.getEntries().map((entry) => ("message" in entry ? entry.message : entry));
+  return items.reduce((sum, item) => sum + (("usage" in item && item.usage?.cost.total) || 0), 0);
 }
 
 /** @type {(event: Event, ctx: Context) => Promise<void>} */
@@ -55,7 +54,7 @@ async function take(event, ctx) {
     model_id: ctx.model?.id,
     context: ctx.getContextUsage(),
     idle: ctx.isIdle(),
-    cost: event.type === "session_start" ? cost(ctx) : undefined,
+    cost: WITH_COST.includes(event.type) ? cost(ctx) : undefined,
   });
   if (event.type === "session_shutdown") await burgee.flush();
 }

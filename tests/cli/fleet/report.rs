@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{assert_has, column};
-use crate::harness::{BURGEE, Running, Sandbox};
+use crate::harness::{BURGEE, Running, Sandbox, feed, wait_for};
 
 #[test]
 fn a_script_sets_and_updates_its_row() {
@@ -191,4 +191,46 @@ fn a_session_that_a_script_reported_takes_its_row_over() {
     let session = super::pi::Session::start(&sandbox, "a");
     session.event("agent_start");
     assert_has(&sandbox.row("a"), json!({"state": "working", "activity": "thinking"}));
+}
+
+/// The manual's first block of code that holds `mark`.
+fn recipe(mark: &str) -> String {
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/agents.md")).unwrap();
+    let block = manual.split("```").skip(1).step_by(2).find(|block| block.contains(mark)).unwrap();
+    block.split_once('\n').unwrap().1.into()
+}
+
+/// The events are made up from the agents' documentation.
+#[test]
+#[ignore = "needs jq and node"]
+fn the_manuals_recipes_report_each_state() {
+    let sandbox = Sandbox::new();
+    sandbox.script("burgee", &format!("exec '{}' \"$@\"", BURGEE));
+    let script = sandbox.script("burgee-from", &recipe("usage: burgee-from"));
+    for (agent, event, mut fields, state) in [
+        ("cursor", "beforeSubmitPrompt", json!({}), "working"),
+        ("cursor", "stop", json!({"status": "aborted"}), "idle"),
+        ("cursor", "stop", json!({"status": "completed"}), "done"),
+        ("kimi", "PermissionRequest", json!({}), "permission"),
+        ("kimi", "StopFailure", json!({}), "error"),
+        ("droid", "Notification", json!({"message": "Droid needs your permission"}), "permission"),
+        ("droid", "Stop", json!({}), "done"),
+        ("droid", "Notification", json!({"message": "Droid is waiting for your input"}), "done"),
+        ("droid", "SessionEnd", json!({}), "ended"),
+    ] {
+        fields["hook_event_name"] = event.into();
+        fields[if agent == "cursor" { "conversation_id" } else { "session_id" }] = agent.into();
+        let output = feed(sandbox.program(&script).arg(agent), fields.to_string());
+        assert!(output.status.success() && output.stdout.is_empty());
+        assert_has(&sandbox.row(agent), json!({"agent": agent, "state": state}));
+    }
+
+    sandbox.write("plugin.mjs", recipe("amp.on("));
+    let host = "const { default: plugin } = await import('./plugin.mjs');
+        plugin({ on: (_, handler) => handler({ thread: { id: 'T-1' }, status: 'error' }) });
+        process.stdin.resume();";
+    let mut node = sandbox.program("node");
+    let _amp =
+        Running::start(node.args(["--input-type=module", "-e", host]).stdin(std::process::Stdio::piped()));
+    wait_for("its turn fails", || sandbox.row("T-1"), |row| row["state"] == "error");
 }

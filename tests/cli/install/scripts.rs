@@ -44,7 +44,7 @@ fn the_users_plugins_comments_and_commas_survive() {
     for theirs in [
         "\u{feff}{\r\n  // mine\r\n  \"plugin\": [\"a\", [\"b\", {}]],\r\n}\r\n",
         "{\"plugin\": []}",
-        "{\"theme\": \"x\"}",
+        "{\n  \"theme\": \"x\"\n}\n",
     ] {
         let setup = Setup::bare();
         setup.write(TUI, theirs);
@@ -54,6 +54,16 @@ fn the_users_plugins_comments_and_commas_survive() {
         setup.uninstall();
         assert_eq!(setup.read(TUI), theirs.to_owned() + "// later");
     }
+}
+
+#[test]
+fn a_file_that_was_not_edited_since_comes_back_byte_for_byte() {
+    let setup = Setup::bare();
+    setup.write(TUI, "{\"theme\":\"x\", \"plugin\":[\"a\",],}");
+    let files = setup.files();
+    setup.install();
+    setup.uninstall();
+    assert_eq!(setup.files(), files);
 }
 
 #[test]
