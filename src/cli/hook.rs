@@ -41,17 +41,16 @@ fn record(home: &Home, args: &[OsString]) -> Result<()> {
     let Some(agent) = args.first().and_then(|agent| agents::named(agent.to_str()?)) else {
         return not_understood("a hook names no agent that burgee knows".into());
     };
+    let name = agent.name();
+    let a = if name.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" };
     let Some(payload) = json::read_object(BufReader::with_capacity(64 << 10, io::stdin())) else {
-        return not_understood(format!(
-            "a {} hook's input is not a JSON object within the limits",
-            agent.name()
-        ));
+        return not_understood(format!("{a} {name} hook's input is not a JSON object within the limits"));
     };
     let variables = &|name: &str| std::env::var(name).ok();
     let sender = Sender { at, caller: agent.caller(variables), variables, user_home: &home.user };
     let Some(mut event) = agent.hook(&payload.value, &sender) else {
         let objection = agent.objection(&payload.value);
-        return objection.map_or(Ok(()), |why| not_understood(format!("a {} hook {why}", agent.name())));
+        return objection.map_or(Ok(()), |why| not_understood(format!("{a} {name} hook {why}")));
     };
     if event.has_reply() && !Config::load(home).0.privacy.replies {
         event.drop_reply();
