@@ -23,7 +23,7 @@ pub struct Row {
     pub short_id: String,
     /// The shortest name that tells it from the other rows: `api`, `shop/coupons`, `shop@main`, `shop:codex`.
     pub label: String,
-    /// `claude`, `codex`, `gemini`, `koryph`, or the name given to `burgee report`.
+    /// `claude`, `codex`, `copilot`, `gemini`, `opencode`, `pi`, `qwen`, `koryph`, or the name given to `burgee report`.
     pub agent: String,
     /// It comes from `burgee report`, which may use an agent's name.
     #[serde(skip)]

@@ -1,6 +1,6 @@
 // Stands in for an agent: loads burgee's script, and gives it the recorded events on standard input.
 // usage: node host.js SCRIPT AGENT VERSION
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 
 const [script, agent, version] = process.argv.slice(2);
 const events = JSON.parse(readFileSync(0, "utf8"));
@@ -16,6 +16,7 @@ async function opencode() {
     event: { on },
     route: { current: { name: "home" } },
     state: { session, path: { directory: "/" }, provider: [] },
+    client: { permission: { reply: async (reply) => writeFileSync("replied", JSON.stringify(reply)) } },
     lifecycle: { onDispose: (handler) => on("observer.disposed", handler) },
   };
   let look;

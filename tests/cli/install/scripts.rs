@@ -121,20 +121,25 @@ fn doctor_finds_a_lost_entry_and_an_edited_script() {
 #[test]
 fn an_absent_agent_gets_no_line_no_file_and_no_watch() {
     let setup = Setup::new();
+    std::fs::create_dir_all(setup.config_dir()).unwrap();
+    setup.write(".claude/sessions/.keep", "");
     let _watcher = setup.watch();
     let said = [setup.install(), doctor(&setup), setup.read(".local/state/burgee/state.json")].concat();
     #[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
     {
+        use std::collections::BTreeSet;
         use std::os::unix::fs::MetadataExt;
-        // One that waited for an agent's directory to appear would watch a parent of it.
-        let config = format!(
-            "ino:{:x} ",
-            setup.write(".config/other", "").parent().unwrap().metadata().unwrap().ino()
-        );
-        let descriptors = std::fs::read_dir(format!("/proc/{}/fdinfo", _watcher.pid())).unwrap().flatten();
-        let watches: String =
-            descriptors.filter_map(|entry| std::fs::read_to_string(entry.path()).ok()).collect();
-        assert!(watches.contains("inotify") && !watches.contains(&config), "{watches}");
+        let needed = [setup.state("spool"), setup.config_dir(), setup.path(".claude/sessions")];
+        let needed = needed.map(|dir| format!("ino:{:x}", dir.metadata().unwrap().ino())).into();
+        let watched = || -> BTreeSet<String> {
+            let descriptors =
+                std::fs::read_dir(format!("/proc/{}/fdinfo", _watcher.pid())).unwrap().flatten();
+            let text: String =
+                descriptors.filter_map(|entry| std::fs::read_to_string(entry.path()).ok()).collect();
+            let watches = text.lines().filter(|line| line.starts_with("inotify "));
+            watches.filter_map(|line| line.split(' ').nth(2)).map(Into::into).collect()
+        };
+        wait_for("it watches these alone", watched, |watched| *watched == needed);
     }
     let said = (said + &setup.uninstall()).to_lowercase();
     let words: Vec<_> = said.split(|c: char| !c.is_alphanumeric()).collect();
@@ -195,6 +200,23 @@ fn the_scripts_send_what_was_recorded_in_order() {
         let sent = setup.read("sent").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         assert_eq!(essence(sent), essence(events));
     }
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_hook_that_waits_holds_up_no_event_and_its_answer_reaches_opencode() {
+    let setup = installed();
+    let hook = r#"case $(cat) in
+        *permission.asked*'"input":{"command":"sleep 8'*)
+            exec 2>&-
+            for _ in $(seq 300); do [ -e "$HOME/later" ] && exec echo '{"reply": "once"}'; sleep 0.1; done ;;
+        *'"idle"'*) touch "$HOME/later" ;;
+        esac"#;
+    stand_in_for_burgee(&setup, hook);
+    let events = recorded("opencode", "approval_approved");
+    play(&setup, "opencode", "1.19.5", &events);
+    let asked = events.iter().find(|event| event["type"] == "permission.asked").unwrap();
+    assert_eq!(setup.json("replied"), json!({"reply": "once", "requestID": asked["properties"]["id"]}));
 }
 
 #[test]
