@@ -160,6 +160,11 @@ impl Session {
         process.filter(|_| self.is_live() && shared_process != Some(true) && beside_others != Some(true))
     }
 
+    /// Whether its own turn is running, as opposed to a subagent or a compaction between turns.
+    pub fn is_in_turn(&self) -> bool {
+        self.evidence.turn == Turn::Running
+    }
+
     pub fn is_unattended(&self) -> bool {
         self.facts.unattended == Some(true) || self.facts.teammate.is_some()
     }

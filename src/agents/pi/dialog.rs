@@ -26,9 +26,12 @@ pub fn closed() -> Signal {
 
 /// Calls are started and gated one by one, even those that then run together, so the latest is the one.
 pub fn explain(event: &mut Event, board: &Board) {
-    let Some(held) = board.get(&event.key).and_then(|session| session.calls.last()) else { return };
+    let Some(session) = board.get(&event.key) else { return };
     for signal in &mut event.signals {
         let Signal::Asked(ask) = signal else { continue };
+        // It must not start a turn: nothing would end that.
+        ask.after_turn |= !session.is_in_turn();
+        let Some(held) = session.calls.last() else { continue };
         if BUILT_IN.contains(&held.tool.as_str()) {
             ask.kind = AskKind::Permission;
         }

@@ -75,7 +75,10 @@ fn a_dialog_is_judged_by_the_call_that_it_holds_up() {
     let dialog = |fields: Value, shown: Value| {
         session.send("ui_prompt_start", fields).has(shown).event("ui_prompt_end")
     };
-    dialog(json!({"idle": true, "kind": "custom"}), json!({"state": "idle"}));
+    dialog(json!({"idle": true, "kind": "custom"}), json!({"state": "idle"})).event("session_before_compact");
+    dialog(json!({"idle": false}), json!({"state": "question"}))
+        .event("session_compact")
+        .has(json!({"state": "idle"}));
     dialog(
         json!({"idle": true, "kind": "confirm", "title": "Go?"}),
         json!({"state": "question", "waiting_for": "Go?"}),
