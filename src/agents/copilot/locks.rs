@@ -12,7 +12,9 @@ use crate::session::{Event, Facts, Key, Millis, Process, Signal, Via};
 use crate::system::{file, process};
 use crate::tools::terminal;
 
-pub const LOG: &str = "events.jsonl";
+const LOG: &str = "events.jsonl";
+/// Never read. It is rewritten as a turn starts, which is when a resumed session takes its lock.
+const ACTIVITY: &str = "open-sessions-state.json";
 const MAX_WORKSPACE_BYTES: u64 = 256 << 10;
 /// A new session's directory has its lock by then.
 const LOCKED_WITHIN: Millis = 10_000;
@@ -53,7 +55,7 @@ pub fn poll(poll: &mut Poll, notes: &mut Notes) {
     let before = std::mem::take(notes);
     for account in poll.accounts(NAME) {
         let folder = account.join(SESSIONS);
-        poll.watch_list.paths.insert(folder.clone());
+        poll.watch_list.paths.extend([folder.clone(), account.join(ACTIVITY)]);
         // After the clock is set back, nothing can be skipped.
         let latest = before.latest.get(&account).copied().filter(|at| *at <= poll.now).unwrap_or(0);
         // A failed listing says nothing against the sessions that are known.

@@ -100,6 +100,9 @@ fn subagent(kind: &str, data: &Value, id: &str) -> Option<Vec<Signal>> {
                 .find_map(|name| fields::sanitized(&data[name], text::NAME)),
             background: data["executionMode"] == "background",
         }),
+        // One that is woken by a message neither starts nor completes again.
+        "assistant.turn_start" => Signal::SubagentStarted(Subagent { id: id.into(), ..Subagent::default() }),
+        "assistant.message" if is_final(data) => Signal::SubagentStopped { id: id.into() },
         "subagent.completed" | "subagent.failed" | "abort" | "session.error" => {
             Signal::SubagentStopped { id: id.into() }
         }

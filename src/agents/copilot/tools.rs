@@ -75,7 +75,11 @@ pub fn permission(request: &Value) -> Ask {
         _ => Doing::Named(field("toolName").unwrap_or(kind), field("intention")),
     };
     let shown = request.as_object().into_iter().flatten().filter(|(name, _)| SHOWN.contains(&name.as_str()));
-    let shown: Value = shown.map(|(name, value)| (name, value.clone())).collect();
+    let mut shown: Value = shown.map(|(name, value)| (name, value.clone())).collect();
+    // Its header would read as lines taken out and put in.
+    if let Some(hunks) = field("diff").and_then(|diff| diff.get(diff.find("\n@@ ")? + 1..)) {
+        shown["diff"] = hunks.into();
+    }
     let input = input::describe(kind, &shown, Change::Patch("diff"));
     Ask { input, ..Ask::new(AskKind::Permission, calls::describe(kind, doing)) }
 }

@@ -46,10 +46,7 @@ fn turn(name: &str, payload: &Value, facts: &mut Facts) -> Option<Vec<Signal>> {
             facts.model = fields::sanitized(&payload["model"], text::NAME);
             Signal::Opened { resumed: payload["source"] == "resume" }
         }
-        "SessionEnd" => {
-            facts.signalled = Some(payload["reason"] == "other");
-            Signal::Closed
-        }
+        "SessionEnd" => Signal::Closed,
         "UserPromptSubmit" => {
             facts.last_prompt = typed(payload);
             facts.last_prompt.clone().map_or(Signal::Running, |text| Signal::Prompted { text: Some(text) })

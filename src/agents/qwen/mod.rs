@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::archive::Archive;
 use super::setup::Setup;
 use super::{Agent, Caller, Poll, Program, Replayer, Sender};
-use crate::session::{Event, Signal};
+use crate::session::{Board, Event, Process, Signal};
 use crate::system::process;
 use crate::tools::terminal::Variables;
 
@@ -48,7 +48,7 @@ impl Agent for Qwen {
     }
 
     fn caller(&self, _variables: Variables) -> Caller {
-        let process = process::caller(&PROCESS_NAMES);
+        let process = process::caller(&PROCESS_NAMES).map(|it| behind_supervisor(it).unwrap_or(it));
         // An editor runs all of its conversations in one process.
         let shared =
             process.is_some_and(|it| process::launch(it.pid).has_flag(&["--acp", "--experimental-acp"]));
@@ -57,6 +57,16 @@ impl Agent for Qwen {
 
     fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {
         hook::decode(payload, sender)
+    }
+
+    /// Word that a subagent has gone to the background must not bring back one that has stopped already.
+    fn interpret(&self, mut event: Event, board: &Board) -> Vec<Event> {
+        let running = board.get(&event.key).map_or(&[][..], |session| &session.subagents);
+        event.signals.retain(|signal| match signal {
+            Signal::SubagentStarted(it) if it.background => running.iter().any(|known| known.id == it.id),
+            _ => true,
+        });
+        vec![event]
     }
 
     fn transcript_line(&self, line: &Value) -> Vec<Signal> {
@@ -71,4 +81,12 @@ impl Agent for Qwen {
     fn replayer(&self) -> Option<Box<dyn Replayer>> {
         Some(Box::<replay::Recording>::default())
     }
+}
+
+/// StopFailure's hook is run by a short-lived `node --eval`, so that it can outlast Qwen Code.
+fn behind_supervisor(caller: Process) -> Option<Process> {
+    let parent =
+        process::info(caller.pid).filter(|_| process::launch(caller.pid).has_flag(&["--eval"]))?.parent;
+    let found = process::info(parent).filter(|it| PROCESS_NAMES.iter().any(|name| it.name.contains(name)))?;
+    Some(Process { pid: parent, started: Some(found.started) })
 }

@@ -1,11 +1,11 @@
-//! Qwen Code's tools: what a call does, and what it means for the plan.
+//! Qwen Code's tools: what a call does, and what it means for the plan and the subagents.
 
 use serde_json::Value;
 
 use crate::agents::calls::{self, Doing};
 use crate::agents::fields;
 use crate::agents::input::{self, Change};
-use crate::session::{Ask, AskKind, Call, Signal};
+use crate::session::{Ask, AskKind, Call, Signal, Subagent, text};
 
 pub fn call(tool: &str, input: &Value) -> Call {
     let field = |name: &str| input[name].as_str();
@@ -42,6 +42,13 @@ pub fn dialog(call: Call, fields: &Value) -> Ask {
 pub fn effect(tool: &str, payload: &Value) -> Option<Signal> {
     match tool {
         "todo_write" => fields::steps(&payload["tool_input"]["todos"], "content").map(Signal::Plan),
+        "agent" => {
+            let result =
+                Some(&payload["tool_response"]["returnDisplay"]).filter(|it| it["status"] == "background")?;
+            let id = format!("{}-{}", result["subagentName"].as_str()?, payload["tool_call_id"].as_str()?);
+            let name = fields::sanitized(&result["taskDescription"], text::NAME);
+            Some(Signal::SubagentStarted(Subagent { id: fields::id(&id.into())?, name, background: true }))
+        }
         _ => None,
     }
 }

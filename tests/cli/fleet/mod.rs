@@ -3,11 +3,13 @@
 mod accounts;
 mod codex;
 mod codex_server;
+mod copilot;
 mod gemini;
 mod koryph;
 mod opencode;
 mod panes;
 mod pi;
+mod qwen;
 mod report;
 
 use serde_json::Value;

@@ -100,3 +100,29 @@ fn gemini_comments_survive() {
     setup.uninstall();
     assert_eq!(setup.read(GEMINI), format!("// added since\n{theirs}"));
 }
+
+#[test]
+fn copilot_gets_a_file_of_its_own_with_no_hook_that_could_deny_a_tool() {
+    let setup = Setup::bare();
+    setup.script("copilot", "");
+    setup.install();
+    let mut events = setup.events(".copilot/hooks/burgee.json");
+    events.sort();
+    assert_eq!(events, ["Notification", "SessionStart", "UserPromptSubmit"]);
+    setup.uninstall();
+    assert!(!setup.path(".copilot").exists());
+}
+
+#[test]
+fn qwen_settings_come_back_exactly_and_doctor_sees_hooks_turned_off() {
+    let setup = Setup::bare();
+    let theirs = "{\n\t// for now\n\t\"disableAllHooks\": true\n}";
+    setup.write(".qwen/settings.json", theirs);
+    setup.write(".copilot/settings.json", r#"{"disableAllHooks": true}"#);
+    setup.install();
+    assert!(setup.read(".qwen/settings.json").contains("hook qwen"));
+    let report = String::from_utf8(setup.burgee(&["doctor"]).output().unwrap().stdout).unwrap();
+    assert_eq!(report.matches("FAULT  disableAllHooks").count(), 2, "{report}");
+    setup.uninstall();
+    assert_eq!(setup.read(".qwen/settings.json"), theirs);
+}
