@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs burgee with the real Claude Code and Codex, from npm, against scripted models. Needs Linux.
+"""Runs burgee with the real agents, from npm, against scripted models. Needs Linux, and Node 22.19 or later.
 
 Each scenario under live/scenarios/ gets a throwaway home, a cleared environment and a tmux server of its own.
 """
@@ -13,7 +13,7 @@ import time
 import traceback
 from pathlib import Path
 
-from rig import SCENARIOS, Options, Package, World
+from rig import AGENTS, SCENARIOS, Options, Package, World
 
 HERE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "burgee/agents")
@@ -21,14 +21,14 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "burgee/a
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", help="scenarios, or files of them, by name (default: all)")
+    parser.add_argument("scenarios", nargs="*", help="scenarios, their files or agents, by name (default: all)")
     parser.add_argument("--burgee", type=Path, help="the binary to test (default: a debug build, made now)")
-    for agent, version in (("claude", "2.1.358"), ("codex", "0.177.3")):
+    parser.add_argument("--latest", action="store_true", help="try each agent's newest version")
+    for agent in AGENTS.values():
         parser.add_argument(
-            f"--{agent}",
-            default=version,
+            f"--{agent.name}",
             metavar="VERSION",
-            help="a version or tag on npm, or a folder that npm has installed it in (default: %(default)s)",
+            help=f"a version or tag on npm, or a folder that npm has installed it in (default: {agent.version})",
         )
     parser.add_argument("--cache", type=Path, default=CACHE, help="where npm installs the agents")
     parser.add_argument("--save-feed", type=Path, help="keep the widget feed of a real permission prompt")
@@ -39,6 +39,13 @@ def parse_arguments() -> argparse.Namespace:
 def build() -> Path:
     subprocess.run(["cargo", "build", "--locked"], cwd=HERE.parent, check=True)
     return HERE.parent / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/burgee"
+
+
+def packages(arguments: argparse.Namespace) -> dict[str, Package]:
+    def wanted(name: str) -> str:
+        return vars(arguments)[name] or ("latest" if arguments.latest else AGENTS[name].version)
+
+    return {name: Package(it.package, name, wanted(name), arguments.cache) for name, it in AGENTS.items()}
 
 
 def passes(name: str, options: Options) -> bool:
@@ -64,12 +71,7 @@ def main() -> int:
     for wanted in arguments.scenarios:
         found = [name for name in SCENARIOS if wanted in (name, *name.split("."))]
         names += found or sys.exit(f"there is no scenario called {wanted}; --list names them")
-    options = Options(
-        burgee=arguments.burgee or build(),
-        claude=Package("@anthropic-ai/claude-code", "claude", arguments.claude, arguments.cache),
-        codex=Package("@openai/codex", "codex", arguments.codex, arguments.cache),
-        save_feed=arguments.save_feed,
-    )
+    options = Options(arguments.burgee or build(), packages(arguments), arguments.save_feed)
     passed = sum(passes(name, options) for name in names)
     print(f"live: {passed} passed, {len(names) - passed} failed")
     return 0 if passed == len(names) else 1

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 
+from .agent import Agent
 from .limits import FIVE_HOURS, SEVEN_DAYS
 from .npm import Package
 from .script import Call, Pause, Run, Say
 from .session import Session
 from .tmux import Pane
 from .waiting import wait_for
-from .world import Options, World
+from .world import AGENTS, Options, World
 
 __all__ = [
+    "AGENTS",
     "FIVE_HOURS",
     "SCENARIOS",
     "SEVEN_DAYS",
+    "Agent",
     "Call",
     "Options",
     "Package",

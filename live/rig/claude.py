@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from .agent import Agent
 from .home import Home
 
 KEY = "a-made-up-key-for-the-scripted-model"
@@ -10,7 +11,7 @@ READY = r"^❯[\s\S]*(shortcuts|mode on)"
 DIALOG = r"Do you want to"
 
 
-def prepare(home: Home, model_url: str, projects: list[Path], subscription: bool) -> None:
+def prepare(home: Home, model_url: str, projects: list[Path], subscription: bool = False) -> None:
     """Claude Code reports plan limits only when it has a subscription's token."""
     home.environment |= {
         "CLAUDE_CODE_OAUTH_TOKEN" if subscription else "ANTHROPIC_API_KEY": KEY,
@@ -26,3 +27,6 @@ def prepare(home: Home, model_url: str, projects: list[Path], subscription: bool
     }
     home.write(".claude.json", json.dumps(state))
     home.write(".claude/settings.json", json.dumps({"permissions": {"defaultMode": "default"}}, indent=2))
+
+
+AGENT = Agent("claude", "@anthropic-ai/claude-code", "2.1.358", prepare, READY, DIALOG)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from .agent import Agent
 from .home import Home
 from .tmux import Pane
 from .waiting import wait_for
@@ -41,3 +42,6 @@ def trust_hooks(pane: Pane) -> None:
     wait_for("trusting is selected", select, re.compile(rf"› \d\. {REVIEW}").search)
     pane.press("Enter")
     pane.shows(READY)
+
+
+AGENT = Agent("codex", "@openai/codex", "0.177.3", prepare, READY, DIALOG, yes="y")

@@ -1,5 +1,6 @@
 """The agents under test come from npm, never from the machine's PATH."""
 
+import json
 import subprocess
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,4 +24,6 @@ class Package:
         if not given and (is_tag or not program.exists()):
             install = ["npm", "install", "--no-audit", "--no-fund", "--loglevel=error"]
             subprocess.run([*install, "--prefix", folder, f"{self.name}@{self.wanted}"], check=True)
+        manifest = json.loads((folder / "node_modules" / self.name / "package.json").read_text())
+        print(f"using {self.name} {manifest['version']}", flush=True)
         return program.resolve(strict=True)

@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from . import claude, codex
+from . import claude, codex, copilot, gemini, opencode, pi, qwen
+from .agent import Agent
 from .home import Home
 from .model import Model
 from .npm import Package
@@ -17,15 +18,16 @@ from .script import Json
 from .session import Session
 from .tmux import Tmux
 
+AGENTS = {module.AGENT.name: module.AGENT for module in (claude, codex, gemini, copilot, opencode, pi, qwen)}
 # Each is a git repository in ~/src. Give each session a project of its own.
-PROJECTS = ("shop", "blog", "docs", "api")
+PROJECTS = ("shop", "blog", "docs", "api", *AGENTS)
 
 
 @dataclass
 class Options:
     burgee: Path
-    claude: Package
-    codex: Package
+    # By the agent's name.
+    packages: dict[str, Package]
     save_feed: Path | None
 
 
@@ -46,15 +48,17 @@ class World:
         self.home.close()
         self.model.close()
 
+    def add(self, agent: Agent) -> None:
+        """Puts an agent on the machine. Comes before `install`."""
+        self.home.link(agent.name, self.options.packages[agent.name].program)
+        agent.prepare(self.home, self.model.url, self.projects)
+
     def add_claude(self, subscription: bool = False) -> None:
-        """Puts Claude Code on the machine. Comes before `install`."""
-        self.home.link("claude", self.options.claude.program)
+        self.home.link("claude", self.options.packages["claude"].program)
         claude.prepare(self.home, self.model.url, self.projects, subscription)
 
     def add_codex(self) -> None:
-        """Puts Codex on the machine. Comes before `install`."""
-        self.home.link("codex", self.options.codex.program)
-        codex.prepare(self.home, self.model.url, self.projects)
+        self.add(codex.AGENT)
 
     def install(self, config: str = "") -> str:
         if config:
@@ -78,16 +82,23 @@ class World:
         feed: Json = json.loads(self.home.read(".local/state/burgee/widget/feed.json") or "{}")
         return feed
 
+    def stored(self) -> Json:
+        state: Json = json.loads(self.home.read(".local/state/burgee/state.json"))
+        return state
+
     def claude(self, project: str, *arguments: str, beside: Session | None = None) -> Session:
-        """Starts Claude Code in a new window named after the project, or in a pane beside another."""
-        session = self.start("claude", project, arguments, claude.DIALOG, beside)
-        session.shows(claude.READY)
-        return session
+        return self.open(claude.AGENT, project, *arguments, beside=beside)
 
     def codex(self, project: str, *arguments: str, beside: Session | None = None) -> Session:
-        """As `claude`. Trusts any new hooks in Codex's own dialog, as the user would."""
-        session = self.start("codex", project, arguments, codex.DIALOG, beside)
-        if codex.REVIEW in session.shows(f"{codex.READY}|{codex.REVIEW}"):
+        return self.open(codex.AGENT, project, *arguments, beside=beside)
+
+    def open(self, agent: Agent, project: str, *arguments: str, beside: Session | None = None) -> Session:
+        """Starts an agent in a new window named after the project, or in a pane beside another.
+
+        Trusts any new hooks in Codex's own dialog, as the user would.
+        """
+        session = self.start(agent.name, project, arguments, agent.dialog, beside)
+        if codex.REVIEW in session.shows(f"{agent.ready}|{codex.REVIEW}"):
             codex.trust_hooks(session)
         return session
 
