@@ -97,13 +97,18 @@ def seven_side_by_side(world: World) -> None:
     world.model.on("build the site", [Run(BUILD)], [Say("All built.")])
     # Each has a project, and so a window, of its own name.
     sessions = {name: world.open(agent, name) for name, agent in AGENTS.items()}
-    for count, session in enumerate(sessions.values(), start=1):
-        ask(session)
-        marks(world, set(list(sessions)[:count]))
-    asking = glyphs(world)["claude"]
+
+    def like(window: str) -> set[str]:
+        shown = glyphs(world)
+        return {name for name, glyph in shown.items() if glyph == shown.get(window)}
 
     # One moves at a time, so that a mark on another's window would show.
-    waiting, done = set(sessions), set[str]()
+    waiting, done = set[str](), set[str]()
+    for name, session in sessions.items():
+        ask(session)
+        waiting.add(name)
+        wait_for(f"exactly {waiting} have its glyph", partial(like, name), waiting.__eq__)
+    asking = glyphs(world)["claude"]
     for name, session in sessions.items():
         waiting.remove(name)
         session.press(AGENTS[name].yes)
