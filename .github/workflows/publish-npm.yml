@@ -17,7 +17,6 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-          registry-url: https://registry.npmjs.org
       - uses: actions/download-artifact@v5
         with:
           pattern: artifacts-*
@@ -32,6 +31,8 @@ jobs:
         env:
           NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#https:}:_authToken" "$NODE_AUTH_TOKEN"
           for tarball in ./target/npm/burgee-{darwin,linux}-*.tgz ./target/npm/burgee-[0-9]*.tgz; do
             npm publish --access public "$tarball"
           done

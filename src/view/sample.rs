@@ -149,7 +149,8 @@ fn crowded() -> Vec<Value> {
         json!({"agent": "koryph", "state": state, "since": 900, "title": id, "project": "shop",
             "host": "koryph", "unattended": true, "model": "sonnet", "cost_usd": 4.12, "activity": step,
             "waiting_for": (state == "error").then_some(stage),
-            "bead": {"project_id": "shop", "phase_id": id, "stage": stage, "attempt": 2}})
+            "bead": {"project_id": "shop", "phase_id": id, "stage": stage, "attempt": 2,
+                "can_stop": stage == "running", "has_worktree": stage != "queued"}})
     };
     let beads = [
         ("shop-a1", "running", "working", "writing the export"),
