@@ -15,6 +15,9 @@ use crate::agents::{self, claude};
 use crate::config::Config;
 use crate::config::outputs::Host;
 use crate::install::json::Dialect;
+use crate::remote::failure::Failure;
+use crate::remote::report::Report;
+use crate::remote::wire::Frame;
 use crate::render::Renderer;
 use crate::session::{Board, Event, Facts, Key, Signal, Via, text};
 use crate::snapshot::{Snapshot, Stored};
@@ -34,6 +37,7 @@ fuzz_target!(|input: &[u8]| {
         "json" => bytes(input),
         "koryph" => ledger(input),
         "usage" => usage(input),
+        "link" => link(input),
         "config" => config(input),
         "template" => template(input),
         agent if agents::names().any(|name| name == agent) => recording(agent, input),
@@ -147,6 +151,30 @@ fn usage(input: &[u8]) {
         board.apply(event);
     }
     check(board);
+}
+
+/// Whatever a machine sends, its rows stay its own, are clean, and can be served and drawn.
+fn link(input: &[u8]) {
+    assert_clean(&Failure::of(input, Some(1)).to_string().into());
+    let (mut report, now) = (Report::connecting("box", 0, 0), clock::now());
+    for frame in input.split(|b| *b == b'\n').filter_map(Frame::parse) {
+        if let Err(failure) = frame.and_then(|frame| report.take(frame, now)) {
+            report.lose(failure, now);
+        }
+    }
+    let mut snapshot = Snapshot::bare(Board::default());
+    snapshot.config.answers.enabled = true;
+    snapshot.machines.push(serde_json::from_slice(&serde_json::to_vec(&report).unwrap()).unwrap());
+    let view = View::of(&snapshot, now);
+    assert_clean(&serde_json::to_value(&view).unwrap());
+    for row in &view.sessions {
+        assert!(row.key().is_none() && row.r#ref.ends_with("@box") && row.label.starts_with("box:"));
+        assert!(row.r#ref.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/@".contains(&byte)));
+    }
+    let renderer = Renderer::new(&HOME, &snapshot.config);
+    assert!(!renderer.render("tmux", &view).contains('\n'));
+    serde_json::from_str::<Value>(&renderer.render("widget", &view)).unwrap();
+    renderer.render("swiftbar", &view);
 }
 
 /// As the config, and as a theme.

@@ -10,7 +10,9 @@ mod config;
 #[path = "../fuzz/targets.rs"]
 mod fuzz;
 mod install;
+mod remote;
 mod render;
+mod rows;
 mod saved;
 mod session;
 mod snapshot;

@@ -31,7 +31,10 @@ jobs:
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked --no-fail-fast -- --include-ignored
       - if: runner.os == 'Linux'
-        run: python3 live/run.py
+        run: |
+          python3 live/run.py
+          sudo apt-get install -y openssh-server
+          sudo env PATH="$PATH" python3 -B live/run.py --burgee target/debug/burgee machines
 
   widget:
     runs-on: macos-latest

@@ -5,6 +5,7 @@ mod events;
 #[path = "../../tests/cli/harness/mod.rs"]
 mod harness;
 mod history;
+mod machines;
 mod peers;
 mod race;
 mod renders;
@@ -23,6 +24,7 @@ fn main() {
         ("events", events::run),
         ("stats", history::stats),
         ("rest", watcher::rest),
+        ("machines", machines::run),
         ("memory", watcher::memory),
     ];
     for (name, part) in parts {

@@ -14,7 +14,7 @@ fn with_sessions(count: usize, measure: impl FnOnce(&Sandbox, &Tmux, &Agent)) {
     measure(&sandbox, &tmux, &scene::sessions(&sandbox, &tmux, count)[0]);
 }
 
-fn floor_and_burgee(sandbox: &Sandbox, agent: &Agent, args: &[&str]) -> Vec<Runner> {
+pub fn floor_and_burgee(sandbox: &Sandbox, agent: &Agent, args: &[&str]) -> Vec<Runner> {
     let mut burgee = agent.burgee(args);
     burgee.env("COLUMNS", "160");
     // An absolute path, as burgee's is, so that neither pays for a search.

@@ -42,7 +42,7 @@ pub fn run() {
 }
 
 /// A client on a terminal of ours, and what it draws with the time of each piece.
-fn attach(sandbox: &Sandbox, tmux: &Tmux) -> (Running, Receiver<(Instant, Vec<u8>)>) {
+pub fn attach(sandbox: &Sandbox, tmux: &Tmux) -> (Running, Receiver<(Instant, Vec<u8>)>) {
     let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     grantpt(&terminal).and_then(|()| unlockpt(&terminal)).unwrap();
     tcsetwinsize(&terminal, Winsize { ws_row: 40, ws_col: 240, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
@@ -61,7 +61,7 @@ fn attach(sandbox: &Sandbox, tmux: &Tmux) -> (Running, Receiver<(Instant, Vec<u8
     (client, drawn)
 }
 
-fn until_drawn(
+pub fn until_drawn(
     hook: &mut Command,
     input: &str,
     drawn: &Receiver<(Instant, Vec<u8>)>,

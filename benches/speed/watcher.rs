@@ -22,7 +22,7 @@ pub fn field(status: &str, name: &str) -> u64 {
 }
 
 /// Nanoseconds on a core, and times scheduled, over all threads; then its children's clock ticks.
-fn spent(pid: &Value) -> [u64; 3] {
+pub fn spent(pid: &Value) -> [u64; 3] {
     let numbers = |path| -> Vec<u64> {
         fs::read_to_string(path)
             .unwrap_or_default()

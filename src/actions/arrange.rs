@@ -5,17 +5,17 @@ use anyhow::{Context, Result};
 use super::dialog;
 use super::projects::Project;
 use crate::saved::arrangement::{self, Arrangement, Direction, Filing};
-use crate::session::Session;
+use crate::session::State;
 use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::store::document::Document;
 use crate::system::clock;
-use crate::view::View;
+use crate::view::{self, Row, View};
 
-pub fn file(home: &Home, session: &Session, folder: &str) -> Result<()> {
+pub fn file(home: &Home, row: &Row, folder: &str) -> Result<()> {
     Arrangement::change(home, |arrangement| {
         let id = arrangement.folder_or_new(folder)?.id.clone();
-        arrangement.file(&session.key, Filing::In(id));
+        arrangement.file(&row.r#ref, Filing::In(id));
         Ok(())
     })
 }
@@ -35,19 +35,19 @@ pub fn pin(home: &Home, project: &Project, pinned: bool) -> Result<()> {
     set(home, |arrangement| arrangement.project_marks(&project.name, project.dir.as_deref()).pinned = pinned)
 }
 
-pub fn hide(home: &Home, session: &Session) -> Result<()> {
-    set(home, |arrangement| arrangement.marks(&session.key).hidden_at = Some(clock::now()))
+pub fn hide(home: &Home, row: &Row) -> Result<()> {
+    set(home, |arrangement| arrangement.marks(&row.r#ref).hidden_at = Some(clock::now()))
 }
 
-pub fn unfile(home: &Home, session: &Session) -> Result<()> {
+pub fn unfile(home: &Home, row: &Row) -> Result<()> {
     set(home, |arrangement| {
-        let ruled = arrangement.folder_of(None, session.facts.project.as_deref()).is_some();
-        arrangement.file(&session.key, if ruled { Filing::Nowhere } else { Filing::ByRule });
+        let ruled = arrangement.folder_of(None, row.project.as_deref()).is_some();
+        arrangement.file(&row.r#ref, if ruled { Filing::Nowhere } else { Filing::ByRule });
     })
 }
 
-pub fn shift(snapshot: &Snapshot, session: &Session, direction: Direction) -> Result<()> {
-    let key = session.key.to_string();
+pub fn shift(snapshot: &Snapshot, row: &Row, direction: Direction) -> Result<()> {
+    let key = &row.r#ref;
     Arrangement::change(&snapshot.home, |arrangement| {
         // Made under the lock, so that two moves at once both count.
         let view = View::of(&snapshot.reloaded(), clock::now());
@@ -55,9 +55,9 @@ pub fn shift(snapshot: &Snapshot, session: &Session, direction: Direction) -> Re
             (&folder.id, folder.sessions.iter().map(|row| row.r#ref.clone()).collect::<Vec<_>>())
         });
         let found =
-            folders.find_map(|(id, shown)| Some((id, shown.iter().position(|row| *row == key)?, shown)));
+            folders.find_map(|(id, shown)| Some((id, shown.iter().position(|row| row == key)?, shown)));
         let (id, index, mut order) = found.with_context(|| {
-            format!("{} is not shown in a folder; `burgee folder put` it in one first", session.key.id)
+            format!("{} is not shown in a folder; `burgee folder put` it in one first", row.id)
         })?;
         direction.shift(&mut order, index);
         let folder = arrangement.folder_mut(id)?;
@@ -67,26 +67,25 @@ pub fn shift(snapshot: &Snapshot, session: &Session, direction: Direction) -> Re
     })
 }
 
-pub fn rename(home: &Home, session: &Session, name: Option<String>) -> Result<()> {
-    let current = Arrangement::load(home)?.marks(&session.key).name.clone();
-    let suggestion = current.as_deref().or(session.title()).unwrap_or_default();
+pub fn rename(home: &Home, row: &Row, name: Option<String>) -> Result<()> {
+    let current = Arrangement::load(home)?.marks(&row.r#ref).name.clone();
+    let suggestion = current.as_deref().or(row.title.as_deref()).unwrap_or_default();
     let question = "Name for the session (empty for its own title):";
     let Some(name) = dialog::given_or_asked(home, name, question, suggestion)? else { return Ok(()) };
     let name = (!name.trim().is_empty()).then(|| arrangement::checked_name(&name)).transpose()?;
-    set(home, |arrangement| arrangement.marks(&session.key).name = name)
+    set(home, |arrangement| arrangement.marks(&row.r#ref).name = name)
 }
 
 pub fn unhide(snapshot: &Snapshot, id: Option<String>) -> Result<()> {
-    let shown: Vec<_> =
-        View::of(snapshot, clock::now()).sessions.iter().filter_map(|row| row.key()).collect();
+    let shown = View::of(snapshot, clock::now()).sessions;
     let wanted = match id {
-        Some(id) => vec![snapshot.find(&id)?],
-        None => snapshot.board.sessions().iter().collect(),
+        Some(id) => vec![snapshot.row(&id)?],
+        None => view::all_rows(snapshot, clock::now()),
     };
     set(&snapshot.home, |arrangement| {
-        for session in wanted.into_iter().filter(|session| !shown.contains(&session.key)) {
-            let marks = arrangement.marks(&session.key);
-            if marks.hidden_at.take().is_some() || session.is_live() {
+        for row in wanted.iter().filter(|row| !shown.iter().any(|shown| shown.r#ref == row.r#ref)) {
+            let marks = arrangement.marks(&row.r#ref);
+            if marks.hidden_at.take().is_some() || row.state != State::Ended {
                 marks.shown_at = Some(clock::now());
             }
         }

@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::compositor::Compositor;
 use super::launch::{self, Launch};
 use super::routes::{self, Focus, Os, Step};
-use super::{Caller, Outcome, beads, own_socket, pane, start, steps};
+use super::{Caller, Outcome, anywhere, beads, own_socket, pane, start, steps};
 use crate::session::{Facts, Key, Millis, Pane, Session, State};
 use crate::store::Document;
 use crate::system::{clock, process};
 use crate::tools::terminal;
 use crate::tools::tmux::{self, focus};
-use crate::view::View;
+use crate::view::{Row, View};
 
 /// Jumps closer together than this go on down the queue; a later one starts again at the longest wait.
 const ROUND_LASTS: Millis = 60_000;
@@ -28,8 +28,16 @@ const MAX_NESTED: usize = 3;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Round {
-    visited: Vec<(Key, Millis)>,
+    visited: Vec<(Visited, Millis)>,
     at: Millis,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Visited {
+    Session(Key),
+    /// By its `ref`.
+    Elsewhere(String),
 }
 
 impl Document for Round {
@@ -43,14 +51,16 @@ pub fn next(caller: &Caller) -> Result<Outcome> {
     let wanted =
         |state: State| if view.counts.needs_you > 0 { state.needs_you() } else { state == State::Done };
     let rows = view.sessions.iter().filter(|row| wanted(row.state));
-    let mut queue: Vec<_> =
-        rows.filter_map(|row| Some((row.snoozed, caller.snapshot.board.get(&row.key()?)?))).collect();
-    queue.sort_by_key(|(snoozed, session)| (*snoozed, session.since));
-    let mut untried: Vec<_> = queue.into_iter().map(|(_, session)| session).collect();
+    let wait = |row: &Row| match row.session_on(&caller.snapshot.board) {
+        Some(session) => (Visited::Session(session.key.clone()), session.since),
+        None => (Visited::Elsewhere(row.r#ref.clone()), row.since * 1000),
+    };
+    let mut untried: Vec<_> = rows.map(|row| (row, wait(row))).collect();
+    untried.sort_by_key(|(row, (_, since))| (row.snoozed, *since));
     let mut first_error = None;
     while !untried.is_empty() {
         let index = Round::update(caller.home(), |round| Ok(round.advance(&untried, clock::now())))?;
-        match to(caller, untried.remove(index)) {
+        match anywhere::jump(caller, untried.remove(index).0) {
             Ok(outcome) => return Ok(outcome),
             Err(error) => _ = first_error.get_or_insert(error),
         }
@@ -59,14 +69,13 @@ pub fn next(caller: &Caller) -> Result<Outcome> {
 }
 
 impl Round {
-    fn advance(&mut self, queue: &[&Session], now: Millis) -> usize {
-        let wait = |session: &Session| (session.key.clone(), session.since);
-        let unvisited = queue.iter().position(|session| !self.visited.contains(&wait(session)));
+    fn advance(&mut self, queue: &[(&Row, (Visited, Millis))], now: Millis) -> usize {
+        let unvisited = queue.iter().position(|(_, wait)| !self.visited.contains(wait));
         let index = unvisited.filter(|_| (0..ROUND_LASTS).contains(&(now - self.at))).unwrap_or_else(|| {
             self.visited.clear();
             0
         });
-        self.visited.push(wait(queue[index]));
+        self.visited.push(queue[index].1.clone());
         self.at = now;
         index
     }
@@ -113,12 +122,18 @@ fn reach(caller: &Caller, session: &Session) -> Result<Outcome> {
                 "it runs in a shared server, which names no terminal; `burgee resume` opens it in a new one"
             )
         }
-        None if Compositor::around(facts).is_some() => place(caller, facts, session.home_dir()),
+        None if caller.visitor.is_some() || Compositor::around(facts).is_some() => {
+            place(caller, facts, session.home_dir())
+        }
         None => bail!("it has not said which terminal it runs in"),
     }
 }
 
 pub(super) fn follow(caller: &Caller, stages: &[Vec<Step>]) -> Result<Outcome> {
+    ensure!(
+        caller.visitor.is_none(),
+        "it belongs to an application, which cannot be opened from another machine"
+    );
     for (index, alternatives) in stages.iter().enumerate() {
         if index > 0 {
             std::thread::sleep(WINDOW_SETTLES);
@@ -140,8 +155,14 @@ fn go(caller: &Caller, facts: &Facts, dir: Option<&Path>, depth: usize) -> Resul
         let found = pane::find(&server, pane);
         if !only_inherited_pane(facts, tty.as_deref(), found.as_ref(), depth < MAX_NESTED) {
             let found = found.with_context(|| format!("its tmux pane {} is gone", pane.id))?;
-            return enter(caller, &server, pane, &found, facts, depth);
+            return match &caller.visitor {
+                Some(visitor) => visitor.show_pane(caller, &server, pane, &found.session),
+                None => enter(caller, &server, pane, &found, facts, depth),
+            };
         }
+    }
+    if let Some(visitor) = &caller.visitor {
+        return visitor.show_process(facts);
     }
     let terminal = facts.terminal.clone().unwrap_or_default();
     let Focus { select, raise } = routes::focus(Os::THIS, &terminal, tty.as_deref(), dir);

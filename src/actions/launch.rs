@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::routes::{self, Os, Step};
-use super::{Caller, Outcome, jump, own_command, own_pane, own_socket, pane, steps};
+use super::{Caller, Outcome, jump, own_command, own_pane, own_socket, pane, steps, visitor};
 use crate::session::{Facts, Millis, Pane};
 use crate::store::{Document, Home};
 use crate::system::{clock, file, process};
@@ -102,6 +102,24 @@ pub fn running(home: &Home, launch_id: &str) -> Option<Facts> {
     Launches::load(home).ok()?.0.remove(launch_id).filter(Launch::is_running)?.runner
 }
 
+/// The running programs whose launch ids start so.
+pub fn pids(home: &Home, prefix: &str) -> Vec<u32> {
+    let launches = Launches::load(home).unwrap_or_default().0;
+    let running = launches.into_iter().filter(|(id, launch)| id.starts_with(prefix) && launch.is_running());
+    running.filter_map(|(_, launch)| Some(launch.runner?.process?.pid)).collect()
+}
+
+/// Leaves a command for a terminal that another machine will open.
+pub fn leave(home: &Home, launch_id: &str, command: &Command) -> Result<()> {
+    let args: Vec<_> = command.get_args().map(|arg| arg.to_string_lossy()).collect();
+    let args: Vec<_> = args.iter().map(AsRef::as_ref).collect();
+    let dir = command.get_current_dir().unwrap_or(&home.user);
+    let mut launch = Launch::new(home, &command.get_program().to_string_lossy(), &args, dir)?;
+    let text = |text: &std::ffi::OsStr| text.to_string_lossy().into_owned();
+    launch.variables.extend(command.get_envs().map(|(name, value)| (text(name), value.map(text))));
+    issue(home, launch_id, launch, Millis::MAX).map(drop)
+}
+
 /// Claims a launch id for this process, which is to become the command.
 pub fn take(home: &Home, launch_id: &str) -> Result<Outcome> {
     Launches::update(home, |Launches(launches)| {
@@ -188,6 +206,10 @@ fn in_some_terminal(
     may_take_over: bool,
 ) -> Result<Outcome> {
     let home = caller.home();
+    let name = origin.filter(|_| launch_id.starts_with(super::start::RESUME)).and_then(pane::old_name);
+    if caller.visitor.is_some() {
+        return visitor::open(caller, launch_id, origin, name);
+    }
     if caller.here {
         return take(home, launch_id);
     }
@@ -195,7 +217,6 @@ fn in_some_terminal(
     let shell = users_shell();
     let in_shell = routes::in_login_shell(Os::THIS, &shell, &command);
     let in_tmux = |socket: &Path, beside: Option<&Pane>| {
-        let name = origin.filter(|_| launch_id.starts_with(super::start::RESUME)).and_then(pane::old_name);
         let pane = pane::new_window(
             &tmux::Server::at(home, socket).ok()?,
             socket,

@@ -1,5 +1,6 @@
 //! Going to a session, and keeping the list tidy.
 
+pub mod anywhere;
 pub mod arrange;
 pub mod beads;
 pub mod close;
@@ -15,6 +16,8 @@ pub mod restore;
 mod routes;
 pub mod start;
 mod steps;
+pub mod visit;
+pub mod visitor;
 
 use std::process::Command;
 
@@ -34,6 +37,8 @@ pub struct Caller {
     pub client: Option<String>,
     /// Start programs in this very terminal.
     pub here: bool,
+    /// Set when the user is at another machine.
+    pub visitor: Option<visitor::Visitor>,
 }
 
 impl Caller {
@@ -43,7 +48,7 @@ impl Caller {
         copies.into_iter().for_each(|copy| snapshot.board.recall(copy));
         // They would otherwise have two rows each.
         snapshot.saved.recalled.clear();
-        Self { snapshot, client: None, here: false }
+        Self { snapshot, client: None, here: false, visitor: None }
     }
 
     fn home(&self) -> &Home {

@@ -13,8 +13,8 @@ pub struct Client {
     pub pid: u32,
     pub width: usize,
     pub height: usize,
-    session: String,
-    active_at: u64,
+    pub session: String,
+    pub active_at: u64,
 }
 
 /// What a server says of one of its panes.
@@ -35,13 +35,7 @@ pub fn find(server: &Server, pane: &Pane) -> Option<Found> {
     }
 }
 
-/// The client that the user is at; failing that, one that shows `session`; failing that, the last one used.
-pub fn choose_client(
-    caller: &Caller,
-    server: &Server,
-    socket: &Path,
-    session: &str,
-) -> Result<Option<Client>> {
+pub fn clients(server: &Server) -> Result<Vec<Client>> {
     let format =
         "#{client_name} #{client_pid} #{client_width} #{client_height} #{session_id} #{client_activity}";
     let listed = server.run(["list-clients", "-F", format]).context("tmux does not answer")?;
@@ -56,8 +50,18 @@ pub fn choose_client(
         }),
         _ => None,
     });
+    Ok(clients.collect())
+}
+
+/// The client that the user is at; failing that, one that shows `session`; failing that, the last one used.
+pub fn choose_client(
+    caller: &Caller,
+    server: &Server,
+    socket: &Path,
+    session: &str,
+) -> Result<Option<Client>> {
     let ours = own_pane().filter(|pane| pane.socket == socket).and_then(|pane| find(server, &pane));
-    Ok(clients.max_by_key(|client| {
+    Ok(clients(server)?.into_iter().max_by_key(|client| {
         let typed_there = ours.as_ref().is_some_and(|ours| ours.session == client.session);
         (
             caller.client.as_ref() == Some(&client.name),

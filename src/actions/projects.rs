@@ -20,15 +20,19 @@ impl Project {
     /// By its name or id, by a directory, or by the id of one of its sessions.
     pub fn find(snapshot: &Snapshot, arrangement: &Arrangement, typed: &str) -> Result<Self> {
         let on_board = snapshot.board.sessions().iter().filter_map(|session| session.facts.project.as_ref());
-        let names: Vec<_> = on_board.chain(arrangement.projects.keys()).collect();
+        let elsewhere =
+            snapshot.machines.iter().flat_map(|report| report.rows.values()).flat_map(|row| &row.project);
+        let names: Vec<_> = on_board.chain(arrangement.projects.keys()).chain(elsewhere).collect();
+        let dir = || snapshot.home.expand(Path::new(typed)).canonicalize().ok().filter(|dir| dir.is_dir());
         let exact = names.iter().find(|name| **name == typed || project_id(name) == typed);
         if let Some(name) = exact.or_else(|| names.iter().find(|name| same_name(name, typed))) {
             let mut project = Self::named(snapshot, name);
             project.dir = project.dir.or_else(|| arrangement.projects.get(*name)?.dir.clone());
+            // A name that only another machine has must not hide a directory here.
+            project.dir = project.dir.or_else(|| dir().filter(|_| !snapshot.machines.is_empty()));
             return Ok(project);
         }
-        let dir = snapshot.home.expand(Path::new(typed)).canonicalize().ok().filter(|dir| dir.is_dir());
-        if let Some(dir) = dir {
+        if let Some(dir) = dir() {
             let name = git::checkout(&dir).project.unwrap_or_else(|| "/".into());
             return Ok(Self { dir: Some(dir), ..Self::named(snapshot, &name) });
         }
@@ -36,8 +40,10 @@ impl Project {
             let typed = text::flatten(typed);
             format!("there is no project '{typed}'; give its name, its directory, or a session's id")
         };
-        let session = snapshot.find(typed).ok().with_context(unknown)?;
-        Ok(Self::of(session.facts.project.as_ref().with_context(unknown)?, Some(session)))
+        let row = snapshot.row(typed).ok().with_context(unknown)?;
+        let session = snapshot.session_of(&row).ok();
+        let name = session.map_or(&row.project, |session| &session.facts.project);
+        Ok(Self::of(name.as_ref().with_context(unknown)?, session))
     }
 
     fn named(snapshot: &Snapshot, name: &str) -> Self {

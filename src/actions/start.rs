@@ -133,12 +133,15 @@ pub(super) fn attach(caller: &Caller, session: &Session, job: &str) -> Result<Ou
 pub struct NewArgs {
     /// File it in this folder, which is made if need be
     #[arg(long)]
-    folder: Option<String>,
+    pub folder: Option<String>,
     #[arg(long, help = format!("{} [default: as the project's latest session]", agents::names_in_words()))]
-    agent: Option<String>,
+    pub agent: Option<String>,
     /// The account's label [default: as the project's latest session]
     #[arg(long)]
-    account: Option<String>,
+    pub account: Option<String>,
+    /// The id under which another machine will file it.
+    #[arg(skip)]
+    pub id: Option<String>,
 }
 
 pub fn new(caller: &Caller, project: &Project, wanted: &NewArgs) -> Result<Outcome> {
@@ -159,9 +162,13 @@ pub fn new(caller: &Caller, project: &Project, wanted: &NewArgs) -> Result<Outco
         (None, Some(example)) => account_of(home, program, &example.facts),
         (None, None) => program.config_dir_variable.and_then(|name| std::env::var(name).ok()),
     };
-    let id = random_uuid()?;
+    let given = wanted.id.as_deref().and_then(SessionId::parse).map(|id| id.to_string());
+    let id = given.clone().map_or_else(random_uuid, Ok)?;
     // Where the agent accepts an id, there is no doubt which session to file.
-    let id_flag = program.id_flag.filter(|_| wanted.folder.is_some());
+    let id_flag = program.id_flag.filter(|_| wanted.folder.is_some() || given.is_some());
+    if let Some(visitor) = caller.visitor.as_ref().filter(|_| id_flag.is_some()) {
+        visitor.agent.set(agents::named(agent).map(|agent| agent.name()));
+    }
     let key = id_flag.and_then(|_| Key::parse(agent, &id));
     let args = id_flag.map_or(Vec::new(), |flag| vec![flag, &id]);
     let launch = agent_launch(home, program, &args, dir, account)?;
@@ -209,7 +216,7 @@ fn labelled_account(caller: &Caller, agent: &str, label: &str) -> Result<Option<
     }
 }
 
-fn random_uuid() -> Result<String> {
+pub(super) fn random_uuid() -> Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|error| anyhow::anyhow!("cannot make an id: {error}"))?;
     bytes[6] = bytes[6] & 0x0f | 0x40;

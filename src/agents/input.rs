@@ -152,6 +152,11 @@ fn drawn(raw: &str) -> (String, bool) {
     (line, has_hidden)
 }
 
+/// Whether a line that was drawn elsewhere hides nothing.
+pub fn is_drawn(line: &str) -> bool {
+    !line.ends_with(' ') && line.chars().all(|c| c == TAB || is_visible(c))
+}
+
 /// Whether a character is drawn as itself, in its place, and cannot be taken for a tab.
 fn is_visible(c: char) -> bool {
     if c.is_ascii() {

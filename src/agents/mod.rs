@@ -11,7 +11,7 @@ pub mod dispatcher;
 pub mod endpoint;
 pub mod fields;
 mod gemini;
-mod input;
+pub mod input;
 mod koryph;
 mod login;
 mod opencode;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::limits::Marks;
 use crate::config::alerts::Alerts;
+use crate::rows;
 use crate::session::{Board, Millis, State, seconds};
 use crate::store::Document;
 use crate::view::alert::Alert;
@@ -34,7 +35,7 @@ impl Document for SentAlerts {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Wait {
     state: State,
-    /// The row's, in seconds.
+    /// The row's, in seconds and by its own machine's clock.
     since: i64,
     stage: Stage,
 }
@@ -113,13 +114,16 @@ impl Decider {
             }
             let Some(kind) = row.alert_kind() else { continue };
             // Setting the clock back makes `since` earlier, which is still the same wait.
-            let same = before.remove(&key).filter(|wait| wait.state == row.state && row.since <= wait.since);
+            let same =
+                before.remove(&key).filter(|wait| wait.state == row.state && row.own_since() <= wait.since);
             let is_news = match self.news_since {
                 Some(since) => row.since >= seconds(since.min(now)),
                 None => !first && row.since >= seconds(started_at),
             };
             let stage = match same {
                 Some(wait) => wait.stage,
+                // Its own machine has left the telling to this one, however long ago that was.
+                None if row.machine.is_some() && (is_news || row.needs_you) => Stage::Settling(now),
                 None if is_news && !discovered => Stage::Settling(now),
                 None if row.needs_you => Stage::Known(now),
                 None => Stage::Ignored,
@@ -129,8 +133,14 @@ impl Decider {
             if let Some(reminder) = reminder {
                 decision.alerts.push((Alert { kind, reminder, limit: None }, Some(row)));
             }
-            self.sent.waits.insert(key, Wait { state: row.state, since: row.since, stage });
+            self.sent.waits.insert(key, Wait { state: row.state, since: row.own_since(), stage });
         }
+        // What was told of a machine that is out of reach is not told again on its return.
+        let is_lost =
+            |name: &str| view.machines.iter().any(|machine| machine.name == name && !machine.online);
+        self.sent
+            .waits
+            .extend(before.into_iter().filter(|(key, _)| rows::machine_of(key).is_some_and(is_lost)));
 
         let wanted = config.usage && audible;
         let about_limits = self.sent.limits.update(&view.usage, seconds(now));

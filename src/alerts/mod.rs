@@ -7,8 +7,10 @@ pub mod deliver;
 mod limits;
 mod notice;
 mod replay;
+mod share;
 
 use debounce::Debounce;
 pub use decide::{Decider, SentAlerts};
 pub use notice::Notice;
 pub use replay::AlertReplay;
+pub use share::Share;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Share;
 use crate::config::alerts::Alerts;
 use crate::render::Renderer;
 use crate::saved::silences::Silences;
@@ -21,6 +22,8 @@ pub struct Notice {
     /// The sound chosen for it; in a burst, only one alert keeps its own.
     pub sound: Option<String>,
     pub session: Option<Row>,
+    #[serde(skip)]
+    pub share: Share,
 }
 
 impl Notice {
@@ -53,6 +56,7 @@ impl Notice {
             title: lines.next().unwrap_or_else(|| "burgee".into()),
             body: lines.take(8).collect::<Vec<_>>().join("\n"),
             session: about.sessions.pop(),
+            share: Share::default(),
         }
     }
 

@@ -6,6 +6,7 @@ mod wait;
 use anyhow::{Context, Result, bail, ensure};
 pub use wait::offer;
 
+use crate::remote::{self, wire};
 use crate::saved::requests::{PendingRequest, Verdict};
 use crate::session::{Ask, Event, Request, Session, Signal, Via, text};
 use crate::snapshot::Snapshot;
@@ -23,16 +24,20 @@ pub fn answer(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Result<Str
     let stale = || format!("no request '{wanted}' is waiting; it may have been answered already");
     let mut fitting = board.live().flat_map(|session| requests(session).map(move |asked| (session, asked)));
     let mut next = || fitting.find(|(_, (_, request))| !wanted.is_empty() && request.id.starts_with(&wanted));
-    let (session, (ask, request)) =
-        next().with_context(|| hint(snapshot, &wanted, verdict).unwrap_or_else(stale))?;
-    ensure!(next().is_none(), "'{wanted}' fits more than one request; give more of the id");
+    let rows = view::all_rows(snapshot, clock::now());
+    let offered = rows.iter().filter_map(|row| Some((row, row.machine.as_ref()?, row.request.as_ref()?)));
+    let elsewhere: Vec<_> =
+        offered.filter(|(.., it)| !wanted.is_empty() && it.id.starts_with(&wanted)).collect();
+    let (session, (ask, request)) = match (next(), next(), &elsewhere[..]) {
+        (Some(found), None, []) => found,
+        (None, _, [(row, machine, request)]) => return relay(snapshot, row, machine, request, verdict),
+        (None, _, []) => bail!(hint(&rows, &wanted, verdict).unwrap_or_else(stale)),
+        _ => bail!("'{wanted}' fits more than one request; give more of the id"),
+    };
     let pending =
         PendingRequest::named(home, &request.id).filter(PendingRequest::is_open).with_context(stale)?;
     if let Some(objection) = session.objection(ask).filter(|_| verdict == Verdict::Allow) {
-        bail!(
-            "cannot allow it from here: {objection}. Answer in its terminal: `burgee jump {}`",
-            session.key.id
-        );
+        bail!(refusal(objection, session.key.id.as_str()));
     }
     ensure!(pending.redeem(verdict)?, stale());
     // No hook reports an answer, and the tool's result can be a long way off.
@@ -44,10 +49,28 @@ pub fn answer(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Result<Str
     Ok(ask.call.label.clone())
 }
 
+/// Its own machine checks it all again, its opt-in included.
+fn relay(
+    snapshot: &Snapshot,
+    row: &Row,
+    machine: &str,
+    request: &Request,
+    verdict: Verdict,
+) -> Result<String> {
+    if let Some(objection) = request.objection.as_ref().filter(|_| verdict == Verdict::Allow) {
+        bail!(refusal(objection, &row.r#ref));
+    }
+    let ask = wire::Ask::Answer { request: request.id.clone(), verdict };
+    Ok(remote::ask(&snapshot.home, &snapshot.config, machine, &ask)?.said.unwrap_or_default())
+}
+
+fn refusal(objection: &str, session: &str) -> String {
+    format!("cannot allow it from here: {objection}. Answer in its terminal: `burgee jump {session}`")
+}
+
 /// A session's name is never taken for its request: by now it may be asking for something else.
-fn hint(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Option<String> {
-    let rows = view::all_rows(snapshot, clock::now());
-    let Row { request, waiting_for, short_id, .. } = lookup::find(&rows, wanted).ok()?;
+fn hint(rows: &[Row], wanted: &str, verdict: Verdict) -> Option<String> {
+    let Row { request, waiting_for, short_id, .. } = lookup::find(rows, wanted).ok()?;
     let verb = if verdict == Verdict::Allow { "allow" } else { "deny" };
     Some(match request {
         Some(request) => format!(

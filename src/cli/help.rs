@@ -7,14 +7,14 @@ use clap::Command;
 use crate::agents;
 
 /// Other programs run these, so only the man page lists them.
-const PLUMBING: [&str; 7] = ["hook", "statusline", "tmux", "menu", "replay", "completions", "man"];
+const PLUMBING: [&str; 8] = ["hook", "link", "statusline", "tmux", "menu", "replay", "completions", "man"];
 
 fn headings() -> [(&'static str, Vec<&'static str>); 5] {
     [
         ("Every day", vec!["status", "pick", "show", "jump", "resume", "new", "allow", "deny", "usage"]),
         ("Look back", vec!["log", "stats"]),
         ("Manage", vec!["session", "folder", "alerts", agents::dispatcher().0.name()]),
-        ("Set up", vec!["install", "uninstall", "doctor", "config", "template", "demo"]),
+        ("Set up", vec!["install", "uninstall", "doctor", "machine", "config", "template", "demo"]),
         ("For scripts", vec!["wait", "report", "render", "watch"]),
     ]
 }

@@ -6,6 +6,7 @@ mod demo;
 mod help;
 mod history;
 mod hook;
+mod machine;
 mod outputs;
 pub mod replay;
 mod report;
@@ -57,6 +58,17 @@ enum Command {
     Folder {
         #[command(subcommand)]
         command: Option<folder::Command>,
+    },
+    /// List the sessions of other machines and containers here
+    Machine {
+        #[command(subcommand)]
+        command: Option<machine::Command>,
+    },
+    /// Send this machine's sessions to the burgee that ran this command over ssh
+    Link {
+        /// Do the one thing that standard input asks
+        #[arg(long)]
+        once: bool,
     },
     /// Snooze, mute, set reminders and sounds, or send a test
     #[command(subcommand)]
@@ -170,6 +182,10 @@ fn dispatch(home: &Home, command: Command) -> Result<ExitCode> {
             session::run(home, command)?
         }
         Command::Folder { command } => folder::run(home, command.unwrap_or(folder::Command::List))?,
+        Command::Machine { command } => {
+            machine::run(home, command.unwrap_or(machine::Command::List { json: false }))?
+        }
+        Command::Link { once } => machine::link(home, once)?,
         Command::Alerts(command) | Command::Ungrouped(Ungrouped::Alerts(command)) => {
             alerts::run(home, command)?
         }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::rows;
 use crate::session::State;
 use crate::store::Home;
 use crate::system::clock;
@@ -36,6 +37,15 @@ pub fn run(home: &Home, Args { name, mut timeout }: Args) -> Result<ExitCode> {
         let rows = view::all_rows(snapshot, clock::now());
         // Labels change as other sessions come and go, so the name is looked up only once.
         let row = match &chosen {
+            // Nothing is known of it until its machine is back.
+            Some(chosen)
+                if snapshot
+                    .machines
+                    .iter()
+                    .any(|it| !it.online && rows::machine_of(chosen) == Some(&it.name)) =>
+            {
+                return Ok(());
+            }
             Some(chosen) => rows.iter().find(|row| row.r#ref == *chosen),
             None => Some(lookup::find(&rows, &name)?),
         };

@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::fs;
 
 use anyhow::{Context, Result, anyhow, bail};
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
 
+use super::machines::Machine;
 use super::schema::{self, Shape, same_name};
 use super::{Config, lenient, position};
 use crate::store::lock::Lock;
@@ -61,6 +62,43 @@ pub fn unset(home: &Home, key: &str) -> Result<()> {
     let mut removed = false;
     rewrite(home, &typed, |table, key| removed = table.remove(key).is_some())?;
     if removed { Ok(()) } else { resolve(key, Shape(&schema::of::<Config>())).map(drop) }
+}
+
+/// Adds an entry to `[[machines]]`, in place of any with its name.
+pub fn set_machine(home: &Home, machine: &Machine) -> Result<()> {
+    let entry = toml::to_string(machine)?.parse::<DocumentMut>()?.into_table();
+    edit_machines(home, &machine.name, Some(entry.into_iter().collect())).map(drop)
+}
+
+/// Returns whether there was such an entry.
+pub fn remove_machine(home: &Home, name: &str) -> Result<bool> {
+    edit_machines(home, name, None)
+}
+
+fn edit_machines(home: &Home, name: &str, entry: Option<Table>) -> Result<bool> {
+    let mut outcome = Ok(false);
+    rewrite(home, &["machines".into()], |table, key| {
+        let listed = match table.get(key).cloned() {
+            None => Ok(ArrayOfTables::new()),
+            Some(item) if item.as_array().is_some_and(|list| list.is_empty()) => Ok(ArrayOfTables::new()),
+            Some(item) => item.into_array_of_tables(),
+        };
+        let Ok(mut listed) = listed else {
+            outcome =
+                Err(anyhow!("config.toml: {key} is not a list of tables; mend it with `burgee config edit`"));
+            return;
+        };
+        let is_named = |entry: &Table| {
+            let given = entry.iter().find(|(key, _)| same_name("name", key)).and_then(|(_, it)| it.as_str());
+            given.is_some_and(|given| given.eq_ignore_ascii_case(name))
+        };
+        let before = listed.len();
+        listed.retain(|entry| !is_named(entry));
+        outcome = Ok(listed.len() < before);
+        listed.extend(entry);
+        _ = if listed.is_empty() { table.remove(key) } else { table.insert(key, listed.into()) };
+    })?;
+    outcome
 }
 
 /// Calls `change` with the table that holds the key at `path`, and the key as the file spells it.

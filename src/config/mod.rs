@@ -4,6 +4,7 @@ pub mod alerts;
 mod edit;
 mod history;
 mod lenient;
+pub mod machines;
 pub mod outputs;
 mod privacy;
 pub mod schema;
@@ -13,7 +14,7 @@ pub mod suggest;
 pub mod usage;
 pub mod values;
 
-pub use edit::{get, set, unset};
+pub use edit::{get, remove_machine, set, set_machine, unset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +57,8 @@ pub struct Config {
     pub outputs: Vec<outputs::Output>,
     /// Commands of your own, whose output every template can show.
     pub values: Vec<values::Value>,
+    /// Other machines and containers, whose sessions are listed with this one's.
+    pub machines: Vec<machines::Machine>,
     /// Some of the file could not be used.
     #[serde(skip)]
     pub has_mistakes: bool,
@@ -70,6 +73,7 @@ impl Config {
             Err(error) => (Self::default(), vec![format!("{error:#}")]),
         };
         mistakes.extend(values::check(&mut config.values));
+        mistakes.extend(machines::check(&mut config.machines));
         config.has_mistakes = !mistakes.is_empty();
         // A line that cannot be read may have been the one that asked for privacy.
         config.widget.private |= config.has_mistakes;

@@ -10,7 +10,7 @@ use crate::store::Home;
 use crate::system::file;
 
 /// The helper first, so that burgee is never newer than it.
-const PROGRAMS: [&str; 2] = ["burgee-net", "burgee"];
+pub const PROGRAMS: [&str; 2] = ["burgee-net", "burgee"];
 
 /// Not on PATH, where it would hide the next version that a package manager brings.
 pub fn folder(home: &Home) -> PathBuf {

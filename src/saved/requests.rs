@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::session::Millis;
 use crate::store::Home;
@@ -17,7 +18,8 @@ const ID_BYTES: usize = 12;
 const ABANDONED_AFTER: Millis = 60_000;
 const HOOK_ANSWERS_WITHIN: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Allow,
     Deny,

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::config::alerts::Alerts;
-use crate::session::{Key, Millis, State, is_default};
+use crate::session::{Millis, State, is_default};
 use crate::store::{Document, Home, spool};
 use crate::tools::sound::{self, Cue};
 
@@ -17,7 +17,7 @@ const MAX_SESSIONS: usize = 200;
 #[serde(default)]
 pub struct Silences {
     pub everything: Quiet,
-    /// By `agent/id`.
+    /// By `ref`.
     sessions: BTreeMap<String, ForSession>,
     /// By folder id.
     pub folder_sounds: BTreeMap<String, BTreeMap<Cue, String>>,
@@ -80,7 +80,7 @@ impl Silences {
         self.sessions.get(reference)
     }
 
-    pub fn session(&mut self, key: &Key, now: Millis) -> &mut ForSession {
+    pub fn session(&mut self, key: &impl ToString, now: Millis) -> &mut ForSession {
         let own = self.sessions.entry(key.to_string()).or_default();
         own.changed_at = now;
         own

@@ -3,6 +3,7 @@
 mod changes;
 mod checkouts;
 mod disk;
+mod machines;
 mod processes;
 mod refresh;
 mod saved;
@@ -25,6 +26,7 @@ use watcher::{Request, Served, Silence};
 
 use crate::agents::Role;
 use crate::config::Config;
+use crate::remote::report::Report;
 use crate::session::{Board, Event, Problem};
 use crate::store::{Document, Home, spool, watcher_lock};
 use crate::system::{clock, file};
@@ -37,6 +39,8 @@ pub struct Snapshot {
     pub config: Config,
     pub board: Board,
     pub saved: Saved,
+    /// The other machines.
+    pub machines: Vec<Report>,
     pub problems: Vec<Problem>,
 }
 
@@ -48,6 +52,7 @@ impl Snapshot {
             config: Config::default(),
             board,
             saved: Saved::default(),
+            machines: Vec::new(),
             problems: Vec::new(),
         }
     }
@@ -55,8 +60,8 @@ impl Snapshot {
     /// Reads every source now. Never fails: whatever goes wrong becomes a problem.
     pub fn refresh(home: &Home) -> Self {
         match watcher::ask(home, Request::Flush) {
-            Ok(Some(served)) => Self::served(home, served),
-            Ok(None) => Self::work_out(home, None, Role::BesideWatcher),
+            Ok(Some(served)) => Self::served(home, served).with_machines(None),
+            Ok(None) => Self::work_out(home, None, Role::BesideWatcher).with_machines(None),
             Err(silence) => Self::without_watcher(home, silence, None).with_windows(),
         }
     }
@@ -64,7 +69,7 @@ impl Snapshot {
     /// For renders: the watcher's board, if it answers at once.
     pub fn load_cached(home: &Home) -> Self {
         match watcher::ask(home, Request::Board) {
-            Ok(served) => Self::served(home, served),
+            Ok(served) => Self::served(home, served).with_machines(None),
             Err(silence) => Self::without_watcher(home, silence, None),
         }
     }
@@ -77,7 +82,12 @@ impl Snapshot {
             Some(holder) if silence == Silence::Absent && !holder.listens => Role::BesideWatcher,
             Some(_) => Role::BesideSilentWatcher,
         };
-        Self::work_out(home, event, role)
+        Self::work_out(home, event, role).with_machines(Some(silence))
+    }
+
+    fn with_machines(mut self, silence: Option<Silence>) -> Self {
+        self.load_machines(silence);
+        self
     }
 
     fn served(home: &Home, Served { board, problems }: Served) -> Self {
@@ -135,7 +145,8 @@ impl Snapshot {
 
     /// After this process has changed a saved file.
     pub fn reloaded(&self) -> Self {
-        Self::served(&self.home, Served { board: self.board.clone(), problems: self.problems.clone() })
+        let served = Served { board: self.board.clone(), problems: self.problems.clone() };
+        Self { machines: self.machines.clone(), ..Self::served(&self.home, served) }
     }
 }
 

@@ -15,10 +15,15 @@ pub fn parse(text: &str) -> Option<Millis> {
 
 /// When the machine last started.
 pub fn booted_at() -> Millis {
+    now() - uptime() / 1000 * 1000
+}
+
+pub fn uptime() -> Millis {
     // Both go on while it sleeps.
     #[cfg(target_os = "linux")]
     let clock = rustix::time::ClockId::Boottime;
     #[cfg(not(target_os = "linux"))]
     let clock = rustix::time::ClockId::Monotonic;
-    now() - rustix::time::clock_gettime(clock).tv_sec * 1000
+    let time = rustix::time::clock_gettime(clock);
+    time.tv_sec * 1000 + time.tv_nsec / 1_000_000
 }

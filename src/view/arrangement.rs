@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Row, View, rank};
 use crate::config::sessions::Sessions;
+use crate::rows::FolderLabel;
 use crate::saved::arrangement::{Arrangement, Color, Marks, project_id};
 use crate::session::{Millis, State, seconds};
 use crate::snapshot::Snapshot;
@@ -40,15 +41,6 @@ pub struct Project {
     pub pinned: bool,
     /// The folder that a rule files its sessions in.
     pub folder_id: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct FolderLabel {
-    /// The folder's name.
-    pub name: String,
-    /// One of `folder_colors`.
-    pub color: Color,
 }
 
 /// What goes by every row, hidden ones included.

@@ -6,6 +6,8 @@ use std::fmt::Write;
 use anyhow::{Context, Result, bail};
 
 use super::Row;
+use crate::remote::report::Report;
+use crate::rows;
 use crate::session::{Session, State, text};
 use crate::snapshot::Snapshot;
 
@@ -48,6 +50,11 @@ pub fn find<'a>(rows: &'a [Row], name: &str) -> Result<&'a Row> {
 impl Snapshot {
     /// The session behind the row that `name` fits.
     pub fn find(&self, name: &str) -> Result<&Session> {
+        self.session_of(&self.row(name)?)
+    }
+
+    /// The row that `name` fits, on any machine.
+    pub fn row(&self, name: &str) -> Result<Row> {
         let mut rows = super::all_rows(self, 0);
         // A session with no row of its own, such as the one that does a bead's work, goes by its id.
         let listed: HashSet<_> = rows.iter().map(|row| row.r#ref.clone()).collect();
@@ -60,12 +67,27 @@ impl Snapshot {
             label: key.to_string(),
             agent: key.agent.clone(),
             state: *state,
+            closed: *state == State::Ended,
             ..Row::default()
         }));
-        let key = find(&rows, name)?.key();
+        let name = text::flatten(name);
+        let named =
+            rows::machine_of(&name).into_iter().chain(name.split_once(':').map(|(machine, _)| machine));
+        let lost =
+            named.filter_map(|named| self.machines.iter().find(|it| it.name == named && !it.online)).next();
+        match (find(&rows, &name), lost) {
+            (Err(_), Some(Report { name, error, .. })) => {
+                bail!("{name} is out of reach: {}", error.as_deref().unwrap_or("still connecting"))
+            }
+            (found, _) => found.cloned(),
+        }
+    }
+
+    pub fn session_of(&self, row: &Row) -> Result<&Session> {
+        let key = row.key();
         let recalled = || self.saved.recalled.iter().find(|session| Some(&session.key) == key.as_ref());
         let session = key.as_ref().and_then(|key| self.board.get(key)).or_else(recalled);
-        session.with_context(|| format!("'{}' is not a session on this machine", text::flatten(name)))
+        session.with_context(|| format!("{} is not on this machine; run that where it is", row.label))
     }
 }
 
@@ -76,7 +98,10 @@ fn fit(row: &Row, name: &str) -> Option<Fit> {
         () if row.id == name => Some(Fit::Id),
         () if row.label == name => Some(Fit::Label),
         () if starts_its_id(row, name) || is_part(row, name) => Some(Fit::Part),
-        () => has_words(row, name).then_some(Fit::Words),
+        () if has_words(row, name) => Some(Fit::Words),
+        // `box:NAME` is whatever NAME would be on that machine.
+        () => fit(row, name.strip_prefix(row.machine.as_ref()?)?.strip_prefix(':')?)
+            .map(|fit| fit.max(Fit::Part)),
     }
 }
 

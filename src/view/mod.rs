@@ -6,6 +6,7 @@ pub mod alerts;
 pub mod arrangement;
 pub mod history;
 pub mod lookup;
+mod machines;
 mod names;
 mod request;
 mod row;
@@ -18,15 +19,17 @@ use std::cmp::Reverse;
 use alert::Alert;
 use alerts::AlertSettings;
 use arrangement::{Folder, Project};
-pub use row::Row;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::outputs;
 use crate::config::sessions::Grouping;
+pub use crate::rows::Row;
 use crate::saved::arrangement::Color;
 use crate::session::{Key, Millis, Problem, State, seconds};
 use crate::snapshot::Snapshot;
+
+const CLOSED_ROWS_SENT: usize = 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -43,6 +46,8 @@ pub struct View {
     pub usage: Vec<usage::Usage>,
     /// Today's totals, at most a minute old; null until something has happened today.
     pub today: Option<history::Figures>,
+    /// The other machines whose sessions are listed, in the config's order.
+    pub machines: Vec<machines::Machine>,
     /// Broken sources, config or templates.
     pub problems: Vec<Problem>,
     /// Whether an agent has more than one account, so that labels are worth showing.
@@ -124,14 +129,18 @@ impl View {
                 &snapshot.saved.problems,
                 &snapshot.board.problems,
                 &values::problems(snapshot),
+                &machines::problems(snapshot),
             ]
             .concat(),
+            machines: machines::all(snapshot),
             several_accounts: snapshot.board.accounts.values().any(|dirs| dirs.len() > 1),
             statusline: snapshot.config.statusline.clone(),
             values: values::of(snapshot, None),
             alerts: alerts::settings(snapshot, now),
             ..Self::default()
         };
+        let is_shared = |pair: &[usage::Usage]| pair[0].agent == pair[1].agent;
+        view.several_accounts |= !view.machines.is_empty() && view.usage.windows(2).any(is_shared);
         arrangement::arrange(&mut view, snapshot, now);
         arrangement::gather(&mut view, &snapshot.saved.arrangement);
         view.counts = Counts::of(&view.sessions);
@@ -145,6 +154,7 @@ impl View {
             sessions,
             usage: self.usage.clone(),
             problems: self.problems.clone(),
+            machines: self.machines.clone(),
             folders: self.folders.clone(),
             folder_colors: self.folder_colors.clone(),
             recently_closed: self.recently_closed.clone(),
@@ -167,7 +177,19 @@ impl View {
 
 /// Every row, hidden ones included, in no order.
 pub fn all_rows(snapshot: &Snapshot, now: Millis) -> Vec<Row> {
-    marked(row::all(snapshot), snapshot, now)
+    let mut rows = row::all(snapshot);
+    rows.append(&mut machines::rows(snapshot, now));
+    marked(rows, snapshot, now)
+}
+
+/// What another machine is sent, most urgent first: the open sessions here, and the latest to end.
+pub fn own_rows(snapshot: &Snapshot, now: Millis) -> Vec<Row> {
+    let mut rows = row::all(snapshot);
+    rows.retain(|row| row.session_on(&snapshot.board).is_some());
+    let mut rows = marked(rows, snapshot, now);
+    rows.sort_by_key(|row| (row.closed, rank(row)));
+    rows.truncate(rows.iter().filter(|row| !row.closed).count() + CLOSED_ROWS_SENT);
+    rows
 }
 
 /// One session's row as it is now, without building the others. Its names are those that it has in `view`.

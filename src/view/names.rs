@@ -61,8 +61,23 @@ fn is_uuid(id: &str) -> bool {
     id.len() == UUID_LENGTH && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
-/// The project; then, only among rows that are still alike, the checkout; then one more thing.
+/// Each machine's rows are named among themselves.
 fn labels(rows: &[&Row]) -> Vec<String> {
+    if rows.iter().all(|row| row.machine.is_none()) {
+        return labels_on_one_machine(rows);
+    }
+    let mut labels: Vec<_> = rows.iter().map(|row| row.machine.clone().unwrap_or_default()).collect();
+    for group in alike(0..rows.len(), &labels) {
+        let own = labels_on_one_machine(&group.iter().map(|index| rows[*index]).collect::<Vec<_>>());
+        for (index, own) in group.into_iter().zip(own) {
+            labels[index] = if labels[index].is_empty() { own } else { format!("{}:{own}", labels[index]) };
+        }
+    }
+    labels
+}
+
+/// The project; then, only among rows that are still alike, the checkout; then one more thing.
+fn labels_on_one_machine(rows: &[&Row]) -> Vec<String> {
     let projects: Vec<_> = rows.iter().map(|row| row.project.as_deref().unwrap_or(&row.agent)).collect();
     let mut labels = shortened(&projects);
     for same_project in alike(0..rows.len(), &labels).into_iter().filter(|group| group.len() > 1) {

@@ -28,7 +28,7 @@ pub(super) fn of(session: &Session, snapshot: &Snapshot) -> Option<Request> {
     })
 }
 
-fn folded(line: &str) -> Vec<String> {
+pub(super) fn folded(line: &str) -> Vec<String> {
     let (mut parts, mut part, mut used) = (Vec::new(), String::new(), 0);
     for c in line.chars() {
         let cells = c.width().unwrap_or(1);

@@ -1,13 +1,11 @@
 //! The user's own values, as templates see them.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::Problem;
 use crate::config::values::Value;
+pub use crate::rows::Values;
 use crate::snapshot::Snapshot;
-
-pub type Values = BTreeMap<String, Option<String>>;
 
 /// Every configured value. One that is run for each session is unknown without `dir`.
 pub(super) fn of(snapshot: &Snapshot, dir: Option<&Path>) -> Values {

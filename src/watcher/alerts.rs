@@ -1,6 +1,7 @@
 use super::{Task, Tick};
 use crate::alerts::deliver::{Batch, Dispatcher, Route};
-use crate::alerts::{Decider, Notice, SentAlerts};
+use crate::alerts::{Decider, Notice, SentAlerts, Share};
+use crate::remote::listeners::Listeners;
 use crate::session::Millis;
 use crate::snapshot::Snapshot;
 use crate::store::{Document, log};
@@ -36,10 +37,14 @@ impl Task for Alerts {
         self.dispatcher.follow(view, restyled.then(|| Route::of(snapshot)));
         if !decision.alerts.is_empty() {
             let silences = &snapshot.saved.silences;
+            let listeners = Listeners::load(home).unwrap_or_default();
             let notices = decision.alerts.into_iter().map(|(alert, row)| {
                 let pane =
                     row.and_then(|row| row.session_on(board).filter(|it| it.is_live())?.facts.pane.clone());
-                (Notice::new(alert, row, view, renderer, silences, &config.alerts), pane)
+                let share = Share::of(&alert, row, &snapshot.machines, &listeners, now);
+                let mut notice = Notice::new(alert, row, view, renderer, silences, &config.alerts);
+                notice.share = share;
+                (notice, pane)
             });
             self.dispatcher.dispatch(Batch { notices: notices.collect(), route: Route::of(snapshot) });
         }

@@ -12,9 +12,11 @@ use tokio::runtime::Runtime;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::headroom::Headroom;
+use super::machines::{self, Links};
 use super::server::{Reply, Server};
 use super::triggers::Triggers;
 use crate::agents::Role;
+use crate::remote::Clocks;
 use crate::render::{style_files, style_stamp};
 use crate::session::{Millis, Problem};
 use crate::snapshot::watcher::Request;
@@ -63,13 +65,22 @@ impl Signals {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Watcher,
+    /// It leaves the saving to a watcher that runs, and has the other machines' rows from that.
+    Follower,
+    /// A follower of this machine alone.
+    OwnFollower,
+}
+
 pub struct Cycle {
     signals: Signals,
     pub refresher: Refresher,
     triggers: Triggers,
     headroom: Headroom,
-    /// This is not the watcher, and leaves the saving to one that runs.
-    is_follower: bool,
+    part: Part,
+    links: Links,
     had_home: bool,
     style_files: BTreeSet<PathBuf>,
     style: Option<u64>,
@@ -91,14 +102,15 @@ pub struct Due {
 }
 
 impl Cycle {
-    pub fn new(home: &Home, signals: Signals, is_follower: bool) -> Self {
+    pub fn new(home: &Home, signals: Signals, part: Part) -> Self {
         let triggers = Triggers::new(home);
         Self {
             signals,
             refresher: Refresher::new(home, Some(triggers.waker())),
+            links: Links::new(triggers.waker()),
             triggers,
             headroom: Headroom::new(),
-            is_follower,
+            part,
             had_home: home.user.is_dir(),
             style_files: BTreeSet::new(),
             style: None,
@@ -171,13 +183,21 @@ impl Cycle {
             restyled = style != self.style;
             (self.style, self.style_files) = (style, files.into_iter().collect());
         }
-        if self.is_follower {
+        if self.part != Part::Watcher {
             self.refresher.role =
                 if watcher_lock::is_held(&home) { Role::BesideWatcher } else { Role::Alone };
         }
         let (records, had_unsaved) =
             (self.refresher.unsaved_records(), self.refresher.holds_unsaved_events());
         let read_everything = self.refresher.take_in(&changes);
+        let snapshot = &mut self.refresher.snapshot;
+        match self.part {
+            Part::Watcher => self.links.update(snapshot, read_everything),
+            Part::Follower if read_everything || changes.touches(&Clocks::path(&home)) => {
+                snapshot.load_machines(None)
+            }
+            _ => {}
+        }
 
         let is_urgent = read_everything || states(self.snapshot()) != self.states;
         let is_timed = self.publish_at.into_iter().chain(self.save_at).any(|at| at <= now);
@@ -213,15 +233,24 @@ impl Cycle {
     }
 
     pub fn save(&mut self) {
-        if !self.is_follower || !watcher_lock::is_held(&self.snapshot().home) {
+        if self.part == Part::Watcher || !watcher_lock::is_held(&self.snapshot().home) {
             self.refresher.save();
         }
         self.save_at = self.refresher.cannot_save().then(|| clock::now() + POLL_EVERY);
     }
 
+    pub fn reconnect(&self) {
+        self.links.retry();
+    }
+
+    fn follows_machines(&self) -> bool {
+        self.part == Part::Follower && !self.snapshot().machines.is_empty()
+    }
+
     fn needs_sweep(&self) -> bool {
         let Snapshot { board, problems, .. } = self.snapshot();
         board.live().next().is_some()
+            || self.follows_machines()
             || !self.triggers.is_complete()
             || problems.iter().chain(&board.problems).any(|problem| problem.source == "state")
     }
@@ -244,7 +273,8 @@ impl Cycle {
         }
         let mut wanted = self.refresher.watch_list();
         wanted.paths.extend(self.style_files.iter().cloned().chain([spool::dir(home)]));
-        wanted.paths.extend(self.is_follower.then(|| Stored::path(home)));
+        wanted.paths.extend((self.part != Part::Watcher).then(|| Stored::path(home)));
+        wanted.paths.extend(self.follows_machines().then(|| Clocks::path(home)));
         self.triggers.watch(wanted, &self.refresher.snapshot.board, renew);
         if !self.triggers.is_complete() && !self.is_polling {
             log::note(home, "cannot watch every file, so looking each second; raise the limit on watches");
@@ -293,6 +323,7 @@ fn states(snapshot: &Snapshot) -> u64 {
         session.title().hash(&mut hasher);
         session.asks.iter().for_each(|ask| ask.at.hash(&mut hasher));
     }
+    machines::hash_states(&snapshot.machines, &mut hasher);
     let (limits, usage) = (&snapshot.board.limits, &snapshot.config.usage);
     for account in limits.accounts().filter_map(|(agent, dir)| limits.account(agent, dir)) {
         for window in account.windows_at(0) {

@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::{Task, Tick};
 use crate::config::Config;
+use crate::rows;
 use crate::saved::journal::{self, Books, Entry};
 use crate::session::{Millis, State, seconds};
 use crate::store::{Home, log};
@@ -40,6 +41,8 @@ struct Changes {
     gone: Vec<String>,
     /// `entries` has every row, so any other has gone.
     is_whole: bool,
+    /// How the refs end on the machines that are out of reach.
+    unknown: Vec<String>,
 }
 
 /// What differs when there is something to record. The cost of a turn is taken once that is over.
@@ -54,6 +57,7 @@ pub struct Journal {
     /// By `ref`.
     marks: HashMap<String, Mark>,
     settings: Option<Settings>,
+    unknown: Vec<String>,
     /// A worker takes only its newest item, so the changes wait in a channel.
     writer: Option<(Sender<Changes>, Worker<Settings>)>,
 }
@@ -62,12 +66,15 @@ impl Task for Journal {
     fn run(&mut self, &Tick { snapshot, view, now, changed, .. }: &Tick) -> Option<Millis> {
         let midnight = view.today.map(|_| snapshot.saved.today.ends_at);
         let settings = Settings::of(&snapshot.config);
-        let is_whole = self.settings.replace(settings) != Some(settings);
+        let lost = view.machines.iter().filter(|machine| !machine.online);
+        let unknown: Vec<_> = lost.map(|machine| rows::qualified("", &machine.name)).collect();
+        let is_whole = self.settings.replace(settings) != Some(settings) || unknown != self.unknown;
+        self.unknown.clone_from(&unknown);
         if !changed && !is_whole {
             return midnight;
         }
         let mut changes =
-            Changes { at: (now, Instant::now()), entries: Vec::new(), gone: Vec::new(), is_whole };
+            Changes { at: (now, Instant::now()), entries: Vec::new(), gone: Vec::new(), is_whole, unknown };
         let mut before = std::mem::take(&mut self.marks);
         for row in &view.sessions {
             if before.remove(&row.r#ref) != Some(mark(row)) || is_whole {
@@ -143,13 +150,20 @@ impl Writer {
         let mut has_news = books.is_timing();
         if queued.is_empty() {
             let at = (clock::now(), Instant::now());
-            queued.push(Changes { at, entries: Vec::new(), gone: Vec::new(), is_whole: false });
+            queued.push(Changes {
+                at,
+                entries: Vec::new(),
+                gone: Vec::new(),
+                is_whole: false,
+                unknown: books.unknown.clone(),
+            });
         }
         let mut lines = Vec::new();
-        for Changes { at: (now, instant), mut entries, gone, is_whole } in queued {
+        for Changes { at: (now, instant), mut entries, gone, is_whole, unknown } in queued {
             let awake =
                 self.counted_to.replace(instant).map(|before| (instant - before).as_millis() as Millis + 1);
             books.advance(now, awake);
+            books.unknown = unknown;
             let present: HashSet<_> = entries.iter().map(|entry| entry.r#ref.clone()).collect();
             let has_gone =
                 |last: &&Entry| gone.contains(&last.r#ref) || (is_whole && !present.contains(&last.r#ref));

@@ -9,6 +9,7 @@ mod git;
 mod headroom;
 mod instance;
 mod journal;
+mod machines;
 mod publisher;
 pub mod rescue;
 mod seen;
@@ -24,7 +25,7 @@ mod watchdog;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use cycle::{Cycle, Due, Signals, Wake};
+use cycle::{Cycle, Due, Part, Signals, Wake};
 use instance::Instance;
 pub use instance::stop;
 use publisher::Publisher;
@@ -66,7 +67,7 @@ pub fn run(home: &Home, detached: bool) -> Result<Ending> {
     prepare(home);
 
     let mut publisher = Publisher::new(detached.then(|| clock::now() - NEWS_BEFORE_START));
-    let (mut cycle, watchdog) = (Cycle::new(home, signals, false), Watchdog::start(home));
+    let (mut cycle, watchdog) = (Cycle::new(home, signals, Part::Watcher), Watchdog::start(home));
     let mut request = None;
     while !cycle.is_homeless() {
         // The state directory was deleted, or a rescue has displaced this watcher.
@@ -103,7 +104,7 @@ pub fn run(home: &Home, detached: bool) -> Result<Ending> {
         }
     }
     _ = std::fs::remove_file(watcher_lock::socket_path(home));
-    drop(server);
+    drop((server, cycle));
     publisher.tasks.iter_mut().for_each(|task| task.stop(home));
     Ok(Ending::Stopped)
 }
@@ -143,22 +144,40 @@ fn turn(home: &Home, cycle: &mut Cycle, publisher: &mut Publisher, request: Opti
         Request::Board => reply.send(&served()),
         Request::Flush => reply.send(&cycle.refresher.holds_unsaved_events().then(served)),
         Request::Deliver(_) => reply.send(&()),
+        Request::Machines => reply.send(&snapshot.machines),
+        Request::Reconnect => {
+            cycle.reconnect();
+            reply.send(&());
+        }
         Request::LastInput => reply.send(&publisher.last_input),
         Request::StatusLine(line) => reply.send(&publisher.status_line(snapshot, *line)),
     }
 }
 
 /// Calls `show` now and at each change of the view, with or without a watcher.
-pub fn follow(home: &Home, mut show: impl FnMut(&Snapshot, &View) -> Result<()>) -> Result<()> {
+pub fn follow(home: &Home, show: impl FnMut(&Snapshot, &View) -> Result<()>) -> Result<()> {
+    follow_as(Part::Follower, home, show)
+}
+
+/// As [`follow`], without the other machines.
+pub fn follow_own(home: &Home, show: impl FnMut(&Snapshot, &View) -> Result<()>) -> Result<()> {
+    follow_as(Part::OwnFollower, home, show)
+}
+
+fn follow_as(part: Part, home: &Home, mut show: impl FnMut(&Snapshot, &View) -> Result<()>) -> Result<()> {
     let signals = Signals::new(false)?;
     let runtime = signals.runtime.handle().clone();
     let _context = runtime.enter();
-    let mut cycle = Cycle::new(home, signals, true);
+    let mut cycle = Cycle::new(home, signals, part);
     let mut shown: Option<View> = None;
     while !cycle.is_homeless() {
         if let Some(Due { restyled }) = cycle.turn(false) {
             let view = View::of(cycle.snapshot(), clock::now());
-            if restyled || shown.as_ref().is_none_or(|shown| view.differs_from(shown)) {
+            // Another machine is sent the hidden rows too.
+            if restyled
+                || part == Part::OwnFollower
+                || shown.as_ref().is_none_or(|shown| view.differs_from(shown))
+            {
                 show(cycle.snapshot(), &view)?;
                 shown = Some(view);
             }

@@ -22,8 +22,9 @@ impl Task for Refresh {
     fn run(&mut self, tick: &Tick) -> Option<Millis> {
         let home = &tick.snapshot.home;
         let rows =
-            tick.view.sessions.iter().map(|row| (&row.id, row.state, row.request.as_ref().map(|r| &r.id)));
-        let states = Some(digest(&(rows.collect::<Vec<_>>(), tick.view.problems.len())));
+            tick.view.sessions.iter().map(|row| (&row.r#ref, row.state, row.request.as_ref().map(|r| &r.id)));
+        let links: Vec<_> = tick.view.machines.iter().map(|it| (it.online, it.error.is_some())).collect();
+        let states = Some(digest(&(rows.collect::<Vec<_>>(), links, tick.view.problems.len())));
         let differs = std::mem::replace(&mut self.shown, states) != states;
         if (differs || tick.restyled) && swiftbar::may_exist(home) {
             self.due.get_or_insert((tick.now + SETTLES_IN).max(self.sent_at + MIN_GAP));

@@ -1,6 +1,6 @@
 //! What the watcher keeps up after each change.
 
-use super::{Home, alerts, arrangement, files, git, journal, seen, swiftbar, tmux, usage, values};
+use super::{Home, alerts, arrangement, files, git, journal, machines, seen, swiftbar, tmux, usage, values};
 use crate::render::Renderer;
 use crate::session::Millis;
 use crate::snapshot::Snapshot;
@@ -36,6 +36,7 @@ pub fn all(news_since: Option<Millis>) -> Vec<Box<dyn Task>> {
         Box::<tmux::Push>::default(),
         Box::<files::Files>::default(),
         Box::<swiftbar::Refresh>::default(),
+        Box::<machines::Bell>::default(),
         Box::<seen::Seen>::default(),
         Box::<arrangement::KeepUp>::default(),
         Box::new(alerts::Alerts::new(news_since)),

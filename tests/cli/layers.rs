@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A folder may import only those on later lines.
-const LAYERS: [&[&str]; 13] = [
+const LAYERS: [&[&str]; 15] = [
     &["cli"],
     &["install"],
     &["watcher"],
@@ -12,7 +12,9 @@ const LAYERS: [&[&str]; 13] = [
     &["render"],
     &["view"],
     &["snapshot"],
-    &["agents", "remote", "saved"],
+    &["remote"],
+    &["rows"],
+    &["agents", "saved"],
     &["tools"],
     &["config"],
     &["store"],
@@ -110,7 +112,7 @@ fn breaches(path: &str, code: &str, agents: &[String]) -> Vec<String> {
         .into_iter()
         .filter(|name| name != folder && layer(name).is_none_or(|at| at <= own));
     let mut found: Vec<_> = upward.map(|name| format!("{path} imports {name}")).collect();
-    if ["session", "view"].contains(&folder) {
+    if ["session", "rows", "view"].contains(&folder) {
         found.extend(
             IMPURE.iter().filter(|sign| code.contains(*sign)).map(|sign| format!("{path} uses {sign}")),
         );

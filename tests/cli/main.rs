@@ -8,6 +8,7 @@ mod harness;
 mod history;
 mod install;
 mod layers;
+mod machines;
 mod reading;
 mod release;
 mod render;

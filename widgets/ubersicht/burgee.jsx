@@ -18,6 +18,7 @@ const MAX_ROWS = 7;
  * @typedef {{ turns: number, working: number, waiting: number, cost_usd: number | null }} Today
  * @typedef {{ generated_at: number, stale_at: number | null, counts: Record<string, number>, more: number,
  *   sessions: Session[], today?: Today | null, usage?: Usage[], problems?: { source: string, message: string }[],
+ *   machines?: { name: string, error: Text }[],
  *   colors?: Record<string, { light: string, dark: string }>, glyphs?: Record<string, string> }} Feed
  * @typedef {{ feed?: Feed, notice?: [string, string], remark?: { text: string, until: number } }} State
  * @typedef {{ type: string, output?: string, error?: unknown }} Event
@@ -244,6 +245,7 @@ export const render = ({ feed, notice, remark }, dispatch) => {
     ? ["Not updating", `Last heard ${span(now - feed.generated_at)} ago. Run burgee doctor.`]
     : summary(feed.counts);
   const warnings = (feed.problems ?? []).map(({ source, message }) => `${source}: ${message}`);
+  const lost = (feed.machines ?? []).filter(({ error }) => error).map(({ name }) => name);
   if (remark?.text && now < remark.until) warnings.unshift(remark.text);
   return (
     <main className={stale ? "stale" : ""}>
@@ -258,6 +260,7 @@ export const render = ({ feed, notice, remark }, dispatch) => {
         ))}
       </ul>
       {more > 0 && <p className="more">and {more} more</p>}
+      {!stale && lost.length > 0 && <p className="lost">{lost.join(", ")} out of reach</p>}
       {warnings.length > 0 && (
         <p className="warning tinted" style={tint(feed, "error")}>
           {warnings.length > 1 ? `${warnings[0]} (and ${warnings.length - 1} more)` : warnings[0]}
@@ -328,7 +331,7 @@ export const className = `
   [data-state="permission"] .ask { font: 11px/16px ui-monospace, "DejaVu Sans Mono", monospace; word-break: break-all; }
   .stale ul { filter: grayscale(1); opacity: 0.55; }
   .more { padding: 2px 10px 6px 42px; }
-  .today { margin: 4px 10px 6px; color: var(--soft); font-size: 11px; }
+  .today, .lost { margin: 4px 10px 6px; color: var(--soft); font-size: 11px; }
   .warning { margin: 4px 10px 6px; color: var(--tint); font-size: 11px; overflow-wrap: anywhere; }
 
   footer { display: grid; grid-template-columns: auto minmax(60px, 1fr) auto auto; gap: 4px 10px; }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::queue::Queue;
 use super::{Batch, Channel, Message, Route, queue_for};
+use crate::alerts::share::Here;
 use crate::alerts::{Debounce, Notice};
 use crate::config::alerts::PushWhen;
 use crate::session::{Millis, State};
@@ -61,8 +62,14 @@ impl Sorter {
         let route = self.route.insert(Arc::new(Route { is_watchers: true, ..route })).clone();
         let (config, has_push) = (&route.config, Channel::Push.is_on(&route.config));
         for (mut notice, pane) in notices {
-            let is_untold =
-                pane.is_some_and(|pane| focus::is_in_view(&route.home, &pane, config.away_after.millis()));
+            let has_push = has_push && !notice.share.leaves_push;
+            let is_ours = match notice.share.here {
+                Here::Yes => true,
+                Here::IfAttended => could_be_attended(&route),
+                Here::No => false,
+            };
+            let is_untold = is_ours
+                && pane.is_some_and(|pane| focus::is_in_view(&route.home, &pane, config.away_after.millis()));
             let is_unpushed = has_push && config.push.when == PushWhen::Away;
             let same = self.held.iter().position(|held| subject(&held.notice) == subject(&notice));
             // A reminder of what was never told would be the first word of it.
@@ -72,7 +79,7 @@ impl Sorter {
             {
                 notice = earlier.notice;
             }
-            self.send(&notice, &route, !is_untold, has_push && !is_unpushed);
+            self.send(&notice, &route, is_ours && !is_untold, has_push && !is_unpushed);
             if is_untold || is_unpushed {
                 self.held.push(Held { notice, is_untold, is_unpushed });
             }
@@ -123,6 +130,15 @@ impl Sorter {
             }
         }
     }
+}
+
+/// A machine with no desktop is attended only while somebody types in its tmux.
+fn could_be_attended(route: &Route) -> bool {
+    let input = || presence::last_input(&route.home, route.tmux_sockets.iter().map(PathBuf::as_path));
+    let is_recent =
+        |input: Millis| route.config.away_after.millis().is_none_or(|away| clock::now() - input < away);
+    ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some())
+        || input().is_some_and(is_recent)
 }
 
 fn subject(notice: &Notice) -> (Option<&str>, Option<[&str; 3]>) {

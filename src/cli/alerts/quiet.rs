@@ -25,9 +25,9 @@ pub fn snooze(home: &Home, id: Option<&str>, time: Option<Interval>) -> Result<(
 
 fn snooze_wait(home: &Home, id: &str) -> Result<()> {
     let snapshot = Snapshot::refresh(home);
-    let key = &snapshot.find(id)?.key;
+    let key = &snapshot.row(id)?.r#ref;
     let view = View::of(&snapshot, clock::now());
-    let row = view.sessions.iter().find(|row| row.key().as_ref() == Some(key) && row.alert_kind().is_some());
+    let row = view.sessions.iter().find(|row| row.r#ref == *key && row.alert_kind().is_some());
     let wait = row.map(|row| (row.state, row.since)).with_context(|| {
         format!(
             "{key} is not waiting for you; use `--for 30m` to snooze what comes next, or `burgee alerts mute`"
@@ -50,10 +50,10 @@ pub fn unmute(home: &Home, id: Option<&str>) -> Result<()> {
 
 /// Returns whose alerts were changed, in words.
 fn change(home: &Home, id: Option<&str>, edit: impl FnOnce(&mut Quiet)) -> Result<String> {
-    let key = id.map(|id| Snapshot::refresh(home).find(id).map(|session| session.key.clone())).transpose()?;
+    let key = id.map(|id| Snapshot::refresh(home).row(id).map(|row| row.r#ref)).transpose()?;
     Silences::change(home, |silences| match &key {
         Some(key) => edit(&mut silences.session(key, clock::now()).quiet),
         None => edit(&mut silences.everything),
     })?;
-    Ok(key.map_or("all alerts".into(), |key| key.to_string()))
+    Ok(key.unwrap_or("all alerts".into()))
 }

@@ -98,7 +98,7 @@ fn choose(home: &Home, Scope { when, session, folder }: Scope, choice: Option<&s
         "plan limits have one sound; leave out --session and --folder"
     );
     if let Some(id) = session {
-        let key = Snapshot::refresh(home).find(&id)?.key.clone();
+        let key = Snapshot::refresh(home).row(&id)?.r#ref;
         return Silences::change(home, |silences| apply(&mut silences.session(&key, clock::now()).sounds));
     }
     if let Some(folder) = folder {

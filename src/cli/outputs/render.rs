@@ -83,6 +83,7 @@ pub fn some_status_line(view: &View) -> StatusLine {
         view.sessions
             .iter()
             .filter(|row| row.agent == agents::with_status_line().name() && row.state != State::Ended)
+            .filter(|row| row.machine.is_none())
     };
     let row = open().find(|row| !row.needs_you).or_else(|| open().next());
     // With no session, the folder that this happens to be run in says nothing.

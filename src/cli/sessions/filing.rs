@@ -65,13 +65,13 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
             arrange::file_project(home, &project, Some(&folder))?;
         }
         Command::Put(Put { target, folder }) => {
-            let session = snapshot.find(&target.id)?;
+            let row = snapshot.row(&target.id)?;
             let Some(folder) = ask_folder(folder)? else { return Ok(()) };
-            arrange::file(home, session, &folder)?;
+            arrange::file(home, &row, &folder)?;
         }
         Command::Take(Target { id, project: true }) => arrange::file_project(home, &project(&id)?, None)?,
-        Command::Take(target) => arrange::unfile(home, snapshot.find(&target.id)?)?,
-        Command::Order(Order { id, direction }) => arrange::shift(snapshot, snapshot.find(&id)?, direction)?,
+        Command::Take(target) => arrange::unfile(home, &snapshot.row(&target.id)?)?,
+        Command::Order(Order { id, direction }) => arrange::shift(snapshot, &snapshot.row(&id)?, direction)?,
         Command::Group(Group { by }) => {
             config::set(home, "sessions.group_by", if by == Grouping::Folder { "folder" } else { "state" })?;
             spool::poke(home);

@@ -4,9 +4,8 @@ use anyhow::Result;
 
 use super::{pick, show};
 use crate::actions::projects::Project;
-use crate::actions::{Caller, Outcome, jump, launch, menu, restore, start};
+use crate::actions::{Caller, Outcome, anywhere, jump, launch, menu, restore, start, visit};
 use crate::saved::arrangement::Arrangement;
-use crate::session::Session;
 use crate::store::{Document, Home};
 
 #[derive(clap::Subcommand)]
@@ -48,7 +47,7 @@ pub enum Command {
     },
     /// Start a session in a project
     New {
-        /// A project's name, a directory, or the id of a session in it
+        /// A project's name, a directory, or the id of a session in it; `box:PROJECT` for another machine's
         #[arg(default_value = ".")]
         project: String,
         #[command(flatten)]
@@ -82,26 +81,26 @@ pub fn run(home: &Home, mut command: Command) -> Result<()> {
 
 fn act(home: &Home, command: Command, client: Option<String>) -> Result<Outcome> {
     let caller = |here| Caller { client: client.clone(), here, ..Caller::new(home) };
-    let on = |id: &str, here, action: &dyn Fn(&Caller, &Session) -> Result<Outcome>| {
-        let caller = caller(here);
-        action(&caller, caller.snapshot.find(id)?)
-    };
     match command {
-        Command::Jump { id: Some(id), .. } => on(&id, false, &jump::to),
+        Command::Jump { id: Some(id), .. } => {
+            let caller = caller(false);
+            anywhere::jump(&caller, &caller.snapshot.row(&id)?)
+        }
         Command::Jump { id: None, .. } => jump::next(&caller(false)),
         Command::Pick(args) => pick::run(home, &args),
         Command::PickStep(args) => pick::step(home, args).map(|()| Outcome::Done),
         Command::Show(args) => show::run(home, args).map(|()| Outcome::Done),
         Command::Menu { skip, .. } => menu::show(&caller(false), skip),
-        Command::Resume { id: Some(id), here, .. } => start::resume_named(&caller(here), &id),
+        Command::Resume { id: Some(id), here, .. } => anywhere::resume(&caller(here), &id),
         Command::Resume { id: None, .. } => restore::all(&caller(false)),
         Command::New { project, wanted, here } => {
             let caller = caller(here);
-            start::new(
-                &caller,
-                &Project::find(&caller.snapshot, &Arrangement::load(home)?, &project)?,
-                &wanted,
-            )
+            let found = Project::find(&caller.snapshot, &Arrangement::load(home)?, &project);
+            let is_here = found.as_ref().is_ok_and(|project| project.dir.is_some());
+            match visit::project_elsewhere(&caller.snapshot, &project, is_here) {
+                Some((machine, project)) => visit::new(&caller, &machine, project, wanted),
+                None => start::new(&caller, &found?, &wanted),
+            }
         }
 
         Command::Launch { launch_id } => launch::take(home, &launch_id),

@@ -1,9 +1,9 @@
 //! `burgee session`.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::actions::projects::Project;
-use crate::actions::{Caller, arrange, close};
+use crate::actions::{Caller, anywhere, arrange};
 use crate::saved::arrangement::{self, Arrangement};
 use crate::snapshot::Snapshot;
 use crate::store::Home;
@@ -68,12 +68,12 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
         Command::Seen { id, in_view, .. } => seen(home, id, in_view),
         Command::Close { id } => {
             let caller = Caller::new(home);
-            super::conclude(home, None, close::close(&caller, caller.snapshot.find(&id)?))
+            super::conclude(home, None, anywhere::close(&caller, &caller.snapshot.row(&id)?))
         }
         Command::Rename { id, name } => {
-            rearrange(home, |snapshot| arrange::rename(home, snapshot.find(&id)?, name))
+            rearrange(home, |snapshot| arrange::rename(home, &snapshot.row(&id)?, name))
         }
-        Command::Hide { id } => rearrange(home, |snapshot| arrange::hide(home, snapshot.find(&id)?)),
+        Command::Hide { id } => rearrange(home, |snapshot| arrange::hide(home, &snapshot.row(&id)?)),
         Command::Unhide { id } => rearrange(home, |snapshot| arrange::unhide(snapshot, id)),
         Command::Pin { project } => rearrange(home, |snapshot| pin(snapshot, &project, true)),
         Command::Unpin { project } => rearrange(home, |snapshot| pin(snapshot, &project, false)),
@@ -95,15 +95,8 @@ fn seen(home: &Home, id: Option<String>, in_view: bool) -> Result<()> {
             .map(drop);
     }
     let snapshot = Caller::new(home).snapshot;
-    let Some(id) = id else {
-        return snapshot
-            .board
-            .sessions()
-            .iter()
-            .filter(|session| focus::is_unseen(session))
-            .try_for_each(|session| focus::see(home, &session.key));
-    };
-    let session = snapshot.find(&id)?;
-    ensure!(session.is_live() || session.has_died(), "{} has ended", session.key.id);
-    focus::see(home, &session.key)
+    match id {
+        Some(id) => anywhere::see(&snapshot, &snapshot.row(&id)?),
+        None => anywhere::see_all(&snapshot),
+    }
 }

@@ -1,6 +1,6 @@
 //! Setting burgee up, checking it and taking it out.
 
-mod dialog;
+pub mod dialog;
 mod doctor;
 mod install;
 mod manual;

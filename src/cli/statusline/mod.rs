@@ -96,10 +96,10 @@ fn draw(home: &Home, commands: &[&str]) -> String {
 
 /// A session that the view does not list still has a model and a folder.
 pub fn describe(view: &View, mut input: Value) -> StatusLine {
-    let listed = view
-        .sessions
-        .iter()
-        .find(|row| row.agent == agents::with_status_line().name() && input["session_id"] == row.id.as_str());
+    let listed =
+        view.sessions.iter().filter(|row| row.machine.is_none()).find(|row| {
+            row.agent == agents::with_status_line().name() && input["session_id"] == row.id.as_str()
+        });
     let session = listed.cloned().unwrap_or_else(|| {
         let stated = input["workspace"]["current_dir"].as_str().or(input["cwd"].as_str());
         let folder = stated.map(|folder| Path::new(folder).into()).or_else(|| std::env::current_dir().ok());

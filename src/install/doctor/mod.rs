@@ -1,6 +1,7 @@
 //! Checks each link from an agent's hook to the outputs, and says how to fix a broken one.
 
 mod files;
+mod machines;
 mod push;
 mod running;
 
@@ -42,6 +43,7 @@ pub fn examine(machine: &Machine) -> Vec<Finding> {
     running::directories(&snapshot, report.about("Directories"));
     running::log(&snapshot.home, report.about("Log"));
     running::outputs(&snapshot, report.about("Config, templates and sources"));
+    machines::examine(&snapshot, report.about("Machines"));
     push::examine(&snapshot, report.about("Push"));
     running::usage(&snapshot, report.about("Plan usage"));
     std::mem::take(&mut report.findings)

@@ -12,7 +12,7 @@ pub use kept::{Kept, keep_up};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::session::{Key, Millis, is_default, text};
+use crate::session::{Millis, is_default, text};
 use crate::store::{Document, Home, spool};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub struct Arrangement {
     pub folders: Vec<Folder>,
     /// Ids are never reused, so a click in a stale menu cannot reach another folder.
     folders_made: u32,
-    /// By `agent/id`.
+    /// By `ref`.
     pub sessions: BTreeMap<String, Marks>,
     /// By the project's name.
     pub projects: BTreeMap<String, ProjectMarks>,
@@ -97,7 +97,7 @@ impl Arrangement {
         Ok(outcome)
     }
 
-    pub fn marks(&mut self, key: &Key) -> &mut Marks {
+    pub fn marks(&mut self, key: &impl ToString) -> &mut Marks {
         self.sessions.entry(key.to_string()).or_default()
     }
 
@@ -117,7 +117,7 @@ impl Arrangement {
         self.folders.iter().find(|folder| folder.id == *id)
     }
 
-    pub fn file(&mut self, key: &Key, filing: Filing) {
+    pub fn file(&mut self, key: &impl ToString, filing: Filing) {
         let name = key.to_string();
         let is_left = |folder: &&mut Folder| !matches!(&filing, Filing::In(id) if *id == folder.id);
         self.folders.iter_mut().filter(is_left).for_each(|folder| folder.order.retain(|kept| *kept != name));

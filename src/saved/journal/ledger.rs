@@ -54,6 +54,8 @@ pub struct Books {
     pub day: Day,
     /// Days that have ended since the last save.
     pub finished: Vec<Day>,
+    /// How the refs end of sessions whose state is unknown for now. Their time is not counted.
+    pub unknown: Vec<String>,
 }
 
 fn is_busy(state: State) -> bool {
@@ -64,6 +66,10 @@ fn is_timed(state: State) -> bool {
     is_busy(state) || state.needs_you()
 }
 
+fn is_known(unknown: &[String], entry: &Entry) -> bool {
+    !unknown.iter().any(|end| entry.r#ref.ends_with(end))
+}
+
 fn project(entry: &Entry) -> &str {
     entry.project.as_deref().unwrap_or(&entry.agent)
 }
@@ -72,7 +78,7 @@ impl Books {
     /// What cannot be read is begun afresh.
     pub fn load(home: &Home) -> Self {
         let (ledger, day) = (Ledger::load(home).unwrap_or_default(), Day::load(home).unwrap_or_default());
-        Self { ledger, day, finished: Vec::new() }
+        Self { ledger, day, ..Self::default() }
     }
 
     pub fn save(&mut self, home: &Home) -> Result<()> {
@@ -86,12 +92,13 @@ impl Books {
     }
 
     pub fn is_timing(&self) -> bool {
-        self.ledger.accounts.values().any(|account| is_timed(account.last.state))
+        self.open().any(|last| is_timed(last.state))
     }
 
-    /// The latest entry of each session that has not ended.
+    /// The latest entry of each session that is known not to have ended.
     pub fn open(&self) -> impl Iterator<Item = &Entry> {
-        self.ledger.accounts.values().map(|account| &account.last).filter(|last| last.state != State::Ended)
+        let lasts = self.ledger.accounts.values().map(|account| &account.last);
+        lasts.filter(|last| last.state != State::Ended && is_known(&self.unknown, last))
     }
 
     /// Counts the time up to `now`. `awake` is how much of it the machine was running, if that is known.
@@ -112,7 +119,8 @@ impl Books {
     fn count(&mut self, from: Millis, to: Millis) {
         let (from, to) = (from.max(self.day.starts_at), to.min(self.day.ends_at));
         let Ledger { accounts, strips, .. } = &mut self.ledger;
-        for Account { last, .. } in accounts.values().filter(|it| from < to && is_timed(it.last.state)) {
+        let is_counted = |last: &Entry| is_timed(last.state) && is_known(&self.unknown, last);
+        for Account { last, .. } in accounts.values().filter(|it| from < to && is_counted(&it.last)) {
             let (working, waiting) = if is_busy(last.state) { (to - from, 0) } else { (0, to - from) };
             self.day.add(project(last), Totals { working, waiting, ..Totals::default() });
             if strips.len() < MAX_STRIPS || strips.contains_key(&last.r#ref) {

@@ -39,6 +39,10 @@ pub enum Request {
     StatusLine(Box<StatusLineRequest>),
     /// Answered with the input of the last status line that it was asked for, or null.
     LastInput,
+    /// Answered with a report on each other machine.
+    Machines,
+    /// Has each link that is down try again now. Answered with null.
+    Reconnect,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,7 +85,11 @@ pub fn ping(home: &Home, patience: Duration) -> Result<Vec<Problem>, Silence> {
     send(home, Request::Ping, patience)
 }
 
-fn send<T: DeserializeOwned>(home: &Home, request: Request, patience: Duration) -> Result<T, Silence> {
+pub fn reconnect(home: &Home) {
+    _ = send::<()>(home, Request::Reconnect, PATIENCE);
+}
+
+pub fn send<T: DeserializeOwned>(home: &Home, request: Request, patience: Duration) -> Result<T, Silence> {
     let exchange = || -> io::Result<T> {
         let mut stream = connect(home, patience)?;
         let mut bytes = serde_json::to_vec(&Envelope { at: clock::now(), request })?;

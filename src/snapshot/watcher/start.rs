@@ -10,6 +10,8 @@ use rustix::process::{Signal, kill_process};
 use serde::{Deserialize, Serialize};
 
 use crate::agents;
+use crate::config::Config;
+use crate::remote::ssh_agent;
 use crate::session::Millis;
 use crate::store::watcher_lock::{self, Build, may_start};
 use crate::store::{Document, Home, create_private_dir, lock, log};
@@ -40,6 +42,9 @@ const INHERITED: &[&str] = &[
     "NO_PROXY",
     "no_proxy",
 ];
+/// Inherited only with `[[machines]]`: they say where the ssh agent and the containers are.
+const FOR_MACHINES: [&str; 5] =
+    [ssh_agent::VARIABLE, "DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST", "KUBECONFIG"];
 const DESKTOP: [&str; 5] =
     ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"];
 
@@ -120,6 +125,10 @@ fn start(home: &Home, flag: &str) {
         let remembered = (!own.has_display()).then(|| Desktop::load(home).ok()).flatten().unwrap_or_default();
         let mut watcher = Command::new(std::env::current_exe()?);
         watcher.args(["watch", flag]).env_clear().envs(inherited).envs(remembered.0).envs(own.0);
+        if !Config::load(home).0.machines.is_empty() {
+            ssh_agent::remember(home);
+            watcher.envs(FOR_MACHINES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        }
         watcher.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
     };
     if let Err(error) = spawn() {

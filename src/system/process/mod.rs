@@ -87,6 +87,15 @@ pub fn began_by(process: Process, at: Millis) -> bool {
     })
 }
 
+/// How long ago it started, time asleep included.
+pub fn age(pid: u32) -> Option<Millis> {
+    let started = Millis::try_from(info(pid)?.started).ok()?;
+    Some(match START_STAMP_IS_TICKS {
+        true => clock::uptime() - started * 1000 / rustix::param::clock_ticks_per_second() as Millis,
+        false => clock::now() - started / 1000,
+    })
+}
+
 pub fn is_stopped(process: Process) -> bool {
     info(process.pid)
         .is_some_and(|info| info.stopped && process.started.is_none_or(|started| started == info.started))

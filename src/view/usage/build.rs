@@ -6,6 +6,7 @@ use std::path::Path;
 use super::{Extra, Quota, Spend, Usage, UsageLevel, Window};
 use crate::agents::{self, accounts};
 use crate::config;
+use crate::remote::wire::Account;
 use crate::saved::usage::{self, Attempts, Fetched};
 use crate::session::limits::{self, Figure, Money, Pace, length_name};
 use crate::session::{Millis, seconds};
@@ -13,26 +14,30 @@ use crate::snapshot::Snapshot;
 use crate::view::View;
 
 /// These are in seconds.
-const STALE_AFTER: i64 = 15 * 60;
+pub(super) const STALE_AFTER: i64 = 15 * 60;
 const EXTRA_HOLDS: i64 = 7 * 24 * 3600;
 /// How long what was asked for by hand stays on show, with nothing running to keep it up.
 const LINGERS: i64 = 3600;
 
-pub fn of(snapshot: &Snapshot, now: Millis) -> Vec<Usage> {
+/// This machine's accounts.
+pub fn own(snapshot: &Snapshot, now: Millis) -> Vec<Account> {
     let now = seconds(now);
     let fetched = &snapshot.saved.fetched;
     let board = &snapshot.board;
     let asked = agents::ALL.iter().filter(|agent| snapshot.config.usage.api && agent.endpoint().is_some());
     let asked = asked.flat_map(|agent| fetched.endpoint.keys().map(|dir| (agent.name(), dir.as_path())));
     let accounts: BTreeSet<_> = board.limits.accounts().chain(asked).collect();
-    let mut all: Vec<_> =
-        accounts.into_iter().filter_map(|(agent, dir)| plan(snapshot, fetched, agent, dir, now)).collect();
+    let account = |(agent, dir)| {
+        let usage = plan(snapshot, fetched, agent, dir, now)?;
+        Some(Account { login: board.limits.login(agent, dir).map(Into::into), usage })
+    };
+    let mut all: Vec<_> = accounts.into_iter().filter_map(account).collect();
     let (agent, dispatcher) = agents::dispatcher();
     let is_running = || board.is_running(agent.name(), None);
     if dispatcher.shows_quota(&snapshot.config) && is_of_interest(&fetched.quotas.attempts, now, is_running) {
-        all.extend(quotas(agent.name(), &snapshot.config.usage, &fetched.quotas, now));
+        let quotas = quotas(agent.name(), &snapshot.config.usage, &fetched.quotas, now);
+        all.extend(quotas.into_iter().map(|usage| Account { login: None, usage }));
     }
-    all.sort_by_cached_key(|usage| (usage.agent.clone(), usage.account != "default", usage.account.clone()));
     all
 }
 
@@ -100,17 +105,20 @@ fn quotas(agent: &str, config: &config::usage::Usage, quotas: &usage::Quotas, no
     quotas.accounts.iter().chain(unnamed).map(account).collect()
 }
 
-fn summed_up(agent: &str, account: String, mut windows: Vec<Window>, money_read_at: Option<Millis>) -> Usage {
+fn summed_up(agent: &str, account: String, windows: Vec<Window>, money_read_at: Option<Millis>) -> Usage {
+    let read_at = money_read_at.map(seconds);
+    let mut usage = Usage { agent: agent.into(), account, read_at, windows, ..Usage::default() };
+    sum_up(&mut usage);
+    usage
+}
+
+/// Sets what follows from the windows.
+pub(super) fn sum_up(usage: &mut Usage) {
+    let windows = &mut usage.windows;
     windows.sort_by_cached_key(|it| (it.per_model, it.minutes.unwrap_or(u32::MAX), it.name.clone()));
-    Usage {
-        agent: agent.into(),
-        account,
-        read_at: windows.iter().map(|window| window.read_at).chain(money_read_at.map(seconds)).max(),
-        level: windows.iter().map(|window| window.level).max().unwrap_or_default(),
-        exhausted: windows.iter().any(|window| !window.per_model && window.percent >= 100.0),
-        windows,
-        ..Usage::default()
-    }
+    usage.read_at = windows.iter().map(|window| window.read_at).chain(usage.read_at).max();
+    usage.level = windows.iter().map(|window| window.level).max().unwrap_or_default();
+    usage.exhausted = windows.iter().any(|window| !window.per_model && window.percent >= 100.0);
 }
 
 fn window(
@@ -137,7 +145,7 @@ fn window(
     }
 }
 
-fn level(config: &config::usage::Usage, percent: f64) -> UsageLevel {
+pub(super) fn level(config: &config::usage::Usage, percent: f64) -> UsageLevel {
     match percent {
         _ if percent >= config.high_percent => UsageLevel::High,
         _ if percent >= config.warn_percent => UsageLevel::Warn,

@@ -8,13 +8,13 @@ use super::{blocked, drain, is_told, listening, watching};
 use crate::harness::{Sandbox, Tmux, wait_for, wait_until};
 
 /// A push server on loopback. It answers with `statuses` in turn, and then with 200.
-struct Phone {
+pub struct Phone {
     url: String,
     requests: Arc<Mutex<Vec<String>>>,
 }
 
 impl Phone {
-    fn new(path: &str, statuses: &'static [u16]) -> Self {
+    pub fn new(path: &str, statuses: &'static [u16]) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let phone = Self {
             url: format!("http://{}/{path}", listener.local_addr().unwrap()),
@@ -36,12 +36,12 @@ impl Phone {
         phone
     }
 
-    fn config(&self, more: &str) -> String {
+    pub fn config(&self, more: &str) -> String {
         format!("[alerts.push]\nurl = '{}'\n{more}", self.url)
     }
 
     #[track_caller]
-    fn gets(&self, count: usize) -> Vec<String> {
+    pub fn gets(&self, count: usize) -> Vec<String> {
         wait_for("the pushes come", || self.requests.lock().unwrap().clone(), |got| got.len() >= count)
     }
 }

@@ -1,7 +1,7 @@
 //! Being told, and answering. The desktop's programs are stand-ins that record their arguments.
 
 pub mod answers;
-mod away;
+pub mod away;
 mod commands;
 mod deaths;
 mod delivery;
@@ -40,7 +40,7 @@ fn first_call(home: &Sandbox, name: &str) -> Vec<String> {
 }
 
 /// Starts the watcher, and returns once it has had its first look at the sessions.
-fn watching(home: &Sandbox) -> Running {
+pub fn watching(home: &Sandbox) -> Running {
     let watcher = home.watch();
     // The second record is taken in by a later refresh than the first, so a whole pass lies between.
     for _ in 0..2 {
@@ -55,7 +55,7 @@ fn alerts(home: &Sandbox) -> Vec<Value> {
 }
 
 /// Each is `session kind`, with `again` after a reminder.
-fn told(home: &Sandbox) -> Vec<String> {
+pub fn told(home: &Sandbox) -> Vec<String> {
     let brief = |alert: &Value| {
         let subject = alert["session"]["id"].as_str().or(alert["limit"]["window"].as_str()).unwrap();
         let again = if alert["reminder"] == true { " again" } else { "" };
@@ -65,7 +65,7 @@ fn told(home: &Sandbox) -> Vec<String> {
 }
 
 #[track_caller]
-fn is_told(home: &Sandbox, expected: &[&str]) {
+pub fn is_told(home: &Sandbox, expected: &[&str]) {
     assert_eq!(wait_for("the alerts come", || told(home), |told| told.len() >= expected.len()), expected);
 }
 

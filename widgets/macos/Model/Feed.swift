@@ -11,6 +11,7 @@ struct Feed: Decodable {
     var more: Int
     var usage: [Usage]?
     var today: Today?
+    var machines: [Machine]?
     var problems: [Problem]?
     var colors: [String: Tint]?
     var glyphs: [String: String]?
@@ -69,6 +70,14 @@ struct Feed: Decodable {
         var resetsAt: Date?
         var level: String?
     }
+
+    struct Machine: Decodable {
+        var name: String
+        var error: String?
+    }
+
+    /// The machines whose sessions are not counted.
+    var outOfReach: [String] { (machines ?? []).filter { $0.error != nil }.map(\.name) }
 
     struct Problem: Decodable {
         var source: String

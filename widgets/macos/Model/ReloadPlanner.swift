@@ -102,6 +102,7 @@ private struct Gist {
                 }
             }
             routine.formUnion((feed.problems ?? []).map(\.source))
+            routine.formUnion(feed.outOfReach.map { "\($0) out of reach" })
         }
     }
 }

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use list::Item;
 
-use crate::actions::{Caller, Outcome, jump, menu, popup, start};
+use crate::actions::{Caller, Outcome, anywhere, menu, popup};
 use crate::answers;
 use crate::cli::print;
 use crate::saved::requests::Verdict;
@@ -18,7 +18,6 @@ use crate::session::{State, text};
 use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::clock;
-use crate::tools::tmux::focus;
 use crate::view::{self, Row, lookup};
 
 #[derive(clap::Args)]
@@ -74,8 +73,12 @@ pub fn run(home: &Home, Args { query, client }: &Args) -> Result<Outcome> {
     let chosen = fzf::run(home, &program, dir.path(), &lines, query.as_deref(), client.as_deref())?;
     let Some(item) = chosen else { return Ok(Outcome::Done) };
     let caller = caller();
-    let session = caller.snapshot.find(&Item::parse(&item).r#ref)?;
-    if session.is_live() { jump::to(&caller, session) } else { start::resume(&caller, session) }
+    let row = caller.snapshot.row(&Item::parse(&item).r#ref)?;
+    if row.state == State::Ended {
+        anywhere::resume(&caller, &row.r#ref)
+    } else {
+        anywhere::jump(&caller, &row)
+    }
 }
 
 pub fn step(home: &Home, args: StepArgs) -> Result<()> {
@@ -100,16 +103,13 @@ fn act(home: &Home, args: &StepArgs, item: &Item) -> Result<String> {
     let label = &row.label;
     match args.step {
         Step::Seen => {
-            ensure!(
-                row.died || matches!(row.state, State::Done | State::Error),
-                "{label} has no result to mark seen"
-            );
-            focus::see(home, &caller.snapshot.find(&row.r#ref)?.key)?;
+            ensure!(row.is_unseen(), "{label} has no result to mark seen");
+            anywhere::see(&caller.snapshot, row)?;
             Ok(format!("Marked {label} seen"))
         }
         Step::Resume => {
             ensure!(row.state == State::Ended, "{label} is open; Enter goes there");
-            match start::resume(&caller, caller.snapshot.find(&row.r#ref)?)? {
+            match anywhere::resume(&caller, &row.r#ref)? {
                 Outcome::Done => Ok(format!("Resumed {label}")),
                 Outcome::Say(message) => Ok(message),
                 Outcome::Become(_) => bail!("{label} needs this terminal; Enter resumes it here"),
