@@ -102,11 +102,11 @@ pub fn running(home: &Home, launch_id: &str) -> Option<Facts> {
     Launches::load(home).ok()?.0.remove(launch_id).filter(Launch::is_running)?.runner
 }
 
-/// The running programs whose launch ids start so.
-pub fn pids(home: &Home, prefix: &str) -> Vec<u32> {
+/// Where the programs are whose launch ids start so, while they run.
+pub fn all_running(home: &Home, prefix: &str) -> Vec<Facts> {
     let launches = Launches::load(home).unwrap_or_default().0;
     let running = launches.into_iter().filter(|(id, launch)| id.starts_with(prefix) && launch.is_running());
-    running.filter_map(|(_, launch)| Some(launch.runner?.process?.pid)).collect()
+    running.filter_map(|(_, launch)| launch.runner).collect()
 }
 
 /// Leaves a command for a terminal that another machine will open.

@@ -1,7 +1,5 @@
 //! Going to a session on another machine, or starting one there. [`super::visitor`] is the other end.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result};
 
 use super::launch::{self, Launch};
@@ -79,17 +77,21 @@ struct Visitor<'a> {
     machine: &'a Machine,
     /// Made here, since it goes into a command line.
     ticket: String,
-    /// The pid and age of each interactive connection to the machine.
-    terminals: Vec<(u32, Millis)>,
+    /// The place and age of each interactive connection to the machine.
+    terminals: Vec<(Facts, Millis)>,
 }
 
 impl<'a> Visitor<'a> {
     fn new(caller: &'a Caller, machine: &'a Machine) -> Result<Self> {
-        let is_connection =
-            |pid: &u32| process::tty(*pid).is_some() && route::leads_to(machine, &process::launch(*pid).args);
-        let mut pids: BTreeSet<_> = process::all().into_iter().filter(is_connection).collect();
-        pids.extend(launch::pids(caller.home(), &launch_prefix(machine)));
-        let terminals = pids.into_iter().filter_map(|pid| Some((pid, process::age(pid)?)));
+        let mut places = launch::all_running(caller.home(), &launch_prefix(machine));
+        for pid in process::all().into_iter().filter(|pid| process::tty(*pid).is_some()) {
+            let (launch, process) = (process::launch(pid), Some(process::identify(pid)));
+            if route::leads_to(machine, &launch.args) && places.iter().all(|known| known.process != process) {
+                places.push(Facts { process, ..terminal::facts(&|name| launch.variable(name)) });
+            }
+        }
+        let terminals =
+            places.into_iter().filter_map(|place| process::age(place.process?.pid).map(|age| (place, age)));
         Ok(Self {
             caller,
             machine,
@@ -115,16 +117,13 @@ impl<'a> Visitor<'a> {
             return launch::open(caller, &(launch_prefix(machine) + &ticket), launch, None, 0)
                 .with_context(|| format!("it is ready on {}, but cannot be shown", machine.name));
         }
-        if let Some((pid, _)) = answer.terminal.and_then(|index| terminals.get(index)) {
-            let environment = process::launch(*pid);
-            let around = terminal::facts(&|name| environment.variable(name));
-            let around = Facts { process: Some(process::identify(*pid)), ..around };
-            if let Err(error) = jump::place(caller, &around, None) {
-                let name = &machine.name;
-                return Ok(Outcome::Say(format!(
-                    "Your terminal to {name} shows it, but cannot be raised: {error:#}."
-                )));
-            }
+        if let Some((place, _)) = answer.terminal.and_then(|index| terminals.get(index))
+            && let Err(error) = jump::place(caller, place, None)
+        {
+            let name = &machine.name;
+            return Ok(Outcome::Say(format!(
+                "Your terminal to {name} shows it, but cannot be raised: {error:#}."
+            )));
         }
         Ok(answer.said.map_or(Outcome::Done, Outcome::Say))
     }
