@@ -21,14 +21,14 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "burgee/a
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", help="scenarios, their files or agents, by name (default: all)")
+    parser.add_argument("scenarios", nargs="*", help="scenarios, files or agents, by name (default: all)")
     parser.add_argument("--burgee", type=Path, help="the binary to test (default: a debug build, made now)")
     parser.add_argument("--latest", action="store_true", help="try each agent's newest version")
     for agent in AGENTS.values():
         parser.add_argument(
             f"--{agent.name}",
             metavar="VERSION",
-            help=f"a version or tag on npm, or a folder that npm has installed it in (default: {agent.version})",
+            help=f"a version or tag on npm, or a folder that npm installed it in (default: {agent.version})",
         )
     parser.add_argument("--cache", type=Path, default=CACHE, help="where npm installs the agents")
     parser.add_argument("--save-feed", type=Path, help="keep the widget feed of a real permission prompt")

@@ -5,7 +5,6 @@ import signal
 from functools import partial
 
 from rig import AGENTS, SCENARIOS, Agent, Pause, Run, Say, Session, World, scenario, wait_for
-
 from scenarios.actions import in_pane, shown_pane
 from scenarios.fleet import glyphs, marks
 

@@ -37,6 +37,12 @@ struct Open {
     workspace: Workspace,
 }
 
+impl Open {
+    fn is_held_by(&self, process: Process) -> bool {
+        self.locks.iter().any(|lock| lock.process == process)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Lock {
     at: Millis,
@@ -121,10 +127,10 @@ fn drop_stray_hooks(poll: &mut Poll, is_open: impl Fn(&Key) -> bool) {
 fn read(dir: &Path, key: Key, known: Option<&Open>) -> anyhow::Result<Option<Open>> {
     let lock = |path: &PathBuf| {
         let process = process::identify(pid_in(file::name(path))?);
-        let old = known.and_then(|known| known.locks.iter().find(|lock| lock.process == process));
         let at = file::modified(&path.metadata().ok()?);
-        let new = || (process::began_by(process, at) && is_ours(process)).then_some(Lock { at, process });
-        old.copied().or_else(new).filter(|_| process::is_alive(process))
+        let is_holder = known.is_some_and(|known| known.is_held_by(process))
+            || (process::began_by(process, at) && is_ours(process));
+        (is_holder && process::is_alive(process)).then_some(Lock { at, process })
     };
     let mut locks: Vec<_> = file::try_list(dir)?.iter().filter_map(lock).collect();
     locks.sort_by_key(|lock| lock.at);
@@ -161,9 +167,10 @@ fn news(account: &Path, dir: &Path, open: &Open, known: Option<&Open>, now: Mill
     if !is_server {
         facts.merge(terminal::facts(&|name| launch.variable(name)));
     }
-    // If one of two terminals has quit, its last line has ended the row, which the other now takes up.
-    let is_new = known.is_none_or(|known| !known.locks.contains(lock));
-    event(if is_new { lock.at } else { now }, vec![Signal::facts(facts), Signal::Opened { resumed: is_new }])
+    // The row may have ended meanwhile: another terminal quit, or this one left the session and came back.
+    let at = if known.is_some_and(|known| known.locks.contains(lock)) { now } else { lock.at };
+    let resumed = !known.is_some_and(|known| known.is_held_by(lock.process));
+    event(at, vec![Signal::facts(facts), Signal::Opened { resumed }])
 }
 
 pub fn held_by(process: Process, workspace: &Workspace) -> Facts {

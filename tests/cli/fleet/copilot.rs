@@ -180,6 +180,16 @@ fn a_conversation_in_two_terminals_outlasts_either() {
 }
 
 #[test]
+fn a_session_that_is_left_and_taken_up_again_between_two_looks_is_open() {
+    let sandbox = Sandbox::new();
+    let process = start(&sandbox);
+    let session = Session::open(&sandbox, ID, &process);
+    assert_eq!(session.prompt("go").row()["state"], "working");
+    fs::remove_file(&session.log("session.shutdown", json!({})).lock).unwrap();
+    assert_eq!(Session::open(&sandbox, ID, &process).prompt("again").row()["state"], "working");
+}
+
+#[test]
 fn a_lock_whose_pid_is_now_anothers_is_not_listed() {
     let sandbox = Sandbox::new();
     let (other, later) = (Running::start(sandbox.program("sleep").arg("600")), start(&sandbox));
