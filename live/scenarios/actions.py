@@ -2,10 +2,7 @@
 
 from rig import Run, Say, Session, World, scenario, wait_for
 from rig.script import Json
-
-
-def shown_pane(world: World) -> str:
-    return world.tmux.run("list-clients", "-F", "#{pane_id}")
+from rig.windows import in_pane, shown_pane
 
 
 def finish_a_turn(world: World, session: Session) -> Json:
@@ -13,10 +10,6 @@ def finish_a_turn(world: World, session: Session) -> Json:
     session.submit("name the shop")
     session.shows("It is Marigold")
     return session.becomes("done")
-
-
-def in_pane(world: World, like: Session, pane: str) -> Session:
-    return Session(world.tmux, pane, like.agent, like.folder, world.view, like.dialog)
 
 
 @scenario

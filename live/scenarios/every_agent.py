@@ -5,8 +5,7 @@ import signal
 from functools import partial
 
 from rig import AGENTS, SCENARIOS, Agent, Pause, Run, Say, Session, World, scenario, wait_for
-from scenarios.actions import in_pane, shown_pane
-from scenarios.fleet import glyphs, marks
+from rig.windows import glyphs, in_pane, marks, shown_pane
 
 # Every agent asks about this.
 BUILD = "rm -rf dist; sh build.sh"

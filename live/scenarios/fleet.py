@@ -1,28 +1,10 @@
 """Claude Code and Codex in one tmux server, and what only Codex's shared server shows."""
 
-import re
-
 from rig import Pause, Run, Say, Session, World, scenario, wait_for
+from rig.windows import marks
 
 # Waits, so that the scenario decides when the command ends.
 HELD = "until [ -e go ]; do sleep 0.1; done; touch built"
-
-
-def glyphs(world: World) -> dict[str, str]:
-    """Each window's glyph without its colours; a window with none is left out."""
-    lines = world.tmux.run("list-windows", "-F", "#{window_name} #{@burgee_window}").splitlines()
-    windows = (re.sub(r"#\[.*?\]", "", line).split(maxsplit=1) for line in lines)
-    return {window[0]: window[1].strip() for window in windows if window[1:]}
-
-
-def marks(world: World, *groups: set[str]) -> None:
-    """Waits until exactly these windows have glyphs: the same within a group, and different between."""
-
-    def grouped() -> set[frozenset[str]]:
-        shown = glyphs(world)
-        return {frozenset(name for name in shown if shown[name] == glyph) for glyph in shown.values()}
-
-    wait_for(f"the glyphs are on {groups}", grouped, lambda found: found == set(map(frozenset, groups)))
 
 
 def approve_and_finish(session: Session) -> None:
