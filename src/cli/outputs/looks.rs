@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 
-use super::render::{look, some_status_line, template_name};
+use super::render::{last_input, look, some_status_line, template_name};
 use crate::config::outputs::Host;
 use crate::config::suggest;
 use crate::render::library::{MAX_BYTES, SHIPPED};
@@ -40,6 +40,7 @@ pub fn preview(home: &Home, sample: Option<Sample>) -> Result<String> {
         page += "You have no sessions, so these are made up.\n\n";
     }
     let columns = Screen::of_process().columns.unwrap_or(USUAL_COLUMNS);
+    let status_line = some_status_line(&view, last_input(home));
     for looks in LOOKS.chunk_by(|a, b| a.1 == b.1) {
         let replaced = looks[0].1;
         let output = replaced.split('/').next().unwrap_or(replaced);
@@ -52,7 +53,7 @@ pub fn preview(home: &Home, sample: Option<Sample>) -> Result<String> {
                 renderer.substitute(replaced, file.path());
             }
             let host = renderer.host_of(output);
-            let text = renderer.render_for(host, output, &view, Some(&some_status_line(&view))).text;
+            let text = renderer.render_for(host, output, &view, Some(&status_line)).text;
             let text = if host == Host::SwiftBar { top_level(&text) } else { text };
             let title = name.map_or(format!("{output}, now"), Into::into);
             let drawn = preview::draw(host, &text, renderer.colors_terminal());

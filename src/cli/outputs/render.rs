@@ -12,6 +12,7 @@ use crate::render::theme::Theme;
 use crate::render::{Rendered, Renderer, StatusLine};
 use crate::session::State;
 use crate::snapshot::Snapshot;
+use crate::snapshot::watcher::{Request, ask};
 use crate::store::Home;
 use crate::system::clock;
 use crate::view::View;
@@ -54,7 +55,7 @@ impl Args {
         ensure!(library.find(&name).is_some(), "{}", suggest::unknown("template", &name, library.names()));
         let host = self.host.unwrap_or_else(|| renderer.host_of(&name));
         let view = renderer.with_problems(view);
-        let line = (host == Host::StatusLine).then(|| some_status_line(&view));
+        let line = (host == Host::StatusLine).then(|| some_status_line(&view, last_input(home)));
         let rendered = renderer.render_for(host, &name, &view, line.as_ref());
         Ok((renderer, host, rendered))
     }
@@ -77,14 +78,23 @@ pub fn look(home: &Home, sample: Option<Sample>) -> (Config, View) {
     (config, view)
 }
 
-/// Outside Claude Code, the status line is drawn as a working session would have it.
-pub fn some_status_line(view: &View) -> StatusLine {
+/// What Claude Code last gave the status line, if the watcher has it.
+pub fn last_input(home: &Home) -> Option<serde_json::Value> {
+    ask(home, Request::LastInput).ok()?
+}
+
+/// Outside Claude Code, the status line is drawn from `real` input if its session is in the view, else as a
+/// working session would have it.
+pub fn some_status_line(view: &View, real: Option<serde_json::Value>) -> StatusLine {
     let open = || {
         view.sessions
             .iter()
             .filter(|row| row.agent == agents::with_status_line().name() && row.state != State::Ended)
             .filter(|row| row.machine.is_none())
     };
+    if let Some(real) = real.filter(|real| open().any(|row| real["session_id"] == row.id.as_str())) {
+        return statusline::describe(view, real);
+    }
     let row = open().find(|row| !row.needs_you).or_else(|| open().next());
     // With no session, the folder that this happens to be run in says nothing.
     let nowhere = || serde_json::json!({"cwd": "/"});

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::render::{self, look, some_status_line, template_name};
+use super::render::{self, last_input, look, some_status_line, template_name};
 use crate::agents;
 use crate::cli::{CLEAR_SCREEN, print};
 use crate::config::{Config, suggest};
@@ -16,7 +16,6 @@ use crate::render::library::{SHIPPED, Template};
 use crate::render::reference::{self, Entry};
 use crate::render::theme::{self, Theme};
 use crate::render::{Renderer, cells, check, preview};
-use crate::snapshot::watcher::{Request, ask};
 use crate::store::{Home, atomic};
 use crate::view::sample::Sample;
 
@@ -153,9 +152,8 @@ fn vars(home: &Home, word: Option<&str>, sample: Option<Sample>, markdown: bool)
     let (config, view) = look(home, sample);
     let renderer = Renderer::new(home, &config);
     let [blocks, helpers] = reference::helpers(&renderer, &view);
-    let mut status_line = some_status_line(&view);
-    let real =
-        sample.is_none().then(|| ask::<Option<serde_json::Value>>(home, Request::LastInput).ok()?).flatten();
+    let real = sample.is_none().then(|| last_input(home)).flatten();
+    let mut status_line = some_status_line(&view, real.clone());
     let origin = match (&real, sample) {
         (Some(_), _) => "as it last came",
         (None, Some(_)) => "made up",

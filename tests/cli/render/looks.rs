@@ -77,6 +77,15 @@ fn values_run_only_while_there_are_sessions_reach_every_output_and_stay_text() {
     assert_eq!(uncolored(&api.statusline(json!({}))), "#[fg=red]prod|x · api\n");
     sandbox.write("context", "staging");
     wait_for("it follows", || uncolored(&shop.statusline(json!({}))), |line| line == "staging · shop\n");
+    sandbox.run(&["template", "apply", "statusline-two-line"]);
+    let first_line = || uncolored(&api.statusline(input())).lines().next().map(String::from).unwrap();
+    wait_for("the look has them", first_line, |line| line.ends_with(" · api · staging"));
+    let preview = || uncolored(&sandbox.run(&["render", "statusline"]));
+    wait_for(
+        "a preview has the real input",
+        || (first_line(), preview()),
+        |(_, shown)| shown.contains("1h 2m"),
+    );
     watcher.kill();
     assert_eq!(sandbox.view()["values"], json!({"here": null, "kube": null}), "nothing keeps them true");
 }
