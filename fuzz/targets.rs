@@ -23,6 +23,7 @@ use crate::session::{Board, Event, Facts, Key, Signal, Via, text};
 use crate::snapshot::{Snapshot, Stored};
 use crate::store::{Document, Home};
 use crate::system::{clock, json};
+use crate::view::View;
 use crate::view::sample::Sample;
 
 static HOME: LazyLock<Home> = LazyLock::new(|| Home::from_env().unwrap());
@@ -186,7 +187,7 @@ fn config(input: &[u8]) {
 }
 
 fn template(input: &[u8]) {
-    static VIEW: LazyLock<crate::view::View> = LazyLock::new(|| Sample::Awkward.view(&Config::default()));
+    static VIEW: LazyLock<View> = LazyLock::new(|| Sample::Awkward.view(&Config::default()));
     write(&HOME.templates().join("own.hbs"), input);
     let host = [Host::SwiftBar, Host::Tmux, Host::StatusLine, Host::Json, Host::Terminal][input.len() % 5];
     Renderer::new(&HOME, &Config::default()).render_for(host, "own", &VIEW, None);
