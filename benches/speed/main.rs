@@ -15,7 +15,7 @@ mod watcher;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 10] = [
         ("hook", renders::hook),
         ("statusline", renders::statusline),
         ("customized", renders::customized),
