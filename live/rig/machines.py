@@ -32,8 +32,8 @@ def start(home: Home, *command: str | Path) -> int:
 class Host:
     """`box`, in a network namespace. The near world's `ssh` runs in another, with a veth pair between them."""
 
-    def __init__(self, near: World, cleanup: contextlib.ExitStack) -> None:
-        self.near = near
+    def __init__(self, near: World) -> None:
+        self.near, cleanup = near, near.cleanup
         self.ours, self.theirs = (f"{near.home.scratch.name}-{end}" for end in ("near", "far"))
         for name in (self.ours, self.theirs):
             self.ip("netns", "add", name)

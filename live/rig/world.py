@@ -1,5 +1,6 @@
 """All that one scenario has: a home, a scripted model, a tmux server, burgee and the agents."""
 
+import contextlib
 import json
 import re
 import shlex
@@ -37,6 +38,8 @@ class World:
         self.model = Model()
         self.home = Home(proxy=self.model.url)
         self.projects = [self.home.path / "src" / name for name in PROJECTS]
+        # What must last until a failure has been described.
+        self.cleanup = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
         shutil.copy(self.options.burgee, self.home.bin / "burgee")
@@ -45,6 +48,7 @@ class World:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.cleanup.close()
         self.home.close()
         self.model.close()
 

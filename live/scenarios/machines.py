@@ -1,6 +1,5 @@
 """The real Claude Code on another machine: behind a real sshd, and in a container."""
 
-import contextlib
 import json
 import os
 import signal
@@ -28,12 +27,15 @@ def as_root(function: Callable[[World], None]) -> Callable[[World], None]:
 
 
 def lists(world: World, *expected: str) -> list[Json]:
-    """Waits for exactly these rows, each as `label state`."""
+    """Waits for exactly these open rows, each as `label state`."""
 
     def fits(rows: list[Json]) -> bool:
         return sorted(f"{row['label']} {row['state']}" for row in rows) == sorted(expected)
 
-    return wait_for(f"the rows are {expected}", lambda: list(world.view()["sessions"]), fits)
+    def look() -> list[Json]:
+        return [row for row in world.view()["sessions"] if not row["closed"]]
+
+    return wait_for(f"the rows are {expected}", look, fits)
 
 
 def alerts(world: World) -> list[str]:
@@ -93,126 +95,124 @@ def watch_in_tmux(world: World) -> Pane:
 
 @as_root
 def a_prompt_behind_ssh_is_seen_answered_and_outlasts_a_lost_link(world: World) -> None:
-    with contextlib.ExitStack() as cleanup:
-        host = Host(world, cleanup)
-        far = host.world
-        world.add_claude()
-        world.install(CONFIG)
-        far.add_claude()
-        far.home.write(".config/burgee/config.toml", CONFIG)
-        (far.home.bin / "burgee").unlink()
-        assert "Copied burgee" in world.burgee("machine", "add", "box", "--yes")
-        assert "hook claude" in far.home.read(".claude/settings.json")
-        with host.inside():
-            shop, blog = far.claude("shop"), far.claude("blog")
-        local, terminal = world.claude("api"), watch_in_tmux(world)
+    host = Host(world)
+    far = host.world
+    world.add_claude()
+    world.install(CONFIG)
+    far.add_claude()
+    far.home.write(".config/burgee/config.toml", CONFIG)
+    (far.home.bin / "burgee").unlink()
+    assert "Copied burgee" in world.burgee("machine", "add", "box", "--yes")
+    assert "hook claude" in far.home.read(".claude/settings.json")
+    with host.inside():
+        shop, blog = far.claude("shop"), far.claude("blog")
+    local, terminal = world.claude("api"), watch_in_tmux(world)
 
-        ask(far, shop)
-        is_told(world, "box:shop permission")
-        shows_on_all_four(world, local, terminal, "box:shop")
-        is_told(world, "box:shop permission", "api done")
-        world.burgee("session", "close", "api")
+    ask(far, shop)
+    is_told(world, "box:shop permission")
+    shows_on_all_four(world, local, terminal, "box:shop")
+    is_told(world, "box:shop permission", "api done")
+    world.burgee("session", "close", "api")
 
-        # The first jump opens a terminal. Later ones find it, or one that the user has opened.
-        jump(world)
-        terminal.shows("Do you want to")
-        opened = shown_pane(world)
-        assert shown_pane(far) == shop.id
-        world.tmux.run("kill-pane", "-t", opened)
-        wait_for("its client goes", lambda: not shown_pane(far))
-        by_hand = world.tmux.run("new-window", "-dPF", "#{pane_id}", "ssh box")
-        Pane(world.tmux, by_hand).submit(f"tmux -u -S {far.tmux.socket} attach")
-        wait_for("it attaches", lambda: shown_pane(far))
-        jump(world, "box:blog")
-        assert (shown_pane(world), shown_pane(far)) == (by_hand, blog.id)
-        world.tmux.run("kill-pane", "-t", by_hand)
-        wait_for("its client goes", lambda: not shown_pane(far))
+    # The first jump opens a terminal. Later ones find it, or one that the user has opened.
+    jump(world)
+    terminal.shows("Do you want to")
+    opened = shown_pane(world)
+    assert shown_pane(far) == shop.id
+    world.tmux.run("kill-pane", "-t", opened)
+    wait_for("its client goes", lambda: not shown_pane(far))
+    by_hand = world.tmux.run("new-window", "-dPF", "#{pane_id}", "ssh box")
+    Pane(world.tmux, by_hand).submit(f"tmux -u -S {far.tmux.socket} attach")
+    wait_for("it attaches", lambda: shown_pane(far))
+    jump(world, "box:blog")
+    assert (shown_pane(world), shown_pane(far)) == (by_hand, blog.id)
+    world.tmux.run("kill-pane", "-t", by_hand)
+    wait_for("its client goes", lambda: not shown_pane(far))
 
-        before = link_processes(world)
-        assert len(before) == 2, before
-        host.cut()
-        began = time.monotonic()
-        ask(far, blog)
-        lists(world)
-        print(f"the rows left {time.monotonic() - began:.0f} s after the cut", flush=True)
-        terminal.shows("box out of reach")
-        assert world.view()["problems"] == []
-        wait_for("both ends go", lambda: before.keys() & link_processes(world), lambda left: not left)
+    before = link_processes(world)
+    assert len(before) == 2, before
+    host.cut()
+    began = time.monotonic()
+    ask(far, blog)
+    lists(world)
+    print(f"the rows left {time.monotonic() - began:.0f} s after the cut", flush=True)
+    terminal.shows("box out of reach")
+    assert world.view()["problems"] == []
+    wait_for("both ends go", lambda: before.keys() & link_processes(world), lambda left: not left)
 
-        host.restore()
-        lists(world, "box:shop permission", "box:blog permission")
-        told = ("box:shop permission", "api done", "box:blog permission")
-        is_told(world, *told)
-        assert world.burgee("allow", request_of(world, "box:shop")) == "Allowed: $ touch built\n"
-        shop.shows("All built")
-        is_told(world, *told, "box:shop done")
+    host.restore()
+    lists(world, "box:shop permission", "box:blog permission")
+    told = ("box:shop permission", "api done", "box:blog permission")
+    is_told(world, *told)
+    assert world.burgee("allow", request_of(world, "box:shop")) == "Allowed: $ touch built\n"
+    shop.shows("All built")
+    is_told(world, *told, "box:shop done")
 
-        killed = json.loads(far.home.read(WATCHER_LOCK))["process"]["pid"]
-        os.kill(killed, signal.SIGKILL)
-        wait_for("it is replaced", lambda: far.home.read(WATCHER_LOCK), lambda it: f":{killed}," not in it)
-        lists(world, "box:shop done", "box:blog permission")
-        blog.press("Enter")
-        lists(world, "box:shop done", "box:blog done")
-        is_told(world, *told, "box:shop done", "box:blog done")
-        assert alerts(far) == []
+    killed = json.loads(far.home.read(WATCHER_LOCK))["process"]["pid"]
+    os.kill(killed, signal.SIGKILL)
+    wait_for("it is replaced", lambda: far.home.read(WATCHER_LOCK), lambda it: f":{killed}," not in it)
+    lists(world, "box:shop done", "box:blog permission")
+    blog.press("Enter")
+    lists(world, "box:shop done", "box:blog done")
+    is_told(world, *told, "box:shop done", "box:blog done")
+    assert alerts(far) == []
 
-        world.burgee("machine", "remove", "box")
-        wait_for("nothing is left", lambda: link_processes(world), lambda left: not left)
+    world.burgee("machine", "remove", "box")
+    wait_for("nothing is left", lambda: link_processes(world), lambda left: not left)
 
 
 @as_root
 def ssh_refuses_a_strange_host_and_takes_the_key_from_the_shells_agent(world: World) -> None:
-    with contextlib.ExitStack() as cleanup:
-        host, home = Host(world, cleanup), world.home
-        known_hosts, key = home.scratch / "known_hosts", home.scratch / "user"
-        trusted = known_hosts.read_text()
-        known_hosts.write_text("")
-        assert "does not trust its host key" in home.run("burgee", "machine", "add", "box", check=False).stderr
-        assert known_hosts.read_text() == ""
-        known_hosts.write_text(trusted)
+    host, home = Host(world), world.home
+    known_hosts, key = home.scratch / "known_hosts", home.scratch / "user"
+    trusted = known_hosts.read_text()
+    known_hosts.write_text("")
+    assert "does not trust its host key" in home.run("burgee", "machine", "add", "box", check=False).stderr
+    assert known_hosts.read_text() == ""
+    known_hosts.write_text(trusted)
 
-        socket = home.scratch / "agent.sock"
-        start(home, "ssh-agent", "-D", "-a", socket)
-        wait_for("the agent listens", socket.exists)
-        home.run("env", f"SSH_AUTH_SOCK={socket}", "ssh-add", key)
-        key.unlink()
-        home.write(".config/burgee/config.toml", '[[machines]]\nname = "box"\n')
-        home.run("env", "SWIFTBAR=1", "burgee", "render", "swiftbar")
-        wait_for("it is refused", lambda: world.burgee("machine"), lambda it: "refused the login" in it)
+    socket = home.scratch / "agent.sock"
+    start(home, "ssh-agent", "-D", "-a", socket)
+    wait_for("the agent listens", socket.exists)
+    home.run("env", f"SSH_AUTH_SOCK={socket}", "ssh-add", key)
+    key.unlink()
+    home.write(".config/burgee/config.toml", '[[machines]]\nname = "box"\n')
+    home.run("env", "SWIFTBAR=1", "burgee", "render", "swiftbar")
+    wait_for("it is refused", lambda: world.burgee("machine"), lambda it: "refused the login" in it)
 
-        home.run("env", f"SSH_AUTH_SOCK={socket}", "burgee", "ls")
-        wait_for("it is let in", lambda: world.burgee("machine"), lambda it: "online" in it)
-        assert host.log().count("Accepted publickey") == 1
-        far_end = next(pid for pid, words in link_processes(world).items() if words[-1] == "link")
-        with open(f"/proc/{far_end}/environ") as environment:
-            assert "SSH_AUTH_SOCK" not in environment.read()
+    home.run("env", f"SSH_AUTH_SOCK={socket}", "burgee", "ls")
+    wait_for("it is let in", lambda: world.burgee("machine"), lambda it: "online" in it)
+    assert host.log().count("Accepted publickey") == 1
+    far_end = next(pid for pid, words in link_processes(world).items() if words[-1] == "link")
+    with open(f"/proc/{far_end}/environ") as environment:
+        assert "SSH_AUTH_SOCK" not in environment.read()
 
 
 @as_root
 def a_container_that_shares_claudes_folder_has_each_session_listed_once(world: World) -> None:
     world.add_claude()
     world.install(CONFIG)
-    with Container(world) as far:
-        far.add_claude()
-        far.home.write(".config/burgee/config.toml", CONFIG)
-        world.burgee("machine", "add", "dev", "--yes", "--", *far.boot())
-        shop, local, terminal = far.claude("shop"), world.claude("api"), watch_in_tmux(world)
-        lists(world, "dev:shop idle", "api idle")
-        assert len(list(world.home.path.glob(".claude/sessions/*.json"))) == len((shop, local))
+    far = world.cleanup.enter_context(Container(world))
+    far.add_claude()
+    far.home.write(".config/burgee/config.toml", CONFIG)
+    world.burgee("machine", "add", "dev", "--yes", "--", *far.boot())
+    shop, local, terminal = far.claude("shop"), world.claude("api"), watch_in_tmux(world)
+    lists(world, "dev:shop idle", "api idle")
+    assert len(list(world.home.path.glob(".claude/sessions/*.json"))) == len((shop, local))
 
-        ask(far, shop)
-        is_told(world, "dev:shop permission")
-        shows_on_all_four(world, local, terminal, "dev:shop")
-        is_told(world, "dev:shop permission", "api done")
-        jump(world, "dev:shop")
-        terminal.shows("Do you want to")
-        world.burgee("allow", request_of(world, "dev:shop"))
-        terminal.shows("All built")
+    ask(far, shop)
+    is_told(world, "dev:shop permission")
+    shows_on_all_four(world, local, terminal, "dev:shop")
+    is_told(world, "dev:shop permission", "api done")
+    jump(world, "dev:shop")
+    terminal.shows("Do you want to")
+    world.burgee("allow", request_of(world, "dev:shop"))
+    terminal.shows("All built")
 
-        world.burgee("session", "close", "dev:shop")
-        lists(world, "api done")
-        world.burgee("resume", "dev:shop")
-        wait_for("it is back", lambda: shown_pane(far), lambda pane: pane != shop.id)
-        terminal.shows("All built")
-        lists(world, "dev:shop idle", "api done")
-        assert alerts(far) == []
+    world.burgee("session", "close", "dev:shop")
+    lists(world, "api done")
+    world.burgee("resume", "dev:shop")
+    wait_for("it is back", lambda: shown_pane(far), lambda pane: pane != shop.id)
+    terminal.shows("All built")
+    lists(world, "dev:shop idle", "api done")
+    assert alerts(far) == []

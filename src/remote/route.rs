@@ -70,7 +70,7 @@ fn search() -> String {
 
 fn shell(machine: &Machine, script: &str, args: &[&str], in_terminal: bool) -> Line {
     let words = ["sh", "-c", script, "sh"].into_iter().chain(args.iter().copied());
-    let as_one_line = || words.clone().map(|word| format!("'{word}'")).collect::<Vec<_>>().join(" ");
+    let as_one_line = || words.clone().fold("exec".to_owned(), |line, word| format!("{line} '{word}'"));
     let Some((program, given)) = machine.command.split_first() else {
         let (options, destination) = machine.ssh_words().unwrap_or_default();
         let mut args: Vec<_> =
