@@ -152,10 +152,12 @@ test("each failure to read has its own message, and the widget recovers", async 
 test("markup in any text stays text", async (t) => {
   const feed = loadFeed("permission");
   const markup = '<img src=x onerror="alert(1)"> &amp;';
-  Object.assign(feed.sessions[0], { title: markup, project: markup, branch: markup, waiting_for: markup });
+  for (const field of ["title", "label", "project", "branch", "waiting_for"])
+    feed.sessions[0][field] = markup;
+  feed.sessions[0].options = [markup];
   feed.problems = [{ source: "template", message: markup }];
   const { page, texts } = await show(t, feed);
-  assert.equal((await texts("main"))[0].split(markup).length - 1, 5);
+  assert.equal((await texts("main"))[0].split(markup).length - 1, 6);
   assert.equal(await page.locator("img").count(), 0);
 });
 

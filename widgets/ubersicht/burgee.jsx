@@ -224,7 +224,8 @@ const Limits = ({ feed, now }) => {
 
 /** @param {{ feed: Feed }} props */
 const TodayLine = ({ feed: { today, generated_at } }) => {
-  if (!today || new Date(generated_at * 1000).toDateString() !== new Date(Date.now()).toDateString()) return null;
+  if (!today || new Date(generated_at * 1000).toDateString() !== new Date(Date.now()).toDateString())
+    return null;
   const parts = [
     `${today.turns} ${today.turns === 1 ? "turn" : "turns"}`,
     `${span(today.working)} working`,
@@ -306,7 +307,7 @@ export const className = `
   /* The brighter colour of the pair makes the cleaner wash, in either appearance. */
   li::before { content: ""; position: absolute; inset: 0; border-radius: 14px; background: var(--dark); opacity: 0; }
   li:hover::before { opacity: calc(var(--wash) * 0.8); }
-  .urgent { margin: 4px 0; }
+  .urgent { margin: 3px 0; }
   .urgent::before { opacity: var(--wash); }
   .urgent:hover::before { opacity: calc(var(--wash) * 1.5); }
   button {
@@ -314,7 +315,7 @@ export const className = `
     width: 100%; margin: 0; padding: 6px 10px; border: 0; outline: 0; background: none;
     font: inherit; color: inherit; text-align: left; cursor: pointer;
   }
-  .urgent button { padding: 9px 10px; }
+  .urgent button { padding: 7px 10px; }
   .glyph { color: var(--tint); text-align: center; font-size: 13px; font-weight: 700; overflow: hidden; }
   .name, .where, h2, .meter b { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
   .name { font-size: 13px; font-weight: 600; letter-spacing: -0.005em; }

@@ -37,7 +37,9 @@ struct Glance {
     init(_ feed: Feed, size: WidgetSize, at now: Date) {
         (headline, tally) = Self.summary(feed.counts)
         let lost = feed.outOfReach
-        if !lost.isEmpty { tally.append("\(lost.count == 1 ? lost[0] : "\(lost.count) machines") out of reach") }
+        if !lost.isEmpty {
+            tally.append("\(lost.count == 1 ? lost[0] : "\(lost.count) machines") out of reach")
+        }
         tint = feed.tint(feed.sessions.first?.state)
         meters = size == .large ? Self.meters(feed, at: now) : []
         problem = feed.problems?.first.map { "\($0.source): \($0.message)" }
