@@ -30,7 +30,7 @@ def start(home: Home, *command: str | Path) -> int:
 
 
 class Host:
-    """`box`, in a network namespace. The near world's `ssh` runs in another, with a veth pair between them."""
+    """`box`, in a network namespace. The near `ssh` runs in another, with a veth pair between them."""
 
     def __init__(self, near: World) -> None:
         self.near, cleanup = near, near.cleanup
@@ -59,7 +59,10 @@ class Host:
             if ctypes.CDLL(None, use_errno=True).setns(namespace, CLONE_NEWNET) != 0:
                 raise OSError(ctypes.get_errno(), "setns")
 
-        with Path("/proc/thread-self/ns/net").open() as ours, Path("/run/netns", self.theirs).open() as theirs:
+        with (
+            Path("/proc/thread-self/ns/net").open() as ours,
+            Path("/run/netns", self.theirs).open() as theirs,
+        ):
             enter(theirs.fileno())
             try:
                 yield
