@@ -103,7 +103,10 @@ fn rest(near: &Sandbox) {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().map(|thread| thread.unwrap().path());
     let children: Vec<_> =
         threads.map(|thread| fs::read_to_string(thread.join("children")).unwrap()).collect();
-    let sshs: Vec<Value> = children.join(" ").split_whitespace().map(|pid| pid.parse().unwrap()).collect();
+    let is_ssh =
+        |pid: &&str| fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name == "ssh\n");
+    let sshs: Vec<Value> =
+        children.join(" ").split_whitespace().filter(is_ssh).map(|pid| pid.parse().unwrap()).collect();
     assert_eq!(sshs.len(), MACHINES);
     let spent = || [watcher::spent(&pid)[0], sshs.iter().map(|ssh| watcher::spent(ssh)[0]).sum()];
     let before = spent();
