@@ -54,10 +54,6 @@ impl Agent for Copilot {
         hook::decode(payload, sender)
     }
 
-    fn objection(&self, payload: &Value) -> Option<String> {
-        hook::key(payload).is_none().then(|| "has no usable session id".into())
-    }
-
     fn transcript_line(&self, line: &Value) -> Vec<Signal> {
         log::decode(line)
     }

@@ -10,11 +10,7 @@ const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 pub const SETUP: Setup = Setup {
     file: "hooks/burgee.json",
     // Never PreToolUse: when that hook cannot run, Copilot denies the tool.
-    events: &[
-        ("SessionStart", ANY_VERSION),
-        ("UserPromptSubmit", ANY_VERSION),
-        ("Notification", ANY_VERSION),
-    ],
+    events: &[("SessionStart", ANY_VERSION), ("UserPromptSubmit", ANY_VERSION)],
     check,
     ..Setup::USUAL
 };

@@ -119,11 +119,6 @@ fn each_dialog_lasts_until_its_own_answer() {
     assert_eq!(session.row()["state"], "working");
 
     let form = json!({"message": "Which?", "requestedSchema": {"properties": {"db": {"enum": ["A", "B"]}}}});
-    hook(
-        &sandbox,
-        json!({"sessionId": ID, "hook_event_name": "Notification", "notification_type": "elicitation_dialog"}),
-    );
-    assert_eq!(session.row()["state"], "question");
     session
         .log("tool.execution_start", json!({"toolCallId": "q", "toolName": "ask_user", "arguments": form}));
     assert_has(&session.row(), json!({"state": "question", "waiting_for": "Which?", "options": ["A", "B"]}));

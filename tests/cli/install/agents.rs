@@ -108,7 +108,7 @@ fn copilot_gets_a_file_of_its_own_with_no_hook_that_could_deny_a_tool() {
     setup.install();
     let mut events = setup.events(".copilot/hooks/burgee.json");
     events.sort();
-    assert_eq!(events, ["Notification", "SessionStart", "UserPromptSubmit"]);
+    assert_eq!(events, ["SessionStart", "UserPromptSubmit"]);
     setup.uninstall();
     assert!(!setup.path(".copilot").exists());
 }
