@@ -7,6 +7,7 @@ usage: docs/pictures.py path/to/burgee    (needs chromium, tmux, fzf, git, and t
 import contextlib
 import html
 import json
+import os
 import random
 import re
 import shlex
@@ -100,7 +101,8 @@ class Studio:
         page.write_text(
             f"<!doctype html><meta charset=utf-8><style>{STYLE}</style><body style=height:{height}px>{body}"
         )
-        options = ["--headless", "--no-sandbox", "--hide-scrollbars", "--force-device-scale-factor=2"]
+        options = ["--headless", "--hide-scrollbars", "--force-device-scale-factor=2"]
+        options += ["--no-sandbox"] * (os.geteuid() == 0)
         self.run(
             "chromium",
             *options,
@@ -366,7 +368,6 @@ def main() -> None:
             130,
             panel("dark", {caption: tmux_bar(studio, style) for caption, style in bars.items()}),
         )
-        studio.draw("status", 1100, 186, panel("dark", {"burgee": studio.render("status", columns=130)}))
         studio.draw("stats", 1100, 520, panel("dark", {"burgee stats": stats(studio)}))
         tight = "<style>.line, .line span { height: 16px; line-height: 16px }</style>"
         studio.draw("picker", 1100, 582, tight + panel("dark", {"prefix G": picker(studio.binary)}))
