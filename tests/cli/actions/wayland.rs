@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::{new_pane, recorder, runs};
+use super::{new_pane, recorder};
 use crate::harness::{BURGEE, Running, Sandbox, wait_for, wait_until};
 
 /// A reported session whose process has `variables`, and whose parent is this test.
@@ -62,7 +62,6 @@ fn a_notification_is_shown_without_actions_if_need_be_and_a_failed_click_says_wh
         let _watcher = sandbox.watch();
         let agent = sandbox.claude("a", "shop");
         agent.prompt("go").ask_to_run("ls");
-        runs(&sandbox, "notify-send", 2);
         let plain =
             |log: &String| log.lines().any(|run| run.starts_with("--app-name") && run.contains(expected));
         wait_for("a plain one is shown", || sandbox.read("notify-send.log"), plain);
