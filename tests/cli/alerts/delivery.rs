@@ -102,6 +102,8 @@ fn tmux_shows_the_text_as_it_is() {
     home.write(".config/burgee/templates/alert.hbs", format!("### a#\n##[x] #,}} {AWKWARD}"));
     let tmux = home.tmux("work");
     let terminal = tmux.attach();
+    // tmux 3.2a does not keep the size that a detached session was given.
+    terminal.run(&["resize-window", "-x", "160", "-y", "30"]);
     let agent = home.claude("a", "shop").in_pane(&tmux, "%0");
     agent.prompt("go");
     let message = format!("### a# · ##[x] #,}} {AWKWARD}");
