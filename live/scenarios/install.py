@@ -26,6 +26,8 @@ def status_line_is_wrapped(world: World) -> None:
     blocked.asks()
     # Nothing happens in this session, so only the refresh interval can bring the news.
     idle.shows("blog")
+    # The rig's tmux reads no config, and doctor judges every server that has a session.
+    world.tmux.run("run-shell", "burgee tmux setup")
     assert "Claude Code's hooks arrive" in world.burgee("doctor")
     world.burgee("uninstall", "--yes")
     assert json.loads(world.home.read(SETTINGS))["statusLine"] == line
@@ -85,6 +87,7 @@ def doctor_follows_codex_trust(world: World) -> None:
     untrusted = world.home.run("burgee", "doctor", check=False)
     assert untrusted.returncode == 1 and "/hooks" in untrusted.stdout, untrusted.stdout
     world.codex("shop")
+    world.tmux.run("run-shell", "burgee tmux setup")
     assert "Codex trusts them" in world.burgee("doctor")
 
 
