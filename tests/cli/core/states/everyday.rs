@@ -34,7 +34,7 @@ fn a_conversation_in_two_terminals_follows_the_one_in_use() {
 fn a_background_session_is_in_the_terminal_that_shows_it() {
     let sandbox = Sandbox::new();
     let viewer = |name: &str, args: &[&str], terminal: &str| {
-        let mut command = sandbox.program(sandbox.script(name, "read -r _"));
+        let mut command = sandbox.program(sandbox.native(name, ""));
         Running::start(command.args(args).env("TERM_PROGRAM", terminal).stdin(Stdio::piped()))
     };
     let parked = viewer("parked", &[], "ghostty");

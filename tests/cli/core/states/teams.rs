@@ -8,8 +8,8 @@ use crate::harness::{Agent, Running, Sandbox, wait_for};
 
 /// A teammate in a pane: a process whose command line names it, and whose hooks call it unattended.
 fn teammate<'a>(sandbox: &'a Sandbox, name: &str) -> (Agent<'a>, Running) {
-    let mut command = sandbox.program("sh");
-    command.args(["-c", "read line", "claude", "--agent-id", &format!("{name}@crew"), "--team-name=crew"]);
+    let mut command = sandbox.program(sandbox.native(name, ""));
+    command.args(["--agent-id", &format!("{name}@crew"), "--team-name=crew"]);
     let process = Running::start(command.env("TERM_PROGRAM", "iTerm.app").stdin(Stdio::piped()));
     let agent = sandbox.claude(name, "shop").with("CLAUDE_PID", process.pid());
     (agent.with("CLAUDE_CODE_SESSION_ATTENDED", 0).with("CLAUDE_CODE_ENTRYPOINT", "cli"), process)
