@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Caller, Outcome, close, jump, start, visit};
+use super::{Caller, Outcome, close, jump, visit};
 use crate::remote;
 use crate::remote::wire::{Ask, Purpose};
 use crate::snapshot::Snapshot;
@@ -24,7 +24,7 @@ pub fn resume(caller: &Caller, name: &str) -> Result<Outcome> {
     };
     match elsewhere {
         Some((machine, own)) => visit::go(caller, &machine, Purpose::Resume(own)),
-        None => start::resume_named(caller, name),
+        None => jump::resume_named(caller, name),
     }
 }
 

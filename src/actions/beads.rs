@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::launch::{self, Launch};
-use super::{Caller, Outcome, steps};
+use super::{Caller, Outcome, steps, terminals};
 use crate::agents;
 use crate::agents::dispatcher::Order;
 use crate::session::{Facts, Session, text};
@@ -71,7 +71,7 @@ pub fn worktree(caller: &Caller, session: &Session) -> Result<Outcome> {
     if caller.here {
         return Ok(Outcome::Become(launch.command()?.into()));
     }
-    launch::open(caller, &format!("worktree-{id}"), launch, None, 0)
+    terminals::open(caller, &format!("worktree-{id}"), launch, None, 0)
 }
 
 pub fn tail(caller: &Caller, session: &Session) -> Result<Outcome> {
@@ -79,5 +79,5 @@ pub fn tail(caller: &Caller, session: &Session) -> Result<Outcome> {
     if caller.here {
         return Ok(Outcome::Become(launch.command()?.into()));
     }
-    launch::open(caller, &format!("tail-{}", session.key.id), launch, None, 0)
+    terminals::open(caller, &format!("tail-{}", session.key.id), launch, None, 0)
 }

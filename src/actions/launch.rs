@@ -12,14 +12,15 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::routes::{self, Os, Step};
-use super::{Caller, Outcome, jump, own_command, own_pane, own_socket, pane, steps, visitor};
-use crate::session::{Facts, Millis, Pane};
+use super::caller::{Caller, Outcome, own_command};
+use super::routes::{self, Os};
+use crate::session::{Facts, Millis};
 use crate::store::{Document, Home};
 use crate::system::{clock, file, process};
-use crate::tools::tmux::{self, servers};
 use crate::tools::{program, swiftbar, terminal};
 
+/// What the launch id of a resume starts with.
+pub(super) const RESUME: &str = "resume-";
 /// A terminal that has not run its launch id by now is not going to, and a click may try again.
 const OPENS_WITHIN: Millis = 20_000;
 /// A launch outlasts that, since its terminal may be waiting for the user's consent.
@@ -27,14 +28,14 @@ const LAUNCH_LASTS: Millis = 600_000;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
-    program: PathBuf,
+    pub(super) program: PathBuf,
     args: Vec<String>,
-    dir: PathBuf,
+    pub(super) dir: PathBuf,
     /// `None` removes the variable.
     pub variables: BTreeMap<String, Option<String>>,
     at: Millis,
     /// The process that took the launch, and its terminal.
-    runner: Option<Facts>,
+    pub(super) runner: Option<Facts>,
     /// It must not take over the terminal that asks for it.
     #[serde(skip)]
     pub needs_own_terminal: bool,
@@ -132,27 +133,7 @@ pub fn take(home: &Home, launch_id: &str) -> Result<Outcome> {
     })
 }
 
-/// Runs `launch` in a terminal like `origin`'s. If the same launch id was issued after `since` and is still
-/// opening or running, goes there instead.
-pub fn open(
-    caller: &Caller,
-    launch_id: &str,
-    launch: Launch,
-    origin: Option<&Facts>,
-    since: Millis,
-) -> Result<Outcome> {
-    let home = caller.home();
-    let keep_path = program::on_path(file::name(&launch.program)).is_some();
-    let may_take_over = !launch.needs_own_terminal;
-    if let Some(Launch { runner, dir, .. }) = issue(home, launch_id, launch, since)? {
-        let gone_there = runner.and_then(|runner| jump::place(caller, &runner, Some(&dir)).ok());
-        return Ok(gone_there.unwrap_or(Outcome::Say("It is open already.".into())));
-    }
-    in_some_terminal(caller, launch_id, origin, keep_path, may_take_over)
-        .inspect_err(|_| withdraw(home, launch_id))
-}
-
-/// As [`open`], with `start` to run the command somewhere. Returns false if it is open already.
+/// Has `start` run the launch somewhere. Returns false if it is open already.
 pub fn once(
     caller: &Caller,
     launch_id: &str,
@@ -170,7 +151,7 @@ pub fn once(
 }
 
 /// Returns the earlier launch instead, if that still holds.
-fn issue(home: &Home, launch_id: &str, launch: Launch, since: Millis) -> Result<Option<Launch>> {
+pub(super) fn issue(home: &Home, launch_id: &str, launch: Launch, since: Millis) -> Result<Option<Launch>> {
     Launches::update(home, |Launches(launches)| {
         launches.retain(|_, known| known.is_running() || known.is_waiting(LAUNCH_LASTS));
         let holds =
@@ -183,7 +164,7 @@ fn issue(home: &Home, launch_id: &str, launch: Launch, since: Millis) -> Result<
     })
 }
 
-fn withdraw(home: &Home, launch_id: &str) {
+pub(super) fn withdraw(home: &Home, launch_id: &str) {
     _ = Launches::update(home, |Launches(launches)| Ok(launches.remove(launch_id).is_some()));
 }
 
@@ -194,89 +175,4 @@ pub(super) fn users_shell() -> String {
 
 pub fn at_a_terminal() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
-}
-
-/// In order: where it came from, the configured terminal, the caller's tmux or terminal, any tmux in use,
-/// the system's terminal.
-fn in_some_terminal(
-    caller: &Caller,
-    launch_id: &str,
-    origin: Option<&Facts>,
-    keep_path: bool,
-    may_take_over: bool,
-) -> Result<Outcome> {
-    let home = caller.home();
-    let name = origin.filter(|_| launch_id.starts_with(super::start::RESUME)).and_then(pane::old_name);
-    if caller.visitor.is_some() {
-        return visitor::open(caller, launch_id, origin, name);
-    }
-    if caller.here {
-        return take(home, launch_id);
-    }
-    let command = own_command(home, &["launch", launch_id])?;
-    let shell = users_shell();
-    let in_shell = routes::in_login_shell(Os::THIS, &shell, &command);
-    let in_tmux = |socket: &Path, beside: Option<&Pane>| {
-        let pane = pane::new_window(
-            &tmux::Server::at(home, socket).ok()?,
-            socket,
-            beside,
-            name,
-            keep_path,
-            &in_shell,
-        )
-        .ok()?;
-        let window = Facts {
-            pane: Some(pane),
-            terminal: origin.and_then(|facts| facts.terminal.clone()),
-            ..Facts::default()
-        };
-        // The window exists now, so failing to reach it must not open another.
-        Some(
-            jump::place(caller, &window, None)
-                .unwrap_or_else(|error| Outcome::Say(format!("Opened, but {error:#}."))),
-        )
-    };
-    let from_pane = origin.and_then(|facts| {
-        facts.pane.as_ref().or(facts.former_pane.as_ref().filter(|_| facts.terminal.is_none()))
-    });
-    if let Some(outcome) = from_pane.and_then(|pane| in_tmux(&pane.socket, Some(pane))) {
-        return Ok(outcome);
-    }
-    let like_origin = || {
-        let terminal = origin?.terminal.as_ref()?;
-        steps::first_that_works(home, &routes::open(Os::THIS, terminal, &shell, &command)).ok()?;
-        _ = steps::first_that_works(home, &routes::focus(Os::THIS, terminal, None, None).raise);
-        Some(Outcome::Done)
-    };
-    // Under tmux, the variables name whichever terminal started the server: a weaker clue.
-    let was_in_tmux = origin.is_some_and(|facts| facts.host.as_deref() == Some("tmux"));
-    if !was_in_tmux && let Some(outcome) = like_origin() {
-        return Ok(outcome);
-    }
-    if let [program, args @ ..] = &caller.snapshot.config.sessions.terminal[..] {
-        let opened = steps::first_that_works(home, &[Step::new(program, args).args(&in_shell).lasting()]);
-        return opened.map(|()| Outcome::Done).context("cannot open `[sessions] terminal`");
-    }
-    if let Some(outcome) = own_socket().and_then(|socket| in_tmux(&socket, own_pane().as_ref())) {
-        return Ok(outcome);
-    }
-    if may_take_over && at_a_terminal() {
-        return take(home, launch_id);
-    }
-    if was_in_tmux && let Some(outcome) = like_origin() {
-        return Ok(outcome);
-    }
-    let is_attached = |socket: &PathBuf| {
-        let clients = tmux::Server::at(home, socket).and_then(|server| server.run(["list-clients"]));
-        clients.is_ok_and(|clients| !clients.is_empty())
-    };
-    let attached = servers::registered(home).into_iter().find(is_attached);
-    if let Some(outcome) = attached.and_then(|socket| in_tmux(&socket, None)) {
-        return Ok(outcome);
-    }
-    let opened = steps::first_that_works(home, &routes::default_terminal(Os::THIS, &command));
-    opened
-        .map(|()| Outcome::Done)
-        .context("no terminal would open (run this in one, or set `[sessions] terminal`)")
 }

@@ -6,8 +6,8 @@ use std::process::Stdio;
 use anyhow::{Context, Result, ensure};
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::caller::{Caller, Outcome, own_command, own_socket};
 use super::pane::{self, Client};
-use super::{Caller, Outcome, own_command, own_socket};
 use crate::render::Renderer;
 use crate::session::{Request, State};
 use crate::system::clock;

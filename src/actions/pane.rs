@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Caller, own_pane, own_socket};
+use super::caller::{Caller, own_pane, own_socket};
 use crate::session::{Facts, Pane};
 use crate::tools::tmux::{Server, escape};
 

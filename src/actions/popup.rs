@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Caller, Outcome, own_command, own_socket, pane};
+use super::caller::{Caller, Outcome, own_command, own_socket};
+use super::pane;
 use crate::tools::tmux::{Server, escape};
 
 /// Returns when the popup closes.

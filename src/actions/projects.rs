@@ -25,16 +25,16 @@ impl Project {
         let names: Vec<_> = on_board.chain(arrangement.projects.keys()).chain(elsewhere).collect();
         let dir = || snapshot.home.expand(Path::new(typed)).canonicalize().ok().filter(|dir| dir.is_dir());
         let exact = names.iter().find(|name| **name == typed || project_id(name) == typed);
-        if let Some(name) = exact.or_else(|| names.iter().find(|name| same_name(name, typed))) {
-            let mut project = Self::named(snapshot, name);
-            project.dir = project.dir.or_else(|| arrangement.projects.get(*name)?.dir.clone());
+        let name = exact.or_else(|| names.iter().find(|name| same_name(name, typed)));
+        let in_dir = dir().map(|dir| Self::at(snapshot, dir));
+        if let Some(name) = name.filter(|name| in_dir.as_ref().is_none_or(|found| found.name != ***name)) {
+            let project = Self::named(snapshot, arrangement, name);
             // A name that only another machine has must not hide a directory here.
-            project.dir = project.dir.or_else(|| dir().filter(|_| !snapshot.machines.is_empty()));
-            return Ok(project);
+            let is_elsewhere = project.dir.is_none() && !snapshot.machines.is_empty();
+            return Ok(in_dir.filter(|_| is_elsewhere).unwrap_or(project));
         }
-        if let Some(dir) = dir() {
-            let name = git::checkout(&dir).project.unwrap_or_else(|| "/".into());
-            return Ok(Self { dir: Some(dir), ..Self::named(snapshot, &name) });
+        if let Some(project) = in_dir {
+            return Ok(project);
         }
         let unknown = || {
             let typed = text::flatten(typed);
@@ -43,20 +43,48 @@ impl Project {
         let row = snapshot.row(typed).ok().with_context(unknown)?;
         let session = snapshot.session_of(&row).ok();
         let name = session.map_or(&row.project, |session| &session.facts.project);
-        Ok(Self::of(name.as_ref().with_context(unknown)?, session))
+        let dir = session.and_then(Session::home_dir).and_then(|dir| shared_checkout(snapshot, dir));
+        Ok(Self { name: name.clone().with_context(unknown)?, dir, example: session.cloned() })
     }
 
-    fn named(snapshot: &Snapshot, name: &str) -> Self {
-        let sessions = snapshot.board.sessions().iter();
-        let its_own = sessions.filter(|session| session.facts.project.as_deref() == Some(name));
-        // A dispatched agent works in a worktree of its own, which is no place for a new session.
-        let attended = its_own.filter(|session| !session.is_unattended() && session.facts.bead.is_none());
-        let is_there = |session: &Session| session.home_dir().is_some_and(Path::is_dir);
-        Self::of(name, attended.max_by_key(|session| (is_there(session), session.active_at)))
+    /// Repositories can share a name, so the example comes from this one alone.
+    fn at(snapshot: &Snapshot, dir: PathBuf) -> Self {
+        let (name, repository) = (git::checkout(&dir).project.unwrap_or("/".into()), git::repository(&dir));
+        let its_own = attended(snapshot, &name).filter(|(_, home)| git::repository(home) == repository);
+        let example = its_own.max_by_key(|(session, home)| (*home == dir, session.active_at));
+        Self { example: example.map(|(session, _)| session.clone()), name, dir: Some(dir) }
     }
 
-    fn of(name: &str, example: Option<&Session>) -> Self {
-        let dir = example.and_then(Session::home_dir).map(Into::into);
-        Self { name: name.into(), dir, example: example.cloned() }
+    /// The repository that was pinned under this name, else the one that was used last.
+    fn named(snapshot: &Snapshot, arrangement: &Arrangement, name: &str) -> Self {
+        let kept = arrangement.projects.get(name).and_then(|marks| marks.dir.as_deref());
+        let repository = kept.filter(|dir| dir.is_dir()).map(git::repository);
+        let its_own = attended(snapshot, name)
+            .filter(|(_, home)| repository.as_ref().is_none_or(|kept| git::repository(home) == *kept));
+        let example = its_own.max_by_key(|(session, home)| (home.is_dir(), session.active_at));
+        let dir = example.map(|(_, home)| home).or(kept).and_then(|dir| shared_checkout(snapshot, dir));
+        Self { name: name.into(), dir, example: example.map(|(session, _)| session.clone()) }
     }
+}
+
+/// The sessions that a person started in a project of this name, and where.
+fn attended<'a>(snapshot: &'a Snapshot, name: &str) -> impl Iterator<Item = (&'a Session, &'a Path)> {
+    let sessions = snapshot.board.sessions().iter().filter(move |session| {
+        session.facts.project.as_deref() == Some(name)
+            && !session.is_unattended()
+            && session.facts.bead.is_none()
+    });
+    sessions.filter_map(|session| Some((session, session.home_dir()?)))
+}
+
+/// A linked worktree belongs to one task, so it gives way to the main checkout. With none, it must be free.
+fn shared_checkout(snapshot: &Snapshot, dir: &Path) -> Option<PathBuf> {
+    let git::Checkout { worktree, git_dir, .. } = git::checkout(dir);
+    if worktree.is_none() {
+        return Some(dir.into());
+    }
+    let mut in_use =
+        snapshot.board.live().flat_map(|session| [&session.facts.cwd, &session.facts.launch_dir]).flatten();
+    git::main_checkout(dir)
+        .or_else(|| in_use.all(|used| git::checkout(used).git_dir != git_dir).then(|| dir.into()))
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{Caller, Outcome, launch, own_socket, pane, start};
+use super::caller::{Caller, Outcome, own_socket};
+use super::{launch, pane, start};
 use crate::agents;
 use crate::session::{Board, Millis, Session};
 use crate::store::create_private_dir;

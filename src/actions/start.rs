@@ -4,20 +4,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::arrangement::{Expected, Filing};
-use super::launch::{self, Launch};
+use super::launch::{self, Launch, RESUME};
 use super::projects::Project;
 use super::routes::{self, Os};
-use super::{Caller, Outcome, jump};
-use crate::agents::{self, JobCommands, Program, accounts, archive};
-use crate::saved::arrangement::Arrangement;
-use crate::session::{Facts, Key, Millis, Session, SessionId, State, text};
-use crate::snapshot::Snapshot;
+use super::{Caller, Outcome, place, terminals};
+use crate::agents::{self, JobCommands, Program, accounts};
+use crate::saved::arrangement::{Arrangement, Expected, Filing};
+use crate::session::{Facts, Key, Millis, Session, SessionId, text};
 use crate::store::Home;
 use crate::system::clock;
 
-/// What the launch id of a resume starts with.
-pub(super) const RESUME: &str = "resume-";
 /// A shared server reports an end as a terminal rejoins the conversation.
 const REJOIN_TAKES: Millis = 15_000;
 /// The shortest time that an agent can be set to keep a transcript.
@@ -62,29 +58,6 @@ pub(super) fn resume_launch_id(key: &Key) -> String {
     format!("{RESUME}{}-{}", key.agent, key.id)
 }
 
-/// Reopens a conversation, or goes to it if it is open.
-pub fn resume(caller: &Caller, session: &Session) -> Result<Outcome> {
-    reopen(caller, session, true)
-}
-
-/// As [`resume`], by name, or by the id of a conversation that only its agent remembers.
-pub fn resume_named(caller: &Caller, name: &str) -> Result<Outcome> {
-    let Snapshot { home, config, board, .. } = &caller.snapshot;
-    let unknown = match caller.snapshot.find(name) {
-        Ok(session) => return resume(caller, session),
-        Err(error) => error,
-    };
-    match &archive::find(home, config, board, name)[..] {
-        [] => Err(unknown),
-        [(key, facts)] => {
-            let mut session = Session::new(key.clone(), 0);
-            (session.state, session.facts) = (State::Ended, facts.clone());
-            resume(caller, &session)
-        }
-        [(first, _), (second, _), ..] => bail!("that fits both {first} and {second}; give more of the id"),
-    }
-}
-
 pub(super) fn resumption(caller: &Caller, session: &Session) -> Result<Launch> {
     let args = [program(&session.key.agent)?.resume, &[session.key.id.as_str()]].concat();
     ensure!(!session.is_reported(), "its row comes from `burgee report`, and is not a conversation");
@@ -95,12 +68,7 @@ pub(super) fn resumption(caller: &Caller, session: &Session) -> Result<Launch> {
 pub(super) fn reopen(caller: &Caller, session: &Session, may_take_over: bool) -> Result<Outcome> {
     let Session { key, facts, .. } = session;
     let application = routes::conversation(Os::THIS, session).filter(|_| !caller.here);
-    // A shared server keeps a conversation open with no terminal, and lets one join it.
     let shared = facts.shared_process == Some(true);
-    let joinable = shared && application.is_none() && facts.pane.is_none();
-    if session.is_live() && !joinable {
-        return jump::to(caller, session);
-    }
     let reopen = || {
         // Agents delete old transcripts, and would say so in a window that closes at once.
         let is_old = !session.is_live() && clock::now() - session.since > TRANSCRIPTS_LAST;
@@ -109,13 +77,13 @@ pub(super) fn reopen(caller: &Caller, session: &Session, may_take_over: bool) ->
             bail!("its transcript {} is gone; `--here` tries anyway", path.display());
         }
         if let Some(stages) = application {
-            return jump::follow(caller, &stages);
+            return place::follow(caller, &stages);
         }
         let mut launch = resumption(caller, session)?;
         launch.needs_own_terminal = !may_take_over;
         // A process started before the conversation last ended has since moved on to another.
         let since = if session.is_live() { 0 } else { session.since - if shared { REJOIN_TAKES } else { 0 } };
-        launch::open(caller, &resume_launch_id(key), launch, Some(facts), since)
+        terminals::open(caller, &resume_launch_id(key), launch, Some(facts), since)
     };
     reopen().with_context(|| format!("cannot resume {}", key.id))
 }
@@ -125,7 +93,7 @@ pub(super) fn attach(caller: &Caller, session: &Session, job: &str) -> Result<Ou
     let job = SessionId::parse(job).context("its background job has no usable id")?;
     let dir = session.home_dir().filter(|dir| dir.is_dir()).unwrap_or(&caller.home().user);
     let launch = own_agent(caller.home(), session, &[job_commands(session)?.attach, job.as_str()], dir)?;
-    launch::open(caller, &format!("attach-{job}"), launch, Some(&session.facts), 0)
+    terminals::open(caller, &format!("attach-{job}"), launch, Some(&session.facts), 0)
 }
 
 /// What the user asks of a new session. The rest follows the project's latest one.
@@ -146,10 +114,9 @@ pub struct NewArgs {
 
 pub fn new(caller: &Caller, project: &Project, wanted: &NewArgs) -> Result<Outcome> {
     let home = caller.home();
-    let dir = project
-        .dir
-        .as_ref()
-        .with_context(|| format!("{} has no known directory; give its path", project.name))?;
+    let dir = project.dir.as_ref().with_context(|| {
+        format!("{} has no known directory that is free of other agents; give its path", project.name)
+    })?;
     let example = project.example.as_ref().filter(|session| program(&session.key.agent).is_ok());
     let wanted_agent = wanted.agent.as_ref().map(|agent| agent.trim().to_lowercase());
     let agent = wanted_agent
@@ -195,7 +162,7 @@ pub fn new(caller: &Caller, project: &Project, wanted: &NewArgs) -> Result<Outco
     }
     // Someone at a terminal wants it there; a click in a menu has only the project's habits to go by.
     let origin = example.map(|session| &session.facts).filter(|_| !launch::at_a_terminal());
-    launch::open(caller, &format!("new-{id}"), launch, origin, 0).inspect_err(|_| {
+    terminals::open(caller, &format!("new-{id}"), launch, origin, 0).inspect_err(|_| {
         _ = Arrangement::change(home, |arrangement| {
             arrangement.expected.retain(|expected| expected.at != at);
             key.iter().for_each(|key| arrangement.file(key, Filing::ByRule));

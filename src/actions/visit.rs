@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::launch::{self, Launch};
 use super::start::{self, NewArgs};
-use super::{Caller, Outcome, jump};
+use super::{Caller, Outcome, terminals};
 use crate::config::machines::Machine;
 use crate::remote::wire::{Answer, Ask, Purpose, Visit};
 use crate::remote::{self, route};
@@ -114,11 +114,11 @@ impl<'a> Visitor<'a> {
             launch
                 .variables
                 .extend(route::variables(home).into_iter().map(|(name, it)| (name.into(), Some(it))));
-            return launch::open(caller, &(launch_prefix(machine) + &ticket), launch, None, 0)
+            return terminals::open(caller, &(launch_prefix(machine) + &ticket), launch, None, 0)
                 .with_context(|| format!("it is ready on {}, but cannot be shown", machine.name));
         }
         if let Some((place, _)) = answer.terminal.and_then(|index| terminals.get(index))
-            && let Err(error) = jump::place(caller, place, None)
+            && let Err(error) = terminals::show(caller, place, None)
         {
             let name = &machine.name;
             return Ok(Outcome::Say(format!(

@@ -63,6 +63,29 @@ fn main_repository(git_dir: &Path) -> Option<&str> {
     }
 }
 
+/// What every checkout of one repository has in common. Outside a repository, the directory itself.
+pub fn repository(dir: &Path) -> PathBuf {
+    let Checkout { git_dir, worktree, .. } = checkout(dir);
+    let own = git_dir.as_deref().unwrap_or(dir);
+    let shared = own.ancestors().nth(2).filter(|_| worktree.is_some()).unwrap_or(own);
+    shared.canonicalize().unwrap_or(shared.into())
+}
+
+/// The main checkout of a linked worktree's repository. A bare one's is the worktree on its default branch.
+pub fn main_checkout(worktree: &Path) -> Option<PathBuf> {
+    let shared = repository(worktree);
+    let config = file::read_text(&shared.join("config"), 1 << 20).ok().flatten().unwrap_or_default();
+    let is_bare = config.lines().any(|line| line.split_whitespace().eq(["bare", "=", "true"]));
+    if shared.ends_with(".git") && !is_bare {
+        return shared.parent().map(Into::into);
+    }
+    let head = |git_dir: &Path| {
+        first_line(&git_dir.join("HEAD")).filter(|it| it != PLACEHOLDER).or_else(|| reftable::head(git_dir))
+    };
+    let main = file::list(&shared.join("worktrees")).into_iter().find(|it| head(it) == head(&shared))?;
+    main.join(first_line(&main.join("gitdir"))?).parent()?.canonicalize().ok()
+}
+
 fn first_line(path: &Path) -> Option<String> {
     Some(file::read_text(path, 4096).ok()??.lines().next()?.to_owned())
 }

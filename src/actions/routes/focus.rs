@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{App, BUNDLE, Os, Recorded, Step, is_plain, open_url, scripts};
+use super::scripts;
+use super::step::{App, BUNDLE, CODE, CURSOR, Os, Recorded, Step, is_plain, marker, open_url};
 use crate::agents::{self, Application};
 use crate::session::{Session, Terminal};
 
@@ -48,7 +49,7 @@ fn select(os: Os, app: App, recorded: Recorded, tty: Option<&Path>, dir: Option<
             let by_tty = script(scripts::GHOSTTY_FOCUS_TTY, tty).map(|step| Step { tentative: true, ..step });
             let by_marker = tty.map(|tty| Step {
                 marks: Some(tty.into()),
-                ..Step::applescript(scripts::GHOSTTY_FOCUS_DIR, [super::marker()])
+                ..Step::applescript(scripts::GHOSTTY_FOCUS_DIR, [marker()])
             });
             Some([by_tty, by_marker, script(scripts::GHOSTTY_FOCUS_DIR, dir)].into_iter().flatten().collect())
         }
@@ -102,8 +103,8 @@ pub fn conversation(os: Os, session: &Session) -> Option<Vec<Vec<Step>>> {
                 id if id.contains("windsurf") => (App::Windsurf, "windsurf", id),
                 id @ "com.microsoft.VSCodeInsiders" => (App::Code, "vscode-insiders", id),
                 id @ "com.vscodium" => (App::Code, "vscodium", id),
-                _ if recorded.get("CURSOR_TRACE_ID").is_some() => (App::Cursor, "cursor", super::CURSOR),
-                _ => (App::Code, "vscode", super::CODE),
+                _ if recorded.get("CURSOR_TRACE_ID").is_some() => (App::Cursor, "cursor", CURSOR),
+                _ => (App::Code, "vscode", CODE),
             };
             // The link acts on the front window, and begins a new conversation in any other workspace.
             let link = format!("{scheme}://{link}");

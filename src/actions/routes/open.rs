@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{App, Os, Recorded, Step, scripts};
+use super::scripts;
+use super::step::{App, Os, Recorded, Step};
 use crate::session::Terminal;
 
 /// Alternatives for a terminal of the same kind as this one, tmux aside. None if it cannot be driven.

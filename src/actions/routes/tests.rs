@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::step::{BUNDLE, CODE, CURSOR};
 use super::*;
-use crate::session::Session;
+use crate::session::{Session, Terminal};
 
 const DIR: &str = "/Users/dev/it's (a) \"dir\" $(x) `y`; 日本語";
 const TTY: &str = "/dev/ttys004";

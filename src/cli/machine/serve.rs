@@ -53,7 +53,7 @@ fn receive(caller: Caller, Visit { purpose, ticket, terminals, here }: Visit) ->
     let (snapshot, home) = (&caller.snapshot, &caller.snapshot.home);
     let outcome = match purpose {
         Purpose::Jump(own) => jump::to(&caller, snapshot.find(&own)?)?,
-        Purpose::Resume(name) => start::resume_named(&caller, &name)?,
+        Purpose::Resume(name) => jump::resume_named(&caller, &name)?,
         Purpose::New { project, agent, account, id } => {
             let project = Project::find(snapshot, &Arrangement::load(home)?, &project)?;
             start::new(&caller, &project, &NewArgs { folder: None, agent, account, id })?

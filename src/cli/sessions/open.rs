@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{pick, show};
 use crate::actions::projects::Project;
-use crate::actions::{Caller, Outcome, anywhere, jump, launch, menu, restore, start, visit};
+use crate::actions::{Caller, Outcome, anywhere, launch, menu, restore, round, start, visit};
 use crate::saved::arrangement::Arrangement;
 use crate::store::{Document, Home};
 
@@ -86,7 +86,7 @@ fn act(home: &Home, command: Command, client: Option<String>) -> Result<Outcome>
             let caller = caller(false);
             anywhere::jump(&caller, &caller.snapshot.row(&id)?)
         }
-        Command::Jump { id: None, .. } => jump::next(&caller(false)),
+        Command::Jump { id: None, .. } => round::next(&caller(false)),
         Command::Pick(args) => pick::run(home, &args),
         Command::PickStep(args) => pick::step(home, args).map(|()| Outcome::Done),
         Command::Show(args) => show::run(home, args).map(|()| Outcome::Done),

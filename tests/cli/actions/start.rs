@@ -178,3 +178,55 @@ fn a_conversation_that_outlived_its_pane_reopens_beside_it() {
     assert!(runs(&sandbox, "codex", 1)[0].ends_with("|resume a1"));
     assert_eq!(shown_pane(&tmux), "%1");
 }
+
+#[test]
+fn new_never_takes_the_account_of_another_repository_with_its_name() {
+    let sandbox = Sandbox::new();
+    stand_in(&sandbox, "claude", "");
+    let [acme, _zenith] = ["acme", "zenith"].map(|client| {
+        let account = sandbox.path(&format!(".claude-{client}"));
+        let agent =
+            sandbox.claude(client, &format!("{client}/api")).with("CLAUDE_CONFIG_DIR", account.display());
+        finish(&agent);
+        agent
+    });
+    let unused = sandbox.write("src/third/api/README", "").parent().unwrap().to_owned();
+    sandbox.run(&["new", "~/src/acme/api", "--here"]);
+    assert!(
+        sandbox
+            .burgee(&["new", "api", "--here"])
+            .current_dir(sandbox.path("src/acme"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    sandbox.run(&["pin", "~/src/acme/api"]);
+    sandbox.run(&["new", "api", "--here"]);
+    sandbox.run(&["new", "~/src/third/api", "--here"]);
+    let own = format!("{}|{}|", acme.cwd.display(), acme.config_dir.display());
+    assert_eq!(
+        runs(&sandbox, "claude", 4),
+        [&own, &own, &own, &format!("{}|default|", unused.display())].map(String::as_str)
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn new_starts_in_the_main_checkout_unless_given_a_worktree() {
+    let sandbox = Sandbox::new();
+    stand_in(&sandbox, "claude", "");
+    let set_up = "mkdir src; cd src; git init -qb main shop; git -C shop -c user.name=a -c user.email=a@b commit -qm a --allow-empty
+        git clone -q --bare shop blog.git; git clone -q --bare shop wiki.git
+        git -C blog.git worktree add -q ../blog-main main
+        git -C shop worktree add -q ../tax; git -C blog.git worktree add -q ../post; git -C wiki.git worktree add -q ../page";
+    assert!(sandbox.program("sh").args(["-ec", set_up]).status().unwrap().success());
+    let agents = ["tax", "post", "page"].map(|dir| sandbox.claude(dir, dir));
+    agents.iter().for_each(|agent| _ = agent.prompt("go"));
+    for typed in ["shop", "claude/tax", "~/src/tax", "blog"] {
+        sandbox.run(&["new", typed, "--here"]);
+    }
+    let expected = ["shop", "shop", "tax", "blog-main"]
+        .map(|dir| format!("{}/src/{dir}|default|", sandbox.home().display()));
+    assert_eq!(runs(&sandbox, "claude", 4), expected);
+    assert!(sandbox.fail(&["new", "wiki", "--here"]).contains("free of other agents"));
+}

@@ -1,0 +1,70 @@
+//! `burgee jump` with no name: each jump goes to the next wait.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Caller, Outcome, anywhere};
+use crate::session::{Key, Millis, State};
+use crate::store::Document;
+use crate::system::clock;
+use crate::view::{Row, View};
+
+/// Jumps closer together than this go on down the queue; a later one starts again at the longest wait.
+const ROUND_LASTS: Millis = 60_000;
+
+/// The waits that this round of jumps has been to.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Round {
+    visited: Vec<(Visited, Millis)>,
+    at: Millis,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Visited {
+    Session(Key),
+    /// By its `ref`.
+    Elsewhere(String),
+}
+
+impl Document for Round {
+    const FILE: &str = "jumps.json";
+    const VERSION: u32 = 1;
+}
+
+/// Goes to whoever has waited longest and has not had a turn yet. With nobody waiting, to an unseen result.
+pub fn next(caller: &Caller) -> Result<Outcome> {
+    let view = View::of(&caller.snapshot, clock::now());
+    let wanted =
+        |state: State| if view.counts.needs_you > 0 { state.needs_you() } else { state == State::Done };
+    let rows = view.sessions.iter().filter(|row| wanted(row.state));
+    let wait = |row: &Row| match row.session_on(&caller.snapshot.board) {
+        Some(session) => (Visited::Session(session.key.clone()), session.since),
+        None => (Visited::Elsewhere(row.r#ref.clone()), row.since * 1000),
+    };
+    let mut untried: Vec<_> = rows.map(|row| (row, wait(row))).collect();
+    untried.sort_by_key(|(row, (_, since))| (row.snoozed, *since));
+    let mut first_error = None;
+    while !untried.is_empty() {
+        let index = Round::update(caller.home(), |round| Ok(round.advance(&untried, clock::now())))?;
+        match anywhere::jump(caller, untried.remove(index).0) {
+            Ok(outcome) => return Ok(outcome),
+            Err(error) => _ = first_error.get_or_insert(error),
+        }
+    }
+    first_error.map_or(Ok(Outcome::Say("Nothing is waiting for you.".into())), Err)
+}
+
+impl Round {
+    fn advance(&mut self, queue: &[(&Row, (Visited, Millis))], now: Millis) -> usize {
+        let unvisited = queue.iter().position(|(_, wait)| !self.visited.contains(wait));
+        let index = unvisited.filter(|_| (0..ROUND_LASTS).contains(&(now - self.at))).unwrap_or_else(|| {
+            self.visited.clear();
+            0
+        });
+        self.visited.push(queue[index].1.clone());
+        self.at = now;
+        index
+    }
+}
