@@ -16,18 +16,26 @@ use crate::view::{self, Row, lookup};
 
 pub const OFF: &str = "answering is off; `burgee config set answers.enabled true` turns it on";
 
+/// The id shows which request was read, so a typo or an old id must not fit by chance.
+const MIN_ID: usize = 8;
+
 /// Answers the request with this id, or unique start of one, and returns what it was for.
 pub fn answer(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Result<String> {
     let Snapshot { home, config, board, .. } = snapshot;
     ensure!(config.answers.enabled, OFF);
     let wanted = text::flatten(wanted);
-    let stale = || format!("no request '{wanted}' is waiting; it may have been answered already");
+    let fits = |request: &Request| wanted.len() >= MIN_ID && request.id.starts_with(&wanted);
+    let why = if wanted.len() < MIN_ID {
+        "give 8 characters of its id"
+    } else {
+        "it may have been answered already"
+    };
+    let stale = || format!("no request '{wanted}' is waiting; {why}");
     let mut fitting = board.live().flat_map(|session| requests(session).map(move |asked| (session, asked)));
-    let mut next = || fitting.find(|(_, (_, request))| !wanted.is_empty() && request.id.starts_with(&wanted));
+    let mut next = || fitting.find(|(_, (_, request))| fits(request));
     let rows = view::all_rows(snapshot, clock::now());
     let offered = rows.iter().filter_map(|row| Some((row, row.machine.as_ref()?, row.request.as_ref()?)));
-    let elsewhere: Vec<_> =
-        offered.filter(|(.., it)| !wanted.is_empty() && it.id.starts_with(&wanted)).collect();
+    let elsewhere: Vec<_> = offered.filter(|(.., it)| fits(it)).collect();
     let (session, (ask, request)) = match (next(), next(), &elsewhere[..]) {
         (Some(found), None, []) => found,
         (None, _, [(row, machine, request)]) => return relay(snapshot, row, machine, request, verdict),

@@ -86,7 +86,7 @@ enum Command {
     Report(report::Args),
     /// Wait until a session stops working, and print its state
     ///
-    /// Exits with 0 if it is then done or idle, with 1 otherwise, and with 124 at the timeout.
+    /// Exits with 0 if its turn finished or none was running, with 1 otherwise, and with 124 at the timeout.
     Wait(wait::Args),
     /// Run the watcher, which pushes changes to tmux, SwiftBar and the widget
     Watch(watch::Args),

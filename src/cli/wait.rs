@@ -10,7 +10,7 @@ use crate::rows;
 use crate::session::State;
 use crate::store::Home;
 use crate::system::clock;
-use crate::view::{self, lookup};
+use crate::view::{self, Row, lookup};
 use crate::watcher;
 
 /// As timeout(1) has it.
@@ -32,7 +32,7 @@ fn parse_seconds(typed: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(home: &Home, Args { name, mut timeout }: Args) -> Result<ExitCode> {
-    let (mut chosen, latest) = (None::<String>, Arc::new(Mutex::new(State::Working)));
+    let (mut chosen, latest) = (None::<Row>, Arc::new(Mutex::new(State::Working)));
     watcher::follow(home, |snapshot, _| {
         let rows = view::all_rows(snapshot, clock::now());
         // Labels change as other sessions come and go, so the name is looked up only once.
@@ -42,21 +42,27 @@ pub fn run(home: &Home, Args { name, mut timeout }: Args) -> Result<ExitCode> {
                 if snapshot
                     .machines
                     .iter()
-                    .any(|it| !it.online && rows::machine_of(chosen) == Some(&it.name)) =>
+                    .any(|it| !it.online && rows::machine_of(&chosen.r#ref) == Some(&it.name)) =>
             {
                 return Ok(());
             }
-            Some(chosen) => rows.iter().find(|row| row.r#ref == *chosen),
+            Some(chosen) => rows.iter().find(|row| row.r#ref == chosen.r#ref),
             None => Some(lookup::find(&rows, &name)?),
         };
-        chosen = row.map(|row| row.r#ref.clone());
+        let has_finished = |chosen: &Row| match row {
+            Some(row) => !row.unfinished,
+            None => chosen.key().is_some_and(|key| snapshot.board.has_finished(&key)),
+        };
         let mut state = latest.lock().unwrap_or_else(|held| held.into_inner());
         *state = row.map_or(State::Ended, |row| row.state);
         match *state {
             State::Working | State::Compacting => {}
-            State::Done | State::Idle => finish(*state, 0),
+            State::Done => finish(*state, 0),
+            State::Idle if chosen.as_ref().is_none_or(has_finished) => finish(*state, 0),
+            State::Ended if chosen.as_ref().is_some_and(has_finished) => finish(*state, 0),
             _ => finish(*state, 1),
         }
+        chosen = row.cloned();
         if let Some(timeout) = timeout.take() {
             let latest = Arc::clone(&latest);
             std::thread::spawn(move || {

@@ -41,6 +41,8 @@ pub struct Row {
     pub died: bool,
     /// Whether it has ended and left nothing to see. Lists leave these out.
     pub closed: bool,
+    /// Whether its latest turn was interrupted, suspended, failed, or has yet to end. False if it has had none.
+    pub unfinished: bool,
     /// When it entered this state.
     pub since: i64,
     /// When it last did anything.

@@ -35,6 +35,9 @@ pub struct Board {
     sessions: Vec<Session>,
     /// Sessions that left no row, so that their late events do not create one.
     forgotten: Vec<(Key, Millis)>,
+    /// Those of them whose last turn had finished. An unattended one can finish and go within one refresh.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    finished: BTreeSet<Key>,
     follow_ups: Vec<(Millis, Key)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     handovers: Vec<Handover>,
@@ -79,6 +82,10 @@ impl Board {
 
     pub fn get(&self, key: &Key) -> Option<&Session> {
         self.position(key).ok().map(|index| &self.sessions[index])
+    }
+
+    pub fn has_finished(&self, key: &Key) -> bool {
+        self.get(key).map_or(self.finished.contains(key), Session::has_finished)
     }
 
     /// Puts back a copy of an ended session that the board has forgotten.
@@ -271,8 +278,13 @@ impl Board {
         let kept: BTreeSet<_> = newest.map(|session| session.key.clone()).collect();
         let dropped = self.sessions.extract_if(.., |it| !it.is_live() && !kept.contains(&it.key));
         // A report has no late events to guard against.
-        self.forgotten.extend(dropped.filter(|it| !it.is_reported()).map(|it| (it.key, it.since)));
+        for session in dropped.filter(|it| !it.is_reported()) {
+            self.finished.remove(&session.key);
+            self.finished.extend(session.has_finished().then(|| session.key.clone()));
+            self.forgotten.push((session.key, session.since));
+        }
         self.forgotten.drain(..self.forgotten.len().saturating_sub(MAX_FORGOTTEN));
+        self.finished.retain(|key| self.forgotten.iter().any(|(known, _)| known == key));
     }
 }
 

@@ -74,6 +74,9 @@ pub(super) struct Evidence {
     pub result_owed: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub setback: Option<Setback>,
+    /// The turn had finished when its result was seen, or the session ended.
+    #[serde(skip_serializing_if = "is_default")]
+    pub was_finished: bool,
     /// `None` until a hook has said.
     #[serde(skip_serializing_if = "is_default")]
     pub ongoing: Option<Ongoing>,
@@ -163,6 +166,15 @@ impl Session {
     /// Whether its own turn is running, as opposed to a subagent or a compaction between turns.
     pub fn is_in_turn(&self) -> bool {
         self.evidence.turn == Turn::Running
+    }
+
+    /// Whether its latest turn ran to its end, subagents and all.
+    pub fn has_finished(&self) -> bool {
+        let Evidence { turn, given, was_finished, .. } = self.evidence;
+        match given {
+            Some(state) => state == State::Done || (state == State::Idle && self.failure.is_none()),
+            None => was_finished || (turn == Turn::Finished && self.subagents.is_empty()),
+        }
     }
 
     pub fn is_unattended(&self) -> bool {

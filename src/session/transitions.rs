@@ -98,7 +98,7 @@ impl Session {
             (self.evidence.given, self.facts.activity) = (None, None);
         }
         self.evidence.turn = turn;
-        self.evidence.inferred = false;
+        (self.evidence.inferred, self.evidence.was_finished) = (false, false);
         self.evidence.turn_at = at;
     }
 
@@ -275,15 +275,17 @@ impl Session {
 
     pub(super) fn look(&mut self) {
         if matches!(self.state, State::Done | State::Error) {
+            self.evidence.was_finished = self.state == State::Done;
             self.evidence.turn = Turn::Dismissed;
             self.evidence.given = self.evidence.given.and(Some(State::Idle));
         }
     }
 
     pub(super) fn end(&mut self, ending: Ending) {
+        let (was_finished, clock) = (self.has_finished(), self.evidence.clock);
         self.drop_all_work();
         self.repeat = None;
-        self.evidence = Evidence { ending: Some(ending), clock: self.evidence.clock, ..Evidence::default() };
+        self.evidence = Evidence { ending: Some(ending), was_finished, clock, ..Evidence::default() };
     }
 
     fn drop_all_work(&mut self) {

@@ -75,6 +75,7 @@ impl Row {
             needs_you: state.needs_you(),
             died: session.has_died(),
             closed: !session.is_live() && !session.has_died(),
+            unfinished: session.used && !session.has_finished(),
             since: seconds(session.since),
             active_at: seconds(session.active_at),
             title: session.title().map(Into::into),

@@ -3,7 +3,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Running, Sandbox, wait_for, wait_until};
+use crate::harness::{Agent, Running, Sandbox, wait_for, wait_until};
 
 const JOURNAL: &str = ".local/state/burgee/journal";
 
@@ -112,4 +112,39 @@ fn wait_returns_when_the_session_stops_working() {
     agent.process.kill();
     assert_eq!(outcome(waiting), ("ended\n".into(), 1));
     assert!(home.fail(&["wait", "nobody"]).contains("no session"));
+}
+
+#[test]
+fn wait_succeeds_only_for_a_turn_that_finished() {
+    let home = Sandbox::new();
+    let _watcher = home.watch();
+    type Ending = fn(&Sandbox, &Agent);
+    let endings: [(&str, u8, Ending, i32); 6] = [
+        ("interrupted", 1, |_, it| _ = it.hook("Interrupt", json!({})), 1),
+        (
+            "suspended",
+            1,
+            |home, it| _ = home.program("kill").args(["-STOP", &it.process.pid().to_string()]).status(),
+            1,
+        ),
+        ("quit", 1, |_, it| _ = it.hook("SessionEnd", json!({})), 1),
+        ("seen", 1, |home, it| _ = home.run(&["session", "seen", &it.stop().id]), 0),
+        ("printed", 0, |_, it| _ = it.stop().hook("SessionEnd", json!({})), 0),
+        ("cut-short", 0, |_, it| _ = it.hook("SessionEnd", json!({})), 1),
+    ];
+    for (id, attended, end, expected) in endings {
+        let agent = home.claude(id, "shop").with("CLAUDE_CODE_SESSION_ATTENDED", attended);
+        agent.prompt("go").becomes("working");
+        let mut waiting = Running::start(home.burgee(&["wait", id, "--timeout", "60"]).stdout(Stdio::null()));
+        // It says nothing until the end, so it is given the time that two more take to run out theirs.
+        (0..2).for_each(|_| _ = home.fail(&["wait", id, "--timeout", "0.1"]));
+        // Held still, it sees only the last state.
+        let signal =
+            |name: &str| home.program("kill").args([name, &waiting.pid().to_string()]).status().unwrap();
+        signal("-STOP");
+        end(&home, &agent);
+        wait_until("it stops", || agent.row()["state"] != "working");
+        signal("-CONT");
+        assert_eq!(waiting.0.wait().unwrap().code(), Some(expected), "{id}");
+    }
 }

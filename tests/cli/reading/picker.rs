@@ -143,3 +143,25 @@ fn without_a_usable_fzf_the_key_opens_the_menu() {
     desk.press(&["C-b", "G"]).shows(QUESTION).shows("(1)");
     assert!(home.fail(&["pick"]).contains("is 0.29; upgrade it"));
 }
+
+#[test]
+fn a_request_is_allowed_only_once_every_line_has_been_on_screen() {
+    let (home, _watcher) = answering();
+    let agent = home.claude("a", "shop");
+    let hook = Hook::bash(&agent, &format!("{}rm -rf last", "echo step\n".repeat(40)));
+    let item = format!("claude/a {}", request(&agent, true));
+    let step = |step: &str| {
+        let mut command = home.burgee(&["pick-step", "--dir", ".", step, &item]);
+        let output = command.env("FZF_PREVIEW_LINES", "10").env("FZF_PREVIEW_COLUMNS", "200").output();
+        String::from_utf8(output.unwrap().stdout).unwrap().lines().take(10).collect::<String>()
+    };
+    step("preview");
+    wait_until("it is refused for its length", || step("allow").contains("has not been on screen"));
+    // Pages that fzf had no time to draw do not count.
+    (0..9).for_each(|_| _ = step("page-down"));
+    while !step("preview").contains("rm -rf last") {
+        assert!(step("allow").contains("has not been on screen"));
+        step("page-down");
+    }
+    assert!(step("allow").contains("Allowed") && hook.output().contains("allow"));
+}

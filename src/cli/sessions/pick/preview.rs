@@ -13,7 +13,7 @@ use crate::session::Millis;
 use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::clock;
-use crate::view::{self, View, lookup};
+use crate::view::{self, Row, View, lookup};
 
 /// A key pressed sooner than this after a request appears was meant for what was there before.
 const MIN_READING_TIME: Millis = 700;
@@ -29,6 +29,11 @@ struct Page {
     top: usize,
     last_top: usize,
     height: usize,
+    width: Option<usize>,
+    /// How many lines have been on screen, from the first.
+    seen: usize,
+    /// Whether those hold the whole request.
+    is_read: bool,
 }
 
 impl Page {
@@ -57,7 +62,8 @@ pub fn draw(home: &Home, dir: &Path, item: &Item) -> Result<String> {
     // One column is the scroll bar's.
     (renderer.screen.is_terminal, renderer.screen.columns) =
         (true, size("FZF_PREVIEW_COLUMNS").map(|all| all.saturating_sub(1)));
-    let lines = show::lines(&renderer, &View::of(&snapshot, now), row);
+    let view = View::of(&snapshot, now);
+    let lines = show::lines(&renderer, &view, row);
 
     let request = row.request.as_ref().map(|request| request.id.clone());
     let mut page = Page::load(dir);
@@ -66,7 +72,19 @@ pub fn draw(home: &Home, dir: &Path, item: &Item) -> Result<String> {
     }
     page.height = size("FZF_PREVIEW_LINES").unwrap_or(lines.len());
     page.last_top = lines.len().saturating_sub(page.height);
-    page.top = page.top.min(page.last_top);
+    // At another width, the lines that were counted are other lines.
+    if std::mem::replace(&mut page.width, renderer.screen.columns) != page.width {
+        (page.top, page.seen) = (0, 0);
+    }
+    page.top = page.top.min(page.last_top).min(page.seen);
+    page.seen = page.seen.max(page.top + page.height);
+    if page.request.is_some() && !page.is_read {
+        // The template decides where the request ends: where one more line of it would go.
+        let longer = Row { input: [&row.input[..], &["…".into()]].concat(), ..row.clone() };
+        let longer = show::lines(&renderer, &view, &longer);
+        let end = (0..longer.len()).find(|index| lines.get(*index) != longer.get(*index));
+        page.is_read = end.is_some_and(|end| end <= page.seen);
+    }
     page.save(dir)?;
     Ok(lines[page.top..].join("\n") + "\n")
 }
@@ -78,11 +96,12 @@ pub fn turn_page(dir: &Path, down: bool) -> Result<()> {
     page.save(dir)
 }
 
-/// Fails unless this is the request in the preview, and has been for a moment.
+/// Fails unless this is the request in the preview, has been for a moment, and has been on screen to its end.
 pub fn ensure_read(dir: &Path, request: &str) -> Result<()> {
     let page = Page::load(dir);
-    let is_read =
+    let is_shown =
         page.request.as_deref() == Some(request) && clock::now() - page.shown_at >= MIN_READING_TIME;
-    ensure!(is_read, "this request has only just appeared; read it, then press the key again");
+    ensure!(is_shown, "this request has only just appeared; read it, then press the key again");
+    ensure!(page.is_read, "the end of this request has not been on screen; Ctrl-F scrolls to it");
     Ok(())
 }
