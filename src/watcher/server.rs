@@ -41,7 +41,7 @@ impl Server {
                     let is_stale = clock::now() - at > CLIENT_PATIENCE.as_millis() as i64;
                     // An event that is delivered has no other way in, however late it is.
                     (!is_stale || matches!(request, Request::Deliver(_)))
-                        .then(|| sender.send((request, Reply(stream))))
+                        .then(|| sender.send((request, Reply(stream))).is_ok())
                 }));
             }
         });
