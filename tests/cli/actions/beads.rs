@@ -20,12 +20,12 @@ fn nudge_tail_and_stop_go_through_koryphs_own_commands() {
     dispatch(&sandbox);
     recorder(&sandbox, "koryph", "echo \"$KORYPH_HOME\"");
     assert_eq!(
-        sandbox.run(&["nudge", "shop.a", "it's $(fine);", "go on"]),
+        sandbox.run(&["koryph", "nudge", "shop.a", "it's $(fine);", "go on"]),
         format!("{}\n", sandbox.path("k").display())
     );
-    sandbox.run(&["nudge", "shop.a1", "--", "--force is wrong"]);
-    sandbox.run(&["stop", "shop.a1"]);
-    sandbox.run(&["tail", "shop.a1"]);
+    sandbox.run(&["koryph", "nudge", "shop.a1", "--", "--force is wrong"]);
+    sandbox.run(&["koryph", "stop", "shop.a1"]);
+    sandbox.run(&["koryph", "tail", "shop.a1"]);
     let expected = [
         "nudge|--project|shop|a1|it's $(fine); go on",
         "nudge|--project|shop|a1| --force is wrong",
@@ -42,10 +42,10 @@ fn a_refusal_names_its_cause() {
     recorder(&sandbox, "koryph", "echo 'no such phase' >&2; exit 2");
     let other = sandbox.claude("c1", "blog");
     finish(&other);
-    assert!(sandbox.fail(&["stop", "c1"]).contains("not work that koryph dispatched"));
-    assert!(sandbox.fail(&["stop", "shop"]).contains("choose one of its beads"));
+    assert!(sandbox.fail(&["koryph", "stop", "c1"]).contains("not work that koryph dispatched"));
+    assert!(sandbox.fail(&["koryph", "stop", "shop"]).contains("choose one of its beads"));
     assert!(sandbox.fail(&["close", "shop.a1"]).contains("`burgee koryph stop shop.a1`"));
-    assert!(sandbox.fail(&["nudge", "shop.a1", " "]).contains("empty"));
-    assert!(sandbox.fail(&["stop", "shop.a1"]).contains("koryph failed: no such phase"));
+    assert!(sandbox.fail(&["koryph", "nudge", "shop.a1", " "]).contains("empty"));
+    assert!(sandbox.fail(&["koryph", "stop", "shop.a1"]).contains("koryph failed: no such phase"));
     runs(&sandbox, "koryph", 1);
 }

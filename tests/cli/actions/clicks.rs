@@ -38,12 +38,12 @@ fn every_click_runs_and_does_something() {
     asking.ask_to_run("ls");
     end(&closed);
     let arrangement: [&[&str]; 6] = [
-        &["file", "done", "My \"work\""],
-        &["file", "closed", "My \"work\""],
-        &["file", "--project", "hidden", "Other"],
-        &["pin", "asking"],
-        &["hide", "hidden"],
-        &["group", "folder"],
+        &["folder", "put", "done", "My \"work\""],
+        &["folder", "put", "closed", "My \"work\""],
+        &["folder", "put", "--project", "hidden", "Other"],
+        &["session", "pin", "asking"],
+        &["session", "hide", "hidden"],
+        &["folder", "group", "folder"],
     ];
     arrangement.iter().for_each(|command| _ = sandbox.run(command));
 

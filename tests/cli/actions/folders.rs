@@ -13,7 +13,7 @@ fn inside(sandbox: &Sandbox, folder: usize) -> Vec<String> {
 fn folders_have_a_name_a_colour_and_an_order() {
     let sandbox = Sandbox::new();
     sandbox.run(&["folder", "add", "Work"]);
-    sandbox.run(&["folder", "add", " Café  crème ", "--colour", "RED"]);
+    sandbox.run(&["folder", "add", " Café  crème ", "--color", "RED"]);
     sandbox.run(&["folder", "add", "Play"]);
     sandbox.run(&["folder", "move", "play", "top"]);
     sandbox.run(&["folder", "move", "work", "down"]);
@@ -51,18 +51,18 @@ fn a_session_is_filed_by_hand_before_by_rule() {
     let sandbox = Sandbox::new();
     let agents = ["a1", "b2", "c3"].map(|id| sandbox.claude(id, "shop"));
     agents[..2].iter().for_each(finish);
-    sandbox.run(&["file", "a", "Mine"]);
+    sandbox.run(&["folder", "put", "a", "Mine"]);
     assert_eq!(agents[0].row()["folder"], json!({"name": "Mine", "color": "blue"}));
-    sandbox.run(&["file", "--project", "SHOP", "Work"]);
+    sandbox.run(&["folder", "put", "--project", "SHOP", "Work"]);
     finish(&agents[2]);
-    sandbox.run(&["unfile", "b2"]);
+    sandbox.run(&["folder", "take", "b2"]);
     let folders = || agents.each_ref().map(|agent| agent.row()["folder"]["name"].clone());
     assert_eq!(folders(), [json!("Mine"), json!(null), json!("Work")]);
     assert!(sandbox.run(&["folder", "list"]).contains("1 session, by rule: shop"));
 
     sandbox.run(&["folder", "remove", "Mine"]);
     assert_eq!(folders(), [json!("Work"), json!(null), json!("Work")]);
-    sandbox.run(&["unfile", "--project", "src/shop"]);
+    sandbox.run(&["folder", "take", "--project", "src/shop"]);
     assert_eq!(folders(), [json!(null), json!(null), json!(null)]);
 }
 
@@ -75,9 +75,9 @@ fn a_stale_or_unclear_id_changes_nothing() {
     sandbox.run(&["folder", "remove", "Old"]);
     sandbox.run(&["folder", "add", "New"]);
     let before = fs::read(sandbox.state("tidy.json")).unwrap();
-    assert!(sandbox.fail(&["file", "ab1", "folder-1"]).contains("no folder 'folder-1'"));
-    assert!(sandbox.fail(&["file", "ab", "Work"]).contains("give more of the id"));
-    assert!(sandbox.fail(&["pin", "nothing"]).contains("no project 'nothing'"));
+    assert!(sandbox.fail(&["folder", "put", "ab1", "folder-1"]).contains("no folder 'folder-1'"));
+    assert!(sandbox.fail(&["folder", "put", "ab", "Work"]).contains("give more of the id"));
+    assert!(sandbox.fail(&["session", "pin", "nothing"]).contains("no project 'nothing'"));
     for command in [
         "jump", "resume", "seen", "hide", "unhide", "close", "file", "unfile", "rename", "nudge", "tail",
         "stop",
@@ -92,13 +92,13 @@ fn sessions_keep_their_hand_set_order_whatever_their_state() {
     let sandbox = Sandbox::new();
     let agents = ["a", "b", "c", "d"].map(|id| sandbox.claude(id, "shop"));
     agents.iter().for_each(finish);
-    assert!(sandbox.fail(&["move", "a", "up"]).contains("`burgee folder put` it"));
+    assert!(sandbox.fail(&["folder", "order", "a", "up"]).contains("`burgee folder put` it"));
     for id in ["a", "b", "c"] {
-        sandbox.run(&["file", id, "Work"]);
-        sandbox.run(&["move", id, "top"]);
+        sandbox.run(&["folder", "put", id, "Work"]);
+        sandbox.run(&["folder", "order", id, "top"]);
     }
-    sandbox.run(&["move", "a", "up"]);
-    sandbox.run(&["file", "d", "Work"]);
+    sandbox.run(&["folder", "order", "a", "up"]);
+    sandbox.run(&["folder", "put", "d", "Work"]);
     agents[1].ask_to_run("ls");
     agents[3].ask_to_run("ls");
     assert_eq!(inside(&sandbox, 0), ["c", "a", "b", "d"]);
@@ -118,10 +118,10 @@ fn a_pin_lifts_a_project_but_never_over_a_longer_wait() {
         super::pass_time(&sandbox, 5000);
     }
     assert_eq!(listed(&sandbox), ["a", "b", "d", "c"]);
-    sandbox.run(&["pin", agents[0].row()["project_id"].as_str().unwrap()]);
+    sandbox.run(&["session", "pin", agents[0].row()["project_id"].as_str().unwrap()]);
     assert_eq!(listed(&sandbox), ["a", "b", "c", "d"]);
-    sandbox.run(&["unpin", "blog"]);
-    sandbox.run(&["pin", "b"]);
+    sandbox.run(&["session", "unpin", "blog"]);
+    sandbox.run(&["session", "pin", "b"]);
     assert_eq!(listed(&sandbox), ["a", "b", "d", "c"]);
     assert_eq!(column(&sandbox.view()["projects"], "name"), ["shop", "blog"]);
 }
@@ -131,9 +131,9 @@ fn a_name_is_plain_text_and_an_empty_one_brings_back_the_title() {
     let sandbox = Sandbox::new();
     let agent = sandbox.claude("a1", "shop");
     finish(&agent);
-    sandbox.run(&["rename", "a1", "Fix\n\x1b[31mit ghp_abcdefghijklmnopqrstuvwxyz"]);
+    sandbox.run(&["session", "rename", "a1", "Fix\n\x1b[31mit ghp_abcdefghijklmnopqrstuvwxyz"]);
     assert_eq!(agent.row()["title"], "Fix it [redacted]");
-    sandbox.run(&["rename", "a1", ""]);
+    sandbox.run(&["session", "rename", "a1", ""]);
     assert_eq!((&agent.row()["title"], &agent.row()["renamed"]), (&json!("go"), &json!(false)));
 }
 
@@ -143,11 +143,11 @@ fn text_is_asked_for_in_a_dialog() {
     let agent = sandbox.claude("a1", "shop");
     agent.prompt("-e \"quit\"");
     sandbox.script("osascript", "shift 2; (IFS='|'; echo \"$*\") >> osascript.log; cat answer");
-    sandbox.run(&["rename", "a1"]);
+    sandbox.run(&["session", "rename", "a1"]);
     assert_eq!(agent.row()["renamed"], false, "cancelled");
     assert!(runs(&sandbox, "osascript", 1)[0].ends_with("title):|-e \"quit\""));
     sandbox.write("answer", "It's \"mine\"\n");
-    sandbox.run(&["file", "a1"]);
+    sandbox.run(&["folder", "put", "a1"]);
     assert_eq!(agent.row()["folder"]["name"], "It's \"mine\"");
 }
 
@@ -168,8 +168,9 @@ fn fifty_filings_at_once_lose_none() {
     let sandbox = Sandbox::new();
     let agents: Vec<_> = (0..50).map(|n| sandbox.claude(&format!("s{n:02}"), "shop")).collect();
     agents.iter().for_each(|agent| _ = agent.prompt("go"));
-    let file =
-        |n: usize| Running::start(&mut sandbox.burgee(&["file", &agents[n].id, &format!("F{}", n % 5)]));
+    let file = |n: usize| {
+        Running::start(&mut sandbox.burgee(&["folder", "put", &agents[n].id, &format!("F{}", n % 5)]))
+    };
     for mut filing in (0..50).map(file).collect::<Vec<_>>() {
         assert!(filing.0.wait().unwrap().success());
     }
@@ -188,9 +189,9 @@ fn choices_and_filed_conversations_outlive_the_session_state() {
     let (open, closed) = (sandbox.claude("open", "shop"), sandbox.claude("closed", "blog"));
     for agent in [&open, &closed] {
         agent.prompt("go");
-        sandbox.run(&["file", &agent.id, "Work"]);
+        sandbox.run(&["folder", "put", &agent.id, "Work"]);
     }
-    sandbox.run(&["rename", "open", "Mine"]);
+    sandbox.run(&["session", "rename", "open", "Mine"]);
     let mut watcher = sandbox.watch();
     end(&closed);
     wait_until("the watcher keeps a copy", || sandbox.state("kept.json").exists());
@@ -199,7 +200,7 @@ fn choices_and_filed_conversations_outlive_the_session_state() {
     open.prompt("again");
     assert_eq!(inside(&sandbox, 0), ["open", "closed"]);
     assert_eq!((&open.row()["title"], &closed.row()["state"]), (&json!("Mine"), &json!("ended")));
-    sandbox.run(&["unfile", "closed"]);
+    sandbox.run(&["folder", "take", "closed"]);
     assert_eq!(listed(&sandbox), ["open"]);
 }
 
@@ -210,7 +211,7 @@ fn choices_from_a_newer_burgee_are_left_alone() {
     finish(&agent);
     let newer = r#"{"version":2,"data":{"folders":"other"}}"#;
     sandbox.write(".local/state/burgee/tidy.json", newer);
-    assert!(sandbox.fail(&["file", "a1", "Work"]).contains("newer burgee"));
+    assert!(sandbox.fail(&["folder", "put", "a1", "Work"]).contains("newer burgee"));
     assert_eq!(sandbox.read(".local/state/burgee/tidy.json"), newer);
     assert_eq!(listed(&sandbox), ["a1"]);
     assert!(sandbox.view()["problems"][0]["message"].as_str().unwrap().contains("tidy.json"));

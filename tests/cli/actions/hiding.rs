@@ -10,7 +10,7 @@ fn a_hidden_row_returns_with_its_next_activity() {
     let sandbox = Sandbox::new();
     let agent = sandbox.claude("a1", "shop");
     finish(&agent);
-    sandbox.run(&["hide", "a1"]);
+    sandbox.run(&["session", "hide", "a1"]);
     agent.hook("Notification", json!({"notification_type": "idle_prompt"})).statusline(json!({}));
     let view = sandbox.view();
     assert_eq!(
@@ -18,8 +18,8 @@ fn a_hidden_row_returns_with_its_next_activity() {
         (&json!([]), &json!(0), &json!(1))
     );
     agent.prompt("more").becomes("working");
-    sandbox.run(&["hide", "a1"]);
-    sandbox.run(&["unhide"]);
+    sandbox.run(&["session", "hide", "a1"]);
+    sandbox.run(&["session", "unhide"]);
     assert_eq!(listed(&sandbox), ["a1"]);
 }
 
@@ -28,11 +28,11 @@ fn the_mark_of_a_hidden_session_goes_a_week_after_the_session() {
     let sandbox = Sandbox::new();
     let agent = sandbox.claude("brief", "shop");
     agent.hook("SessionStart", json!({"source": "startup"}));
-    sandbox.run(&["hide", "brief"]);
+    sandbox.run(&["session", "hide", "brief"]);
     agent.hook("SessionEnd", json!({}));
     for (days, kept) in [(6, true), (2, false)] {
         pass_time(&sandbox, days * 24 * HOUR);
-        sandbox.run(&["unhide"]);
+        sandbox.run(&["session", "unhide"]);
         assert_eq!(sandbox.read(".local/state/burgee/tidy.json").contains("brief"), kept);
     }
 }
@@ -46,9 +46,9 @@ fn silence_hides_only_what_is_unfiled_and_needs_nothing() {
     working.prompt("go");
     [&done, &filed, &idle].into_iter().for_each(finish);
     end(&ended);
-    sandbox.run(&["seen", "idle"]);
-    sandbox.run(&["seen", "filed"]);
-    sandbox.run(&["file", "filed", "Work"]);
+    sandbox.run(&["session", "seen", "idle"]);
+    sandbox.run(&["session", "seen", "filed"]);
+    sandbox.run(&["folder", "put", "filed", "Work"]);
     pass_time(&sandbox, 23 * HOUR);
     assert_eq!(listed(&sandbox).len(), 6);
     pass_time(&sandbox, 2 * HOUR);
@@ -59,7 +59,7 @@ fn silence_hides_only_what_is_unfiled_and_needs_nothing() {
         sandbox.config(&format!("[sessions]\nhide_after_hours = {hours}"));
         assert_eq!(listed(&sandbox).len(), count, "{hours}");
     }
-    sandbox.run(&["unhide"]);
+    sandbox.run(&["session", "unhide"]);
     assert_eq!(idle.row()["state"], "idle");
     pass_time(&sandbox, 25 * HOUR);
     assert!(idle.row().is_null());
@@ -86,7 +86,7 @@ fn recently_closed_keeps_ten_whether_or_not_ended_rows_stay() {
         end(&sandbox.claude(&format!("s{n}"), "shop"));
         pass_time(&sandbox, 2000);
     }
-    sandbox.run(&["file", "s10", "Work"]);
+    sandbox.run(&["folder", "put", "s10", "Work"]);
     let latest: Vec<_> = (12..22).rev().map(|n| format!("s{n}")).collect();
     let view = sandbox.view();
     assert_eq!(column(&view["recently_closed"], "id"), latest);

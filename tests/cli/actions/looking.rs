@@ -29,12 +29,12 @@ fn seen_clears_a_result_and_never_a_prompt() {
     finish(&done);
     failed.prompt("go").hook("StopFailure", json!({"error": "rate_limit"})).becomes("error");
     let states = || [&asking, &done, &failed].map(|agent| agent.row()["state"].clone());
-    sandbox.run(&["seen", "asking"]);
-    sandbox.run(&["seen", "fail"]);
+    sandbox.run(&["session", "seen", "asking"]);
+    sandbox.run(&["session", "seen", "fail"]);
     assert_eq!(states(), ["permission", "done", "idle"]);
-    sandbox.run(&["seen", "--all"]);
+    sandbox.run(&["session", "seen", "--all"]);
     assert_eq!(states(), ["permission", "idle", "idle"]);
-    sandbox.fail(&["seen"]);
+    sandbox.fail(&["session", "seen"]);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_pane_is_in_view_only_while_its_client_is_known_to_have_focus() {
     let agent = sandbox.claude("a", "shop").in_pane(&tmux, "%0");
     let stays_unseen = |why: &str| {
         finish(&agent);
-        sandbox.run(&["seen", "--in-view"]);
+        sandbox.run(&["session", "seen", "--in-view"]);
         assert_eq!(agent.row()["state"], "done", "{why}");
     };
     stays_unseen("no client");

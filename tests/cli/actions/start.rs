@@ -126,7 +126,7 @@ fn a_pinned_project_can_be_started_with_no_session_left() {
     let sandbox = Sandbox::new();
     stand_in(&sandbox, "claude", "");
     sandbox.write("src/shop/README", "");
-    sandbox.run(&["pin", "~/src/shop"]);
+    sandbox.run(&["session", "pin", "~/src/shop"]);
     sandbox.run(&["new", "shop", "--here"]);
     assert_eq!(runs(&sandbox, "claude", 1), [format!("{}|default|", sandbox.path("src/shop").display())]);
 }

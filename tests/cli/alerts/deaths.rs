@@ -28,6 +28,6 @@ fn a_death_in_mid_turn_is_told_once_and_stays_until_seen() {
         assert!(home.run(&["render", output]).contains("died"), "{output}");
     }
     assert_eq!(drain(&home), ["killed error"]);
-    home.run(&["seen", "killed"]);
+    home.run(&["session", "seen", "killed"]);
     assert_eq!(killed.row(), Value::Null);
 }

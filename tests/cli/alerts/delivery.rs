@@ -18,7 +18,7 @@ fn swiftbar_gets_inert_text_and_a_click_that_jumps() {
     ["pgrep", "open"].iter().for_each(|name| record(&home, name, 0));
     let notify = |binary: &str| {
         home.write(".local/state/burgee/bin-path", format!("{}\n", home.script(binary, "").display()));
-        home.run(&["test-alert"]);
+        home.run(&["alerts", "test"]);
         let [option, url] = &calls(&home, "open").pop().unwrap()[..] else { panic!() };
         assert!(option == "-g" && url.bytes().all(|b| b.is_ascii_alphanumeric() || b"%&=:/?".contains(&b)));
         let fields = url.strip_prefix("swiftbar://notify?").unwrap().split('&');
@@ -39,7 +39,7 @@ fn osascript_gets_the_text_as_arguments_when_swiftbar_is_not_running() {
     home.write("Library/.keep", "");
     record(&home, "pgrep", 1);
     record(&home, "open", 0);
-    assert!(home.run(&["test-alert"]).contains("desktop  sent: osascript\n"));
+    assert!(home.run(&["alerts", "test"]).contains("desktop  sent: osascript\n"));
     let show = "display notification (item 2 of argv) with title (item 1 of argv)";
     assert_eq!(
         calls(&home, "osascript"),
@@ -53,7 +53,7 @@ fn osascript_gets_the_text_as_arguments_when_swiftbar_is_not_running() {
 fn notify_send_gets_a_body_with_no_markup() {
     let home = awkward();
     std::fs::remove_file(home.path("bin/osascript")).unwrap();
-    home.run(&["test-alert"]);
+    home.run(&["alerts", "test"]);
     let body =
         r#"-e it's c++ \\n &lt;b&gt;&amp;amp; "x" bash=/bin/evil #S ## #[fg=red] #(touch pwned) %H 100%;"#;
     let tag = "--hint=string:x-canonical-private-synchronous:burgee-test-alert";
@@ -67,7 +67,10 @@ fn each_way_can_be_turned_off() {
     let _watcher = watching(&home);
     let _agent = blocked(&home, "a");
     assert_eq!(drain(&home), ["a permission"]);
-    assert_eq!(home.run(&["test-alert"]), "sound    off\ndesktop  off\ntmux     off\ncommand  sent: sh\n");
+    assert_eq!(
+        home.run(&["alerts", "test"]),
+        "sound    off\ndesktop  off\ntmux     off\ncommand  sent: sh\n"
+    );
     assert!(calls(&home, "osascript").is_empty() && calls(&home, "afplay").is_empty());
 }
 
@@ -87,7 +90,7 @@ fn a_way_that_hangs_or_fails_holds_up_nothing_else() {
 
     let home = Sandbox::new();
     home.config("[alerts]\nsound = false\ndesktop = false\ncommand = ['nonesuch']");
-    let outcome = home.burgee(&["test-alert"]).output().unwrap();
+    let outcome = home.burgee(&["alerts", "test"]).output().unwrap();
     assert!(!outcome.status.success());
     assert!(
         String::from_utf8_lossy(&outcome.stdout)
@@ -108,7 +111,7 @@ fn tmux_shows_the_text_as_it_is() {
     agent.prompt("go");
     let message = format!("### a# · ##[x] #,}} {AWKWARD}");
     let shown = || {
-        assert!(home.run(&["test-alert"]).contains("tmux     sent: 1 attached client\n"));
+        assert!(home.run(&["alerts", "test"]).contains("tmux     sent: 1 attached client\n"));
         terminal.screen()
     };
     wait_for("the message shows", shown, |screen| screen.lines().last() == Some(&message));

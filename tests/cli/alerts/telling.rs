@@ -84,12 +84,12 @@ fn reminders_come_until_the_wait_is_snoozed_and_the_next_wait_is_news() {
     let _watcher = watching(&home);
     let agent = blocked(&home, "abc");
     is_told(&home, &["abc permission"]);
-    assert_eq!(home.run(&["remind", "permission", "1s"]), "permission  1s\n");
+    assert_eq!(home.run(&["alerts", "remind", "permission", "1s"]), "permission  1s\n");
     wait_for("two reminders come", || told(&home), |told| told.len() >= 3);
     assert_eq!(told(&home)[1..3], ["abc permission again"; 2]);
     assert_eq!(alerts(&home)[1]["title"], "shop still needs permission");
 
-    home.run(&["snooze", "ab"]);
+    home.run(&["alerts", "snooze", "ab"]);
     assert_eq!(agent.row()["snoozed"], true);
     drain(&home);
     assert_eq!(drain(&home), [""; 0]);
@@ -104,13 +104,13 @@ fn a_mute_outlasts_the_state_and_a_timed_snooze_ends_by_itself() {
     let _watcher = watching(&home);
     let agent = home.claude("a", "shop");
     agent.prompt("go");
-    home.run(&["mute", "a"]);
+    home.run(&["alerts", "mute", "a"]);
     agent.ask_to_run("ls");
     assert_eq!(drain(&home), [""; 0]);
 
-    home.run(&["snooze", "--for", "2s"]);
+    home.run(&["alerts", "snooze", "--for", "2s"]);
     let until = home.view()["alerts"]["snoozed_until"].as_i64().unwrap_or_default();
-    home.run(&["unmute", "a"]);
+    home.run(&["alerts", "unmute", "a"]);
     let first = wait_for("the snooze ends", || alerts(&home), |alerts| !alerts.is_empty()).remove(0);
     assert!(first["reminder"] == true && first["at"].as_i64().unwrap() >= until, "{first}");
 }
@@ -157,8 +157,8 @@ fn stored_files_of_format_one_open_whole() {
         json!([row["muted"], row["snoozed_until"], row["sound"]]),
         json!([true, 4102444800_i64, "settle"])
     );
-    home.run(&["mute"]);
-    home.run(&["unmute"]);
+    home.run(&["alerts", "mute"]);
+    home.run(&["alerts", "unmute"]);
     let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap();
     let rewritten = home.read(".local/state/burgee/alerts.json");
     assert_eq!(parse(&rewritten), parse(include_str!("../../fixtures/v1/alerts.json")));

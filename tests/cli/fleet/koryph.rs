@@ -265,7 +265,7 @@ fn a_failure_once_seen_stays_seen_until_the_next_attempt() {
     let project = Project::new(&sandbox, "shop");
     let failed = |attempts, cost| json!({"a1": {"status": "failed", "attempts": attempts, "cost_usd": cost}});
     project.ledger("running", failed(1, 1.5));
-    sandbox.run(&["seen", "shop.a1"]);
+    sandbox.run(&["session", "seen", "shop.a1"]);
     project.ledger("running", failed(1, 2.5));
     assert_has(&sandbox.row("shop.a1"), json!({"state": "idle", "cost_usd": 2.5}));
     project.ledger("running", failed(2, 3.5));

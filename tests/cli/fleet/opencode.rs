@@ -187,11 +187,11 @@ fn a_session_out_of_sight_stays_until_it_has_nothing_to_do_or_show() {
     terminal.is("a", "permission").is("b", "working").reply("a", "make", "once").status("a", "idle");
     terminal.show("c").is("a", "done");
     assert!(sandbox.fail(&["close", "b"]).contains("end it where it runs"));
-    sandbox.run(&["seen", "a"]);
+    sandbox.run(&["session", "seen", "a"]);
     // A background job's result can start it again.
     terminal.is("a", "ended").status("a", "busy").is("a", "working").status("a", "idle").show("");
     terminal.is("a", "ended").show("a").is("a", "idle").status("a", "busy").status("a", "idle");
-    sandbox.run(&["seen", "a"]);
+    sandbox.run(&["session", "seen", "a"]);
     terminal.is("a", "idle").is("b", "working").send("", "observer.disposed", json!({}));
     assert_eq!(column(&sandbox, "id"), ["a", "b", "elsewhere"]);
     assert_has(&sandbox.row("b"), json!({"state": "ended", "died": false}));

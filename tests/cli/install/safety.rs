@@ -203,7 +203,7 @@ fn uninstall_stops_the_watcher_and_leaves_only_the_users_data() {
     let mut watcher = setup.watch();
     let agent = setup.claude("a", "api");
     agent.prompt("hello").ask_to_run("make").statusline(json!({}));
-    setup.run(&["rename", "a", "Mine"]);
+    setup.run(&["session", "rename", "a", "Mine"]);
     setup.run(&["config", "set", "widget.private", "true"]);
     setup.run(&["statusline", "--wrap", "echo mine"]);
     wait_until("the feed is written", || setup.state("widget/feed.json").exists());
