@@ -6,9 +6,6 @@ mod alerts;
 mod answers;
 mod cli;
 mod config;
-#[cfg(feature = "fuzz")]
-#[path = "../fuzz/targets.rs"]
-mod fuzz;
 mod install;
 mod remote;
 mod render;
@@ -24,3 +21,12 @@ mod view;
 mod watcher;
 
 pub use cli::main;
+
+/// The modules that the crate in `fuzz/` calls.
+#[cfg(feature = "internals")]
+pub mod internals {
+    macro_rules! export {
+        ($($name:ident),*) => { $(pub mod $name { pub use crate::$name::*; })* };
+    }
+    export!(agents, cli, config, install, remote, render, session, snapshot, store, system, view);
+}

@@ -1,17 +1,13 @@
 //! An agent that has no hooks, and loads a script of burgee's instead. The script runs `burgee hook`.
 
 use std::path::PathBuf;
-use std::process::Command;
-use std::time::Duration;
 
 use serde_json::Value;
 
-use super::setup::Version;
+use super::setup::{Object, Version};
 use super::{Caller, fields};
 use crate::session::text;
-use crate::store::Home;
 use crate::system::process;
-use crate::tools::program;
 use crate::tools::terminal::Variables;
 
 const SHARED: &str = include_str!("plugin.js");
@@ -38,6 +34,10 @@ pub struct List {
     pub file: &'static str,
     pub key: &'static str,
     pub entry: &'static str,
+    /// The agent moves settings from these files to that one, but only while it does not exist.
+    pub older_files: &'static [&'static str],
+    /// The settings that it would move from one of them.
+    pub moved_settings: fn(&Object) -> Object,
 }
 
 impl Plugin {
@@ -50,13 +50,6 @@ impl Plugin {
         // Builds from source are all 0.0.0.
         version == [0; 3] || (version >= self.oldest && self.too_new.is_none_or(|limit| version < limit))
     }
-}
-
-/// What `COMMAND --version` says.
-pub fn version(home: &Home, command: &str) -> Option<Version> {
-    let mut command = Command::new(program::on_path(command)?);
-    let printed = program::output(command.arg("--version").current_dir(&home.user), Duration::from_secs(15));
-    super::setup::version_in(&printed.ok()?)
 }
 
 /// The script names its process, which by now may have exited and left the hook an orphan.

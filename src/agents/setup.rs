@@ -1,6 +1,6 @@
 //! How an agent is told to run burgee, as data for `install` and `doctor`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Map, Value};
@@ -22,8 +22,8 @@ pub struct Setup {
     pub events: &'static [(&'static str, Version)],
     /// What an event's handler has besides the command.
     pub handler_keys: fn(event: &str) -> Value,
-    /// Asks the installed program. Needed only where an unknown event does harm.
-    pub version: fn(&Home) -> Option<Version>,
+    /// The program to ask for its version. Needed only where an unknown event does harm.
+    pub program: fn(&Home) -> Option<PathBuf>,
     /// Assumed when that gives no answer.
     pub assumed_version: Version,
     /// Whether a plugin of burgee's supplies the hooks instead.
@@ -59,7 +59,7 @@ impl Setup {
         dialect: Dialect::Strict,
         events: &[],
         handler_keys: |_| serde_json::json!({"timeout": TIMEOUT_SECONDS}),
-        version: |_| None,
+        program: |_| None,
         assumed_version: ANY_VERSION,
         has_plugin: |_| false,
         status_line: false,

@@ -11,7 +11,6 @@ use crate::store::Home;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Let a waiting tool call run, once
-    #[command(alias = "approve")]
     Allow {
         /// The request's id, from `burgee status --json`
         request: String,

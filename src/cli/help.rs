@@ -5,23 +5,38 @@ use std::fmt::Write;
 use clap::Command;
 
 use crate::agents;
+use crate::config::Config;
+use crate::snapshot::Stored;
+use crate::store::{Document, Home};
 
-/// Other programs run these, so only the man page lists them.
-const PLUMBING: [&str; 8] = ["hook", "link", "statusline", "tmux", "menu", "replay", "completions", "man"];
+/// People seldom type these, so only the man page lists them.
+const PLUMBING: [&str; 9] =
+    ["close", "hook", "link", "statusline", "tmux", "menu", "replay", "completions", "man"];
 
-fn headings() -> [(&'static str, Vec<&'static str>); 5] {
+/// Few people use the dispatcher, so its commands and settings are listed only where its directory exists.
+pub fn uses_dispatcher(home: &Home) -> bool {
+    let ((agent, dispatcher), config) = (agents::dispatcher(), Config::load(home).0);
+    dispatcher.dir(home, &config, Stored::load(home).unwrap_or_default().notes_of(agent.name())).is_dir()
+        || agent.variables_read().iter().any(|name| std::env::var_os(name).is_some())
+}
+
+fn headings(has_dispatcher: bool) -> [(&'static str, Vec<&'static str>); 5] {
+    let dispatcher = has_dispatcher.then(|| agents::dispatcher().0.name());
     [
         ("Every day", vec!["status", "pick", "show", "jump", "resume", "new", "allow", "deny", "usage"]),
         ("Look back", vec!["log", "stats"]),
-        ("Manage", vec!["session", "folder", "alerts", agents::dispatcher().0.name()]),
+        ("Manage", ["session", "folder", "alerts"].into_iter().chain(dispatcher).collect()),
         ("Set up", vec!["install", "uninstall", "doctor", "machine", "config", "template", "demo"]),
         ("For scripts", vec!["wait", "report", "render", "watch"]),
     ]
 }
 
-fn hide_others(burgee: Command, also_shown: &[&str]) -> Command {
-    let shown: Vec<_> =
-        headings().into_iter().flat_map(|(_, names)| names).chain(also_shown.iter().copied()).collect();
+fn hide_others(burgee: Command, has_dispatcher: bool, also_shown: &[&str]) -> Command {
+    let shown: Vec<_> = headings(has_dispatcher)
+        .into_iter()
+        .flat_map(|(_, names)| names)
+        .chain(also_shown.iter().copied())
+        .collect();
     burgee.mut_subcommands(|command| {
         let is_shown = shown.contains(&command.get_name());
         command.hide(!is_shown)
@@ -29,11 +44,11 @@ fn hide_others(burgee: Command, also_shown: &[&str]) -> Command {
 }
 
 /// clap has no headings for subcommands, so the list is written into its template.
-pub fn with_headings(burgee: Command) -> Command {
+pub fn with_headings(burgee: Command, has_dispatcher: bool) -> Command {
     let style = *burgee.get_styles().get_header();
     let bold = *burgee.get_styles().get_literal();
     let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");
-    for (heading, names) in headings() {
+    for (heading, names) in headings(has_dispatcher) {
         _ = writeln!(template, "\n{style}{heading}:{style:#}");
         for command in names.iter().filter_map(|name| burgee.find_subcommand(name)) {
             let name = [command.get_name()].into_iter().chain(command.get_visible_aliases().take(1));
@@ -46,9 +61,9 @@ pub fn with_headings(burgee: Command) -> Command {
         template,
         "\n{style}Options:{style:#}\n{{options}}\n\n`burgee COMMAND --help` says more about one.\n"
     );
-    hide_others(burgee, &[]).help_template(template)
+    hide_others(burgee, has_dispatcher, &[]).help_template(template)
 }
 
 pub fn for_man_page(burgee: Command) -> Command {
-    hide_others(burgee, &PLUMBING).disable_help_subcommand(true)
+    hide_others(burgee, true, &PLUMBING).disable_help_subcommand(true)
 }

@@ -8,6 +8,7 @@ mod history;
 mod hook;
 mod machine;
 mod outputs;
+mod print;
 pub mod replay;
 mod report;
 mod sessions;
@@ -15,6 +16,7 @@ mod setup;
 mod status;
 mod statusline;
 mod tmux;
+mod upgrade;
 mod usage;
 mod wait;
 mod watch;
@@ -22,8 +24,10 @@ mod watch;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use sessions::{beads, filing, folder, open, session};
+use print::{CLEAR_SCREEN, print};
+use sessions::{beads, folder, open, session};
 
 use crate::store::Home;
 use crate::{actions, agents};
@@ -41,7 +45,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// List the sessions (the default command)
-    #[command(visible_aliases = ["ls", "list"])]
+    #[command(visible_alias = "ls")]
     Status(status::Args),
     #[command(flatten)]
     History(history::Command),
@@ -75,9 +79,12 @@ enum Command {
     Alerts(alerts::Command),
     /// Follow, nudge, stop or open the work that it dispatched
     #[command(subcommand, name = agents::dispatcher().0.name())]
-    Dispatcher(beads::Group),
-    #[command(flatten)]
-    Ungrouped(Ungrouped),
+    Dispatcher(beads::Command),
+    /// The same as `session close`
+    Close {
+        /// A session's id, or the start of it
+        id: String,
+    },
     #[command(flatten)]
     Outputs(outputs::Command),
     #[command(flatten)]
@@ -104,25 +111,6 @@ enum Command {
     },
 }
 
-/// The first release's spellings of commands that are now in groups.
-#[derive(Subcommand)]
-enum Ungrouped {
-    #[command(flatten)]
-    Session(session::Command),
-    #[command(flatten)]
-    Alerts(alerts::Command),
-    #[command(flatten)]
-    Dispatcher(beads::Command),
-    /// The same as `folder put`
-    File(filing::Put),
-    /// The same as `folder take`
-    Unfile(filing::Target),
-    /// The same as `folder order`
-    Move(filing::Order),
-    /// The same as `folder group`
-    Group(filing::Group),
-}
-
 pub fn main() -> ExitCode {
     // These two run on every event of every agent and must exit 0, so they bypass the argument parser.
     let args: Vec<_> = std::env::args_os().skip(1).collect();
@@ -144,26 +132,40 @@ fn print_failure(error: &anyhow::Error) -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
-    let matches = help::with_headings(Cli::command()).try_get_matches().unwrap_or_else(|error| {
-        if let (true, Ok(home)) = (error.use_stderr(), Home::from_env()) {
-            tell_if_clicked(
-                &home,
-                &anyhow::anyhow!("{}", error.to_string().split("\n\n").next().unwrap_or_default()),
-            );
-        }
-        error.exit()
-    });
+    let matches = Cli::command().try_get_matches().unwrap_or_else(|_| refuse());
     let Cli { command, status } = Cli::from_arg_matches(&matches)?;
-    let home = &Home::from_env()?;
+    let command = command.unwrap_or(Command::Status(status));
+    let is_dry_run = matches!(&command, Command::Setup(command) if command.is_dry_run())
+        || matches!(&command, Command::Machine { command: Some(command) } if command.is_dry_run());
+    let home = &if is_dry_run { Home::read_only() } else { Home::from_env() }?;
+    if matches!(command, Command::Outputs(_) | Command::Watch(_)) {
+        upgrade::templates(home);
+    }
+    dispatch(home, command).inspect_err(|error| tell_if_clicked(home, error))
+}
 
-    dispatch(home, command.unwrap_or(Command::Status(status)))
-        .inspect_err(|error| tell_if_clicked(home, error))
+/// Prints the help, or what is wrong with the arguments.
+fn refuse() -> ! {
+    let home = Home::read_only().ok();
+    let mut command = help::with_headings(Cli::command(), home.as_ref().is_some_and(help::uses_dispatcher));
+    let error = command.clone().try_get_matches().err();
+    let error = match (home.as_ref().and_then(upgrade::old_command), error) {
+        (None, Some(error)) => error,
+        (message, _) => command.error(ErrorKind::InvalidSubcommand, message.unwrap_or_default()),
+    };
+    if let Some(home) = home.filter(|_| error.use_stderr()) {
+        tell_if_clicked(
+            &home,
+            &anyhow::anyhow!("{}", error.to_string().split("\n\n").next().unwrap_or_default()),
+        );
+    }
+    error.exit()
 }
 
 /// A click in the menu has no terminal to show a failure in. A plugin runs the commands that only read, and would
 /// raise an alert every few seconds.
 fn tell_if_clicked(home: &Home, error: &anyhow::Error) {
-    let polled = ["render", "status", "ls", "list", "show", "log", "stats", "wait", "report"];
+    let polled = ["render", "status", "ls", "show", "log", "stats", "wait", "report"];
     let is_polled = |word: &str| word.starts_with('-') || polled.contains(&word);
     if std::env::args_os().nth(1).is_some_and(|command| !is_polled(&command.to_string_lossy())) {
         actions::tell_failure(home, error);
@@ -178,25 +180,17 @@ fn dispatch(home: &Home, command: Command) -> Result<ExitCode> {
         Command::Usage(args) => usage::run(home, args)?,
         Command::Open(command) => open::run(home, command)?,
         Command::Answers(command) => answers::run(home, command)?,
-        Command::Session(command) | Command::Ungrouped(Ungrouped::Session(command)) => {
-            session::run(home, command)?
-        }
+        Command::Session(command) => session::run(home, command)?,
+        Command::Close { id } => session::run(home, session::Command::Close { id })?,
         Command::Folder { command } => folder::run(home, command.unwrap_or(folder::Command::List))?,
         Command::Machine { command } => {
             machine::run(home, command.unwrap_or(machine::Command::List { json: false }))?
         }
         Command::Link { once } => machine::link(home, once)?,
-        Command::Alerts(command) | Command::Ungrouped(Ungrouped::Alerts(command)) => {
-            alerts::run(home, command)?
-        }
-        Command::Dispatcher(command) => beads::run_group(home, command)?,
-        Command::Ungrouped(Ungrouped::Dispatcher(command)) => beads::run(home, command)?,
-        Command::Ungrouped(Ungrouped::File(args)) => filing::run(home, filing::Command::Put(args))?,
-        Command::Ungrouped(Ungrouped::Unfile(args)) => filing::run(home, filing::Command::Take(args))?,
-        Command::Ungrouped(Ungrouped::Move(args)) => filing::run(home, filing::Command::Order(args))?,
-        Command::Ungrouped(Ungrouped::Group(args)) => filing::run(home, filing::Command::Group(args))?,
+        Command::Alerts(command) => alerts::run(home, command)?,
+        Command::Dispatcher(command) => beads::run(home, command)?,
         Command::Outputs(command) => return outputs::run(home, command),
-        Command::Setup(command) => return setup::run(home, command),
+        Command::Setup(command) => return setup::run(home, command, Cli::command),
         Command::Report(args) => report::run(home, args)?,
         Command::Watch(args) => watch::run(home, args)?,
         Command::Tmux(command) => tmux::run(home, command)?,
@@ -205,14 +199,4 @@ fn dispatch(home: &Home, command: Command) -> Result<ExitCode> {
         Command::Hook { agent } => hook::run(&[agent.into()]),
     }
     Ok(ExitCode::SUCCESS)
-}
-
-const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
-
-/// Prints without panicking on a closed pipe, which `main` counts as success.
-pub fn print(text: impl std::fmt::Display) -> Result<()> {
-    use std::io::Write;
-    let mut stdout = std::io::stdout().lock();
-    stdout.write_all(text.to_string().as_bytes())?;
-    Ok(stdout.flush()?)
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use crate::store::Home;
 use crate::tools::{program, tmux};
-use crate::{agents, install};
+use crate::{agents, install, watcher};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -18,6 +18,8 @@ pub fn run(home: &Home, Command::Setup: Command) -> Result<()> {
         .context("this is not running in tmux; put `run-shell 'burgee tmux setup'` in tmux.conf")?;
     _ = program::remember_helpers(home, agents::commands());
     // Under run-shell, standard output would cover the pane at every reload.
-    install::tmux::connect(home, &socket)?.iter().for_each(|note| eprintln!("burgee: {note}"));
+    let notes = install::tmux::connect(home, &socket);
+    watcher::ensure_running(home);
+    notes?.iter().for_each(|note| eprintln!("burgee: {note}"));
     Ok(())
 }

@@ -17,7 +17,7 @@ pub struct Args {
     /// Print the view's `usage` list
     #[arg(long)]
     json: bool,
-    /// First ask koryph and, if `[usage] api` is on, the endpoint: at most once in five minutes
+    /// First fetch new figures, from the endpoint if `[usage] api` is on: at most once in five minutes
     #[arg(long)]
     refresh: bool,
     /// Fetch what is due and print nothing, for the watcher

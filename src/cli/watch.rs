@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::store::Home;
 use crate::system::descriptors;
-use crate::watcher;
+use crate::{install, watcher};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,6 +37,9 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     if (args.rescue || args.stand_in) && !watcher::rescue::run(home, args.rescue)? {
         return Ok(());
     }
+    // A hung tmux server must not hold up the start.
+    let own_home = home.clone();
+    std::thread::spawn(move || install::tmux::migrate_running(&own_home));
     if matches!(watcher::run(home, detached)?, watcher::Ending::Superfluous) {
         super::print("A watcher is running already; `burgee watch --stop` stops it.\n")?;
     }

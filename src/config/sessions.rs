@@ -34,9 +34,7 @@ impl Default for Sessions {
 #[serde(rename_all = "lowercase")]
 pub enum Grouping {
     #[default]
-    #[serde(alias = "State", alias = "STATE")]
     State,
-    #[serde(alias = "Folder", alias = "FOLDER")]
     Folder,
 }
 

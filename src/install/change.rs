@@ -1,20 +1,16 @@
 //! One file's change: worked out, shown, backed up and written.
 
-use std::fs::{self, Permissions};
-use std::io::Write;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use sha2::{Digest, Sha256};
+use anyhow::Result;
 
+use super::machine::Machine;
+use super::part::Target;
 use super::receipt::{Entry, Receipt};
-use super::{Machine, Target};
-use crate::store::{Document, Home, atomic};
+use super::user_file::{self, back_up, backups, digest, read, split_bom};
+use crate::store::Document;
 use crate::system::file;
-
-const MAX_BYTES: u64 = 4 << 20;
-const BOM: &str = "\u{feff}";
 
 /// `None` stands for no file.
 pub struct Change<'a> {
@@ -31,7 +27,7 @@ impl<'a> Change<'a> {
         let before = read(&target.path)?;
         let (bom, text) = split_bom(before.as_deref().unwrap_or_default());
         let bom = if target.part.own_file().is_some() { "" } else { bom };
-        let after = Some(bom.to_owned() + &target.part.add(machine, text)?);
+        let after = Some(bom.to_owned() + &target.part.add(machine, &target.path, text)?);
         Self { machine, target, before, after, installing: true }.unless_idle()
     }
 
@@ -58,8 +54,7 @@ impl<'a> Change<'a> {
         if self.before == self.after {
             return Ok(None);
         }
-        let is_read_only = fs::metadata(&self.target.path).is_ok_and(|file| file.permissions().readonly());
-        ensure!(!is_read_only, "{} is read-only", file::resolve(&self.target.path).display());
+        user_file::require_writable(&self.target.path)?;
         Ok(Some(self))
     }
 
@@ -104,7 +99,13 @@ impl<'a> Change<'a> {
             let unsaved = self.before.as_ref().filter(|_| !untouched.is_some_and(|old| old.restorable));
             let backup = unsaved.map(|text| back_up(home, path, text)).transpose()?;
             let made = path.ancestors().skip(1).take_while(|folder| !folder.exists()).last();
-            self.write().inspect_err(|_| _ = backup.as_ref().map(fs::remove_file))?;
+            user_file::write(
+                path,
+                self.before.as_deref(),
+                self.after.as_deref(),
+                self.target.part.own_file(),
+            )
+            .inspect_err(|_| _ = backup.as_ref().map(fs::remove_file))?;
             if self.installing {
                 let written = digest(self.after.as_deref().unwrap_or_default());
                 let restorable = untouched.map_or_else(|| self.was_free_of_burgee(), |old| old.restorable);
@@ -152,62 +153,4 @@ impl<'a> Change<'a> {
             (other.made_folder, other.made_from) = (true, Some(top.into()));
         }
     }
-
-    /// Renames over the file that any links lead to, so that they, its mode and its owner survive.
-    fn write(&self) -> Result<()> {
-        let real = file::resolve(&self.target.path);
-        let require_unchanged = || {
-            ensure!(read(&real)? == self.before, "another program changed it meanwhile");
-            Ok(())
-        };
-        let Some(text) = &self.after else {
-            return require_unchanged().and_then(|()| fs::remove_file(&real).context("cannot delete it"));
-        };
-        let folder = real.parent().context("it has no folder")?;
-        let failed = || format!("cannot write in {}", folder.display());
-        fs::create_dir_all(folder).with_context(failed)?;
-        let mut new = tempfile::Builder::new()
-            .prefix(atomic::TEMPORARY_PREFIX)
-            .tempfile_in(folder)
-            .with_context(failed)?;
-        let old = fs::metadata(&real).ok();
-        if let Some(old) = &old {
-            _ = fchown(&new, Some(old.uid()), Some(old.gid()));
-        }
-        let mode = old.map(|old| old.mode()).or(self.target.part.own_file()).unwrap_or(0o600);
-        new.write_all(text.as_bytes())
-            .and_then(|()| new.as_file().set_permissions(Permissions::from_mode(mode)))
-            .and_then(|()| new.as_file().sync_all())
-            .with_context(failed)?;
-        require_unchanged()?;
-        new.persist(&real).map(drop).with_context(failed)
-    }
-}
-
-/// The text with its byte order mark, if it has one.
-pub(super) fn read(path: &Path) -> Result<Option<String>> {
-    file::read(path, MAX_BYTES)?.map(String::from_utf8).transpose().context("it is not UTF-8")
-}
-
-pub(super) fn split_bom(text: &str) -> (&str, &str) {
-    text.strip_prefix(BOM).map_or(("", text), |rest| (BOM, rest))
-}
-
-fn digest(text: &str) -> String {
-    hex::encode(Sha256::digest(text))
-}
-
-pub(super) fn backups(home: &Home) -> PathBuf {
-    home.state.join("backups")
-}
-
-/// Named like `claude-settings.json.20260301-080000-1a2b3c4d`.
-fn back_up(home: &Home, path: &Path, text: &str) -> Result<PathBuf> {
-    let folder = path.parent().filter(|folder| *folder != home.user).map_or("home", file::name);
-    let [folder, name] = [folder, file::name(path)].map(|name| name.trim_start_matches('.'));
-    let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S").to_string();
-    let unique = digest(&format!("{}{text}", path.display()));
-    let backup = backups(home).join(format!("{folder}-{name}.{time}-{}", &unique[..8]));
-    atomic::replace_durably(&backup, text.as_bytes())?;
-    Ok(backup)
 }

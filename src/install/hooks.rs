@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::binary::Invocation;
-use super::doctor::Report;
 use super::json::{Object, or_insert};
+use super::report::Report;
 use super::{Machine, guard};
 use crate::agents::setup::{InstalledHook, Setup};
 

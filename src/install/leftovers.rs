@@ -68,7 +68,7 @@ pub fn sweep(home: &Home) -> Vec<PathBuf> {
             _ = sharer.runtime().parent().map(fs::remove_dir);
         }
     }
-    _ = fs::remove_dir(super::change::backups(home));
+    _ = fs::remove_dir(super::user_file::backups(home));
     let mut kept = vec![home.config.clone(), home.state.clone()];
     kept.dedup();
     kept.retain(|dir| fs::remove_dir(dir).is_err() && dir.exists());

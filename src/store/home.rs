@@ -21,6 +21,12 @@ pub struct Home {
 
 impl Home {
     pub fn from_env() -> Result<Self> {
+        let home = Self::read_only()?;
+        Ok(Self { runtime: home.runtime.clone().or_else(|| owner::runtime(&home.state)), ..home })
+    }
+
+    /// Does not claim a state directory that has no owner yet, since that writes.
+    pub fn read_only() -> Result<Self> {
         let user = std::env::home_dir().context("cannot find your home folder; set HOME")?;
         let home = match std::env::var_os("BURGEE_HOME").filter(|dir| !dir.is_empty()) {
             Some(dir) => {
@@ -29,7 +35,7 @@ impl Home {
             }
             None => Self::under(user),
         };
-        Ok(Self { runtime: owner::runtime(&home.state), ..home })
+        Ok(Self { runtime: owner::claimed(&home.state), ..home })
     }
 
     pub fn under(user: PathBuf) -> Self {

@@ -23,19 +23,22 @@ const SESSION_FILES: [&str; 6] =
 
 /// This domain's folder, claimed now if need be. `None` while there is no state folder, which this never makes.
 pub fn runtime(state: &Path) -> Option<PathBuf> {
-    let root = owner(state);
-    if root.as_ref().is_some_and(Domain::is_current) {
-        return Some(state.into());
-    }
-    let as_guest =
-        || guests(state).into_iter().find(|dir| owner(dir).is_some_and(|guest| guest.is_current()));
-    root.and_then(|_| as_guest()).or_else(|| {
+    claimed(state).or_else(|| {
         state.exists().then(|| {
             // In a read-only home the answer is the same, only not kept.
             let _held = Lock::within(&state.join(FILE).with_extension("lock"), PATIENCE);
-            claim(state, as_guest())
+            claim(state, as_guest(state))
         })
     })
+}
+
+/// This domain's folder, if it has one already.
+pub fn claimed(state: &Path) -> Option<PathBuf> {
+    if owner(state)?.is_current() { Some(state.into()) } else { as_guest(state) }
+}
+
+fn as_guest(state: &Path) -> Option<PathBuf> {
+    guests(state).into_iter().find(|dir| owner(dir).is_some_and(|guest| guest.is_current()))
 }
 
 pub fn guests(state: &Path) -> Vec<PathBuf> {

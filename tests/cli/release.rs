@@ -1,11 +1,12 @@
 //! What was written against the first release keeps working. `fixtures/release/` came from that build: never edit it.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::harness::{BURGEE, Sandbox, feed};
+use crate::harness::{BURGEE, Sandbox, feed, wait_until};
 
 fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/release").join(name)
@@ -46,16 +47,47 @@ fn assert_keeps(released: &Value, now: &Value, at: &str) {
     }
 }
 
+/// The changelog's table of old and new spellings.
+fn spellings() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let table = include_str!("../../CHANGELOG.md").split_once("| Was | Is |").unwrap().1;
+    table
+        .lines()
+        .skip(2)
+        .map_while(|row| row.trim().strip_prefix("| `")?.strip_suffix("` |")?.split_once("` | `"))
+        .flat_map(|(old, new)| old.split("`, `").zip(new.split("`, `")))
+}
+
+fn respelled(line: &str) -> String {
+    let line = format!("^{line} ");
+    let respell = |line: String, (old, new)| match ["--colour", "needs-you"].contains(&old) {
+        true => line.replace(old, new),
+        false => line.replace(&format!("^{old} "), &format!("{new} ")),
+    };
+    spellings().fold(line, respell).trim_matches(['^', ' ']).into()
+}
+
+#[test]
+fn an_old_command_is_refused_with_the_spelling_that_the_changelog_gives() {
+    let sandbox = Sandbox::new();
+    let verbs: Vec<_> =
+        spellings().filter(|(old, _)| !old.contains([' ', '-']) || *old == "test-alert").collect();
+    assert_eq!(verbs.len(), 25);
+    for (old, new) in verbs {
+        assert!(sandbox.fail(&[old]).contains(&format!("`burgee {old}` is now `burgee {new}`")), "{old}");
+    }
+}
+
 #[test]
 fn commands_and_flags() {
     let sandbox = Sandbox::new();
     let commands = fixture("commands.txt");
     let refused: Vec<_> = commands
         .lines()
+        .map(respelled)
         .filter(|line| !is_accepted(&sandbox, &line.split(' ').collect::<Vec<_>>()))
         .collect();
     assert_eq!(refused, [""; 0]);
-    for wrong in [&["nonsense"][..], &["jump", "--nonsense"], &["move", "ID", "sideways"]] {
+    for wrong in [&["nonsense"][..], &["jump", "--nonsense"], &["folder", "order", "ID", "sideways"]] {
         assert!(!is_accepted(&sandbox, wrong), "{wrong:?} passes, so this check proves nothing");
     }
     let wrapped = feed(&mut sandbox.burgee(&["statusline", "--wrap", "echo mine"]), "{}");
@@ -146,9 +178,59 @@ fn the_clicks_of_an_ejected_menu_still_act() {
     for click in &clicks {
         assert!(is_accepted(&sandbox, &click.iter().map(String::as_str).collect::<Vec<_>>()), "{click:?}");
     }
-    let seen = clicks.iter().find(|click| click[0] == "seen" && click[1] != "--all").unwrap();
-    sandbox.run(&[&seen[0], &seen[1]]);
+    let seen = clicks.iter().find(|click| click[..].starts_with(&["session".into(), "seen".into()])).unwrap();
+    sandbox.run(&[&seen[0], &seen[1], &seen[2]]);
     agent.becomes("idle");
+
+    sandbox.run(&["render", "swiftbar"]);
+    let backups = fs::read_dir(sandbox.state("backups")).unwrap();
+    let backups: Vec<_> = backups.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    assert_eq!(backups.len(), 8);
+    assert!(backups.contains(&fixture("templates/swiftbar/list-settings.hbs")));
+}
+
+#[test]
+fn a_linked_template_is_migrated_in_place_and_a_read_only_one_names_its_line() {
+    let sandbox = Sandbox::new();
+    let old = "\u{feff}Mine\r\nQuiet | {{run \"mute\"}}\r\n";
+    let read_only = sandbox.write(".config/burgee/templates/swiftbar/extra.hbs", old);
+    fs::set_permissions(&read_only, PermissionsExt::from_mode(0o444)).unwrap();
+    let link = read_only.with_file_name("mine.hbs");
+    std::os::unix::fs::symlink(sandbox.write("dotfiles/mine.hbs", old), &link).unwrap();
+    sandbox.run(&["install", "--dry-run"]);
+    assert_eq!(sandbox.read("dotfiles/mine.hbs"), old);
+
+    for command in [&["doctor"][..], &["template", "check"], &["mute"]] {
+        let output = sandbox.burgee(command).output().unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(said.contains(r#"extra.hbs:2: change `run "mute"` to `run "alerts" "mute"`"#), "{said}");
+    }
+    assert!(link.is_symlink() && fs::read_to_string(read_only).unwrap() == old);
+    assert_eq!(sandbox.read("dotfiles/mine.hbs"), old.replace("run ", "run \"alerts\" "));
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_running_tmux_server_is_migrated_by_the_watcher_or_by_its_old_hook() {
+    for has_watcher in [true, false] {
+        let sandbox = Sandbox::new();
+        let tmux = sandbox.tmux("t");
+        let known = json!({"version": 1, "data": {"sockets": [tmux.socket]}});
+        sandbox.write(".local/state/burgee/tmux.json", known.to_string());
+        let look = format!("run-shell -b '{BURGEE} seen --in-view >/dev/null 2>&1; :'");
+        tmux.run(&["set-hook", "-g", "pane-focus-in[287]", &look]);
+        tmux.run(&["set", "-g", "status-right", "#{?@burgee,#{@burgee} ,}mine"]);
+        tmux.run(&["bind", "G", "run-shell", "-b", &format!("{BURGEE} menu --client #{{q:client_name}}")]);
+        let _watcher = has_watcher.then(|| sandbox.watch());
+        if !has_watcher {
+            tmux.run(&["set-hook", "-R", "pane-focus-in"]);
+        }
+        wait_until("the key is bound anew", || {
+            tmux.run(&["list-keys", "-T", "prefix", "G"]).contains(" pick ")
+        });
+        assert!(tmux.run(&["show-hooks", "-gw"]).contains("burgee session seen --in-view"));
+        assert_eq!(tmux.run(&["show", "-gv", "status-right"]), "mine");
+    }
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Claude Code's `settings.json`: hooks and the status line.
 
-use std::process::Command;
-use std::time::Duration;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -42,7 +41,7 @@ const ANSWER_TIMEOUT_SECONDS: u32 = 86_400;
 pub const SETUP: Setup = Setup {
     events: &EVENTS,
     handler_keys: keys,
-    version,
+    program: find,
     assumed_version: ESTABLISHED,
     has_plugin,
     status_line: true,
@@ -74,10 +73,7 @@ fn keys(event: &str) -> Value {
     }
 }
 
-fn version(home: &Home) -> Option<Version> {
+fn find(home: &Home) -> Option<PathBuf> {
     let own_places = [".local/bin/claude", ".claude/local/claude"].map(|path| home.user.join(path));
-    let claude =
-        program::on_path(super::NAME).into_iter().chain(own_places).find(|path| program::is_program(path))?;
-    let printed = program::output(Command::new(claude).arg("--version"), Duration::from_secs(15)).ok()?;
-    crate::agents::setup::version_in(&printed)
+    program::on_path(super::NAME).into_iter().chain(own_places).find(|path| program::is_program(path))
 }

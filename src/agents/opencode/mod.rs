@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::plugin::{self, List, Plugin};
+use super::setup::Object;
 use super::{Agent, Caller, Decision, Program, Sender};
 use crate::session::{Board, Event, SessionId};
 use crate::tools::terminal::Variables;
@@ -32,7 +33,13 @@ const PLUGIN: Plugin = Plugin {
     // Not in `plugins/`: a file there is the server's, and makes a start wait for npm.
     file: "burgee.js",
     source: include_str!("plugin.js"),
-    list: Some(List { file: "tui.json", key: "plugin", entry: "./burgee.js" }),
+    list: Some(List {
+        file: "tui.json",
+        key: "plugin",
+        entry: "./burgee.js",
+        older_files: &["opencode.json", "opencode.jsonc"],
+        moved_settings,
+    }),
     moved_dir: || {
         let config = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
         config.filter(|dir| dir.is_absolute()).map(|dir| dir.join(NAME))
@@ -40,6 +47,16 @@ const PLUGIN: Plugin = Plugin {
     oldest: [1, 15, 0],
     too_new: Some([2, 0, 0]),
 };
+
+fn moved_settings(older: &Object) -> Object {
+    let nested = older.get("tui").and_then(Value::as_object).into_iter().flatten();
+    let nested = nested
+        .filter(|(key, _)| ["scroll_speed", "scroll_acceleration", "diff_style"].contains(&key.as_str()));
+    let top = older.iter().filter(|(key, value)| {
+        (*key == "theme" && value.is_string()) || (*key == "keybinds" && value.is_object())
+    });
+    top.chain(nested).map(|(key, value)| (key.clone(), value.clone())).collect()
+}
 
 pub struct OpenCode;
 

@@ -36,7 +36,6 @@ pub enum Command {
     #[command(subcommand)]
     Sound(sound::Command),
     /// Send a sample alert, and say how each way of delivering it went
-    #[command(alias = "test-alert")]
     Test,
 }
 

@@ -1,5 +1,6 @@
 //! `burgee demo`: a made-up fleet through the real hooks, watcher and templates, in a scratch home.
 
+mod actors;
 mod stage;
 mod story;
 

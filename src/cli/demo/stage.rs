@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::story::{self, Actor};
+use super::actors::{self, Actor};
 use crate::config::outputs::Host;
 use crate::render::preview;
 use crate::store::{Home, atomic};
@@ -44,7 +44,7 @@ impl Stage {
     /// Each of the four outputs by name, as a terminal can show it.
     pub fn outputs(&self) -> Result<[(&'static str, String); 4]> {
         let status_line =
-            self.run_as(&story::WEB, &["statusline"], story::status_line_input(self.hooks.get()))?;
+            self.run_as(&actors::WEB, &["statusline"], actors::status_line_input(self.hooks.get()))?;
         let feed = self.feed()?;
         let menu = self.print(&["render", "swiftbar"])?;
         Ok([

@@ -3,26 +3,8 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::actors::{API, DOCS, SHOP, WEB};
 use super::stage::Stage;
-use crate::session::seconds;
-use crate::system::clock;
-
-pub struct Actor {
-    pub agent: &'static str,
-    pub id: &'static str,
-    pub project: &'static str,
-    pub branch: &'static str,
-    pub terminal: &'static str,
-}
-
-const API: Actor =
-    Actor { agent: "claude", id: "a1f4c2", project: "api", branch: "fix-login", terminal: "iTerm.app" };
-const DOCS: Actor =
-    Actor { agent: "claude", id: "d07b9e", project: "docs", branch: "main", terminal: "ghostty" };
-const SHOP: Actor = Actor { agent: "codex", id: "c5e83d", project: "shop", branch: "checkout", terminal: "" };
-/// The session whose status line is shown.
-pub const WEB: Actor =
-    Actor { agent: "claude", id: "b92d71", project: "web", branch: "dark-mode", terminal: "vscode" };
 
 pub struct Scene {
     pub caption: &'static str,
@@ -93,15 +75,4 @@ fn plan(stage: &Stage, done: usize) -> Result<()> {
     let todo = |(index, step)| json!({"content": step, "status": if index < done { "completed" } else { "pending" }});
     let todos: Vec<_> = steps.map(todo).collect();
     stage.hook(&WEB, "PostToolUse", json!({"tool_name": "TodoWrite", "tool_input": {"todos": todos}}))
-}
-
-/// What Claude Code would give the status line after this many hooks.
-pub fn status_line_input(hooks: u32) -> Value {
-    let resets_at = seconds(clock::now()) / 3600 * 3600 + 10_800;
-    json!({
-        "model": {"display_name": "Opus 5.6"},
-        "cost": {"total_cost_usd": f64::from(hooks) * 0.09, "total_lines_added": hooks * 7, "total_lines_removed": hooks},
-        "context_window": {"used_percentage": hooks * 2},
-        "rate_limits": {"five_hour": {"used_percentage": 20 + hooks, "resets_at": resets_at}},
-    })
 }

@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "DESTINATION", allow_hyphen_values = true, conflicts_with = "command")]
     ssh: Option<String>,
     #[command(flatten)]
-    flags: Flags,
+    pub flags: Flags,
     /// In place of ssh, a command that runs a program there: `-- docker exec -i dev`
     #[arg(last = true)]
     command: Vec<String>,
@@ -40,7 +40,9 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     let (config, mut dialog) = (Config::load(home).0, Dialog::new(args.flags));
     let machine = described(&config, args)?;
     let name = &machine.name;
-    ssh_agent::remember(home);
+    if !dialog.flags.dry_run {
+        ssh_agent::remember(home);
+    }
     let about = match look(home, &machine) {
         Err(Failure::Missing(platform)) => bring(home, &machine, &platform, "has no burgee", &mut dialog)?,
         Err(Failure::Outdated) => {

@@ -21,15 +21,19 @@ pub enum Command {
     /// Check the connection to a machine or container, set burgee up there, and list its sessions here
     Add(add::Args),
     /// Show each machine and the state of its link (the default command)
-    #[command(alias = "ls")]
     List {
         /// Print the view's `machines`
         #[arg(long)]
         json: bool,
     },
     /// Stop listing a machine's sessions; nothing there is changed
-    #[command(alias = "rm")]
     Remove { name: String },
+}
+
+impl Command {
+    pub fn is_dry_run(&self) -> bool {
+        matches!(self, Self::Add(args) if args.flags.dry_run)
+    }
 }
 
 pub fn run(home: &Home, command: Command) -> Result<()> {

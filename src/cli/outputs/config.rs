@@ -5,7 +5,8 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::cli::print;
+use crate::agents;
+use crate::cli::{help, print};
 use crate::config::{self, Config, schema};
 use crate::render::theme::Theme;
 use crate::store::{Home, atomic};
@@ -43,7 +44,7 @@ enum Action {
 pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
     match args.action.unwrap_or(Action::Show { key: None }) {
         Action::Show { key } => {
-            print(shown(&Config::load(home).0, key.as_deref())?)?;
+            print(shown(home, &Config::load(home).0, key.as_deref())?)?;
             return Ok(report(home));
         }
         Action::Set { key, value } => {
@@ -67,15 +68,25 @@ fn schema_text() -> String {
     format!("{:#}\n", schema::of::<Config>())
 }
 
-fn shown(config: &Config, key: Option<&str>) -> Result<String> {
+fn shown(home: &Home, config: &Config, key: Option<&str>) -> Result<String> {
     let config = &Config { theme: config.theme.clone().or(Some("default".into())), ..config.clone() };
     Ok(match key.map(|key| config::get(config, key)).transpose()? {
-        None => toml::to_string(config)?,
+        None if help::uses_dispatcher(home) => toml::to_string(config)?,
+        None => without_dispatcher(config)?,
         Some(None) => String::new(),
         Some(Some(toml::Value::Table(table))) => table.to_string(),
         Some(Some(toml::Value::String(text))) => text + "\n",
         Some(Some(value)) => format!("{value}\n"),
     })
+}
+
+/// Its settings stay if the user has changed them.
+fn without_dispatcher(config: &Config) -> Result<String> {
+    let (name, mut listing) = (agents::dispatcher().0.name(), toml::to_string(config)?);
+    for unchanged in [format!("\n[{name}]\n\n"), format!("\n{name} = true\n")] {
+        listing = listing.replacen(&unchanged, "\n", 1);
+    }
+    Ok(listing)
 }
 
 fn report(home: &Home) -> ExitCode {

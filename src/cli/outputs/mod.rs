@@ -8,7 +8,6 @@ mod template;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Args as _;
 
 use crate::store::Home;
 
@@ -16,24 +15,12 @@ use crate::store::Home;
 pub enum Command {
     /// Print one output now
     Render(render::Args),
-    Statusline(StatusLine),
+    Statusline(super::statusline::Args),
     /// List, copy, check and preview the templates
     #[command(subcommand)]
     Template(template::Command),
     /// Show or change the settings
     Config(config::Args),
-}
-
-/// Print Claude Code's status line, from its JSON on standard input
-#[derive(clap::Args)]
-pub struct StatusLine {
-    /// Also show what this shell command prints for the same input
-    #[arg(long, value_name = "COMMAND")]
-    wrap: Option<String>,
-}
-
-pub fn status_line_help() -> String {
-    StatusLine::augment_args(clap::Command::new("burgee statusline")).render_help().to_string()
 }
 
 pub fn run(home: &Home, command: Command) -> Result<ExitCode> {

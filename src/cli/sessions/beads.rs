@@ -6,18 +6,6 @@ use crate::actions::{Caller, beads, dialog, launch};
 use crate::store::Home;
 
 #[derive(clap::Subcommand)]
-pub enum Group {
-    #[command(flatten)]
-    Order(Command),
-    /// Open a shell in a bead's worktree
-    Worktree {
-        /// The bead's id, or the start of it
-        id: String,
-    },
-}
-
-/// These are also accepted outside the group.
-#[derive(clap::Subcommand)]
 pub enum Command {
     /// Send a note to a koryph bead
     Nudge {
@@ -37,21 +25,16 @@ pub enum Command {
         /// The bead's id, or the start of it
         id: String,
     },
-}
-
-pub fn run_group(home: &Home, command: Group) -> Result<()> {
-    match command {
-        Group::Order(command) => run(home, command),
-        Group::Worktree { id } => {
-            let caller = &Caller { here: launch::at_a_terminal(), ..Caller::new(home) };
-            super::conclude(home, None, beads::worktree(caller, caller.snapshot.find(&id)?))
-        }
-    }
+    /// Open a shell in a bead's worktree
+    Worktree {
+        /// The bead's id, or the start of it
+        id: String,
+    },
 }
 
 pub fn run(home: &Home, command: Command) -> Result<()> {
     let caller = &Caller {
-        here: matches!(command, Command::Tail { .. }) && launch::at_a_terminal(),
+        here: matches!(command, Command::Tail { .. } | Command::Worktree { .. }) && launch::at_a_terminal(),
         ..Caller::new(home)
     };
     let find = |id: &str| caller.snapshot.find(id);
@@ -64,6 +47,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
         }
         Command::Tail { id } => beads::tail(caller, find(&id)?),
         Command::Stop { id } => beads::stop(caller, find(&id)?),
+        Command::Worktree { id } => beads::worktree(caller, find(&id)?),
     };
     super::conclude(home, None, outcome)
 }

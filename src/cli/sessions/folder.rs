@@ -23,7 +23,7 @@ pub enum Command {
         /// Its name; asked for if left out
         name: Option<String>,
         /// Its colour [default: the least used]
-        #[arg(long, alias = "colour", ignore_case = true)]
+        #[arg(long, ignore_case = true)]
         color: Option<Color>,
     },
     /// Rename a folder
@@ -34,7 +34,6 @@ pub enum Command {
         name: Option<String>,
     },
     /// Change a folder's colour
-    #[command(alias = "colour")]
     Color {
         /// The folder's name or id
         folder: String,

@@ -11,7 +11,6 @@ use crate::store::{Document, Home};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Go to a session; with no id, to the longest wait, and again to the next
-    #[command(alias = "open")]
     Jump {
         /// A session's id, or the start of it
         id: Option<String>,

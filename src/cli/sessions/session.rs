@@ -26,7 +26,6 @@ pub enum Command {
         in_view: bool,
     },
     /// End a session's agent gracefully
-    #[command(alias = "kill")]
     Close {
         /// A session's id, or the start of it
         id: String,

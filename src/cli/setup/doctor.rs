@@ -3,8 +3,8 @@ use anyhow::Result;
 
 use super::dialog::paint;
 use crate::cli::print;
-use crate::install::Machine;
-use crate::install::doctor::{self, Finding, Level};
+use crate::install::report::{Finding, Level};
+use crate::install::{Machine, doctor};
 
 /// Returns whether there was no fault.
 pub fn run(machine: &Machine) -> Result<bool> {

@@ -6,7 +6,7 @@ use anstyle::Style;
 use anyhow::Result;
 
 use super::dialog::{self, Dialog, Flags, paint, say};
-use crate::install::{Change, Machine, Target, copy, leftovers, tmux};
+use crate::install::{Change, Machine, Target, copy, leftovers, misfits, targets, tmux};
 use crate::tools::{program, swiftbar};
 use crate::{agents, config, watcher};
 
@@ -30,7 +30,7 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
     let (mut outcomes, mut steps) = (Vec::new(), Vec::new());
     let (mut has_wrapped, mut greets) = (false, false);
     let mut in_place = Vec::new();
-    for target in machine.targets() {
+    for target in targets(machine) {
         let change = Change::install(machine, &target);
         let wraps = matches!(&change, Ok(Some(change)) if change.wraps_status_line());
         let outcome = offer(machine, &target, change, &mut dialog)?;
@@ -46,7 +46,7 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
         outcomes.push(outcome);
         in_place.extend(matches!(outcome, Outcome::Changed | Outcome::AlreadyRight).then_some(target));
     }
-    machine.misfits().for_each(|(title, why)| say(format!("\n{title} is left out: {why}.")));
+    misfits(machine).for_each(|(title, why)| say(format!("\n{title} is left out: {why}.")));
     if flags.dry_run {
         say("\nThis was a dry run: nothing was changed.");
     } else if outcomes.contains(&Outcome::Changed) || outcomes.contains(&Outcome::AlreadyRight) {
@@ -125,7 +125,7 @@ fn cautions(machine: &Machine) -> impl Iterator<Item = String> {
 pub fn uninstall(machine: &Machine, flags: Flags) -> Result<bool> {
     let mut dialog = Dialog::new(flags);
     let mut outcomes = Vec::new();
-    let targets = machine.targets();
+    let targets = targets(machine);
     for target in &targets {
         outcomes.push(offer(machine, target, Change::uninstall(machine, target), &mut dialog)?);
     }

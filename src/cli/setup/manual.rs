@@ -3,22 +3,21 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
+use clap::Command;
 
-use crate::cli::{Cli, help, print};
+use crate::cli::{help, print};
 
-pub fn completions(shell: clap_complete::Shell) -> Result<()> {
+pub fn completions(mut burgee: Command, shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "burgee", &mut script);
+    clap_complete::generate(shell, &mut burgee, "burgee", &mut script);
     print(String::from_utf8(script)?)
 }
 
-pub fn man(folder: Option<&Path>) -> Result<()> {
+pub fn man(burgee: Command, folder: Option<&Path>) -> Result<()> {
     let Some(folder) = folder else {
-        return Ok(clap_mangen::Man::new(help::for_man_page(Cli::command()))
-            .render(&mut std::io::stdout().lock())?);
+        return Ok(clap_mangen::Man::new(help::for_man_page(burgee)).render(&mut std::io::stdout().lock())?);
     };
     std::fs::create_dir_all(folder)
-        .and_then(|()| clap_mangen::generate_to(help::for_man_page(Cli::command()), folder))
+        .and_then(|()| clap_mangen::generate_to(help::for_man_page(burgee), folder))
         .with_context(|| format!("cannot write man pages in {}", folder.display()))
 }

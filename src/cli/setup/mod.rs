@@ -19,7 +19,6 @@ pub enum Command {
     /// Connect burgee to your agents, tmux, SwiftBar and Übersicht
     ///
     /// Sums up each change, asks, and keeps a backup. It is safe to run again.
-    #[command(alias = "setup")]
     Install(dialog::Flags),
     /// Undo `install`, keeping your config and choices
     Uninstall(dialog::Flags),
@@ -40,16 +39,27 @@ pub enum Command {
     Man { folder: Option<PathBuf> },
 }
 
-pub fn run(home: &Home, command: Command) -> Result<ExitCode> {
+impl Command {
+    pub fn is_dry_run(&self) -> bool {
+        matches!(self, Self::Install(flags) | Self::Uninstall(flags) if flags.dry_run)
+    }
+}
+
+/// `burgee` gives the whole command line's definition.
+pub fn run(home: &Home, command: Command, burgee: fn() -> clap::Command) -> Result<ExitCode> {
+    let is_dry_run = command.is_dry_run();
+    let survey = || Machine::survey(home, is_dry_run);
     let succeeded = match command {
+        Command::Install(flags) if is_dry_run => install::install(&survey()?, flags)?,
         Command::Install(flags) => {
-            install::install(&Machine::survey(home)?, flags).inspect(|_| home.claim_if_new())?
+            super::upgrade::templates(home);
+            install::install(&survey()?, flags).inspect(|_| home.claim_if_new())?
         }
-        Command::Uninstall(flags) => install::uninstall(&Machine::survey(home)?, flags)?,
+        Command::Uninstall(flags) => install::uninstall(&survey()?, flags)?,
         Command::Doctor { trial: true } => trial::run(home)?,
-        Command::Doctor { .. } => doctor::run(&Machine::survey(home)?)?,
-        Command::Completions { shell } => manual::completions(shell).map(|()| true)?,
-        Command::Man { folder } => manual::man(folder.as_deref()).map(|()| true)?,
+        Command::Doctor { .. } => doctor::run(&survey()?)?,
+        Command::Completions { shell } => manual::completions(burgee(), shell).map(|()| true)?,
+        Command::Man { folder } => manual::man(burgee(), folder.as_deref()).map(|()| true)?,
     };
     Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,12 +1,14 @@
 //! `burgee statusline [--wrap CMD]...`. Prints a line and succeeds whatever happens: otherwise Claude Code
 //! blanks its status line.
 
+mod input;
 mod wrap;
 
 use std::ffi::OsString;
-use std::io::{self, BufReader, IsTerminal, Read};
 use std::path::Path;
 
+use clap::Args as _;
+use input::Input;
 use serde_json::Value;
 
 use crate::agents::{self, Sender, fields};
@@ -18,13 +20,24 @@ use crate::snapshot::watcher::{Request, StatusLineRequest, ask, environment};
 use crate::store::Home;
 use crate::store::log::{self, Incident};
 use crate::system::screen::Screen;
-use crate::system::{clock, descriptors, json};
+use crate::system::{clock, descriptors};
 use crate::tools::git;
 use crate::view::{Row, View};
 use crate::watcher;
 
 const LAST_RESORT: &str = "burgee\n";
-const MAX_COPY_BYTES: usize = 1 << 20;
+
+/// Print Claude Code's status line, from its JSON on standard input
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also show what this shell command prints for the same input
+    #[arg(long, value_name = "COMMAND")]
+    wrap: Option<String>,
+}
+
+fn help() -> String {
+    Args::augment_args(clap::Command::new("burgee statusline")).render_help().to_string()
+}
 
 pub fn run(args: &[OsString]) {
     let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
@@ -40,7 +53,7 @@ pub fn run(args: &[OsString]) {
             let place = place.first().and_then(|place| place.parse().ok()).unwrap_or(0);
             return wrap::run(&home, place, command, Input::read());
         }
-        ["--help" | "-h"] => return drop(super::print(super::outputs::status_line_help())),
+        ["--help" | "-h"] => return drop(super::print(help())),
         _ => {}
     }
     let logged_in = home.clone();
@@ -125,37 +138,5 @@ fn clean(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(clean),
         Value::Object(fields) => fields.values_mut().for_each(clean),
         _ => {}
-    }
-}
-
-/// Claude Code's JSON, and its bytes as they came, for a wrapped command.
-#[derive(Default)]
-struct Input {
-    value: Value,
-    bytes: Vec<u8>,
-}
-
-impl Input {
-    fn read() -> Self {
-        let mut input = Self::default();
-        if !io::stdin().is_terminal() {
-            input.value = json::read_object(BufReader::new(&mut input))
-                .map(|payload| payload.value)
-                .unwrap_or_default();
-        }
-        if input.bytes.len() >= MAX_COPY_BYTES {
-            input.bytes = input.value.to_string().into();
-        }
-        input
-    }
-}
-
-impl Read for Input {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = io::stdin().read(buffer)?;
-        if self.bytes.len() < MAX_COPY_BYTES {
-            self.bytes.extend_from_slice(&buffer[..length]);
-        }
-        Ok(length)
     }
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Input;
+use super::input::Input;
 use crate::session::{Millis, SessionId};
 use crate::store::lock::{self, Lock};
 use crate::store::{Home, atomic, log};

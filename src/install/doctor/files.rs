@@ -1,7 +1,7 @@
 //! What install wrote.
 
-use super::Report;
-use crate::install::{Machine, Target, change, tmux};
+use crate::install::report::Report;
+use crate::install::{self, Machine, Target, migrate, tmux, user_file};
 use crate::session::Board;
 use crate::tools::program;
 
@@ -25,7 +25,7 @@ pub fn binary(machine: &Machine, report: &mut Report) {
 
 pub fn targets(machine: &Machine, report: &mut Report) {
     let mut connected = false;
-    for target in machine.targets() {
+    for target in install::targets(machine) {
         report.about(format!("{}: {}", target.title(), machine.show(&target.path)));
         let was_installed = machine.receipt.files.contains_key(&target.path);
         match examine(machine, &target, report) {
@@ -35,7 +35,7 @@ pub fn targets(machine: &Machine, report: &mut Report) {
             Err(error) => report.fault(format!("{error:#}"), "fix the file, then run `burgee install`"),
         }
     }
-    for (title, why) in machine.misfits() {
+    for (title, why) in install::misfits(machine) {
         report.about(title).advise(why, "use a version that burgee knows, or look for a newer burgee");
     }
     for socket in tmux::sockets(&machine.home) {
@@ -46,13 +46,17 @@ pub fn targets(machine: &Machine, report: &mut Report) {
     }
 }
 
+pub fn templates(machine: &Machine, report: &mut Report) {
+    migrate::templates(&machine.home).into_iter().for_each(|line| report.fault(line, "change that line"));
+}
+
 pub fn projects(machine: &Machine, board: &Board, report: &mut Report) {
-    let mut targets = machine.targets();
+    let mut targets = install::targets(machine);
     targets.dedup_by(|a, b| a.part.name() == b.part.name());
     targets.iter().for_each(|target| target.part.examine_projects(machine, board, report));
 }
 
 fn examine(machine: &Machine, target: &Target, report: &mut Report) -> anyhow::Result<bool> {
-    let text = change::read(&target.path)?.unwrap_or_default();
-    target.part.examine(machine, &target.path, change::split_bom(&text).1, report)
+    let text = user_file::read(&target.path)?.unwrap_or_default();
+    target.part.examine(machine, &target.path, user_file::split_bom(&text).1, report)
 }

@@ -1,7 +1,7 @@
 //! Tries each link afresh, all at once.
 
-use super::Report;
 use crate::config::machines::Machine;
+use crate::install::report::Report;
 use crate::remote;
 use crate::remote::failure::Failure;
 use crate::remote::wire::{About, Ask};

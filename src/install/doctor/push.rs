@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::Report;
 use crate::alerts::deliver::{Channel, LastPush};
+use crate::install::report::Report;
 use crate::render::format;
 use crate::session::seconds;
 use crate::snapshot::Snapshot;

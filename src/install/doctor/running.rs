@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Level, Report};
 use crate::install::Machine;
+use crate::install::report::{Level, Report};
 use crate::render::{Renderer, check};
 use crate::session::{Millis, Problem, State, seconds};
 use crate::snapshot::watcher::ping;

@@ -1,6 +1,5 @@
 //! Any agent's settings file, going by its description.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,26 +7,24 @@ use anyhow::Result;
 use super::{project, status_line};
 use crate::agents::setup::{Check, Installed, Object, Setup, Version};
 use crate::agents::{self, Agent};
-use crate::install::doctor::Report;
+use crate::install::Machine;
 use crate::install::hooks::{self, Wanted};
-use crate::install::{Machine, Part};
+use crate::install::part::Part;
+use crate::install::report::Report;
 use crate::session::Board;
 
 pub struct Settings {
     agent: &'static dyn Agent,
     setup: &'static Setup,
-    version: OnceCell<Option<Version>>,
 }
 
 impl Settings {
     pub fn all() -> impl Iterator<Item = Self> {
-        agents::ALL
-            .iter()
-            .filter_map(|&agent| Some(Self { agent, setup: agent.setup()?, version: OnceCell::new() }))
+        agents::ALL.iter().filter_map(|&agent| Some(Self { agent, setup: agent.setup()? }))
     }
 
     fn version(&self, machine: &Machine) -> Option<Version> {
-        *self.version.get_or_init(|| (self.setup.version)(&machine.home))
+        machine.versions.of(&(self.setup.program)(&machine.home)?)
     }
 
     /// When the version is unknown, newer hooks that an earlier install found safe stay.
@@ -70,7 +67,7 @@ impl Part for Settings {
         }
     }
 
-    fn add(&self, machine: &Machine, text: &str) -> Result<String> {
+    fn add(&self, machine: &Machine, _: &Path, text: &str) -> Result<String> {
         self.setup.dialect.edit(text, |settings| {
             let wanted =
                 if (self.setup.has_plugin)(settings) { Vec::new() } else { self.wanted(machine, settings) };

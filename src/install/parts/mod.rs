@@ -8,11 +8,29 @@ mod swiftbar;
 mod tmux;
 mod ubersicht;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::Part;
+use super::machine::Machine;
+use super::part::{Part, Target};
+use crate::system::file;
 
-pub(super) fn all() -> Vec<Rc<dyn Part>> {
+/// Every file that burgee belongs in or was put in, each once however many links lead to it.
+pub fn targets(machine: &Machine) -> Vec<Target> {
+    let mut seen = BTreeSet::new();
+    let of_part = |part: Rc<dyn Part>| {
+        let recorded: Vec<_> = machine.receipt.files_of(part.name()).filter(|path| path.exists()).collect();
+        part.files(machine).into_iter().chain(recorded).map(move |path| Target { part: part.clone(), path })
+    };
+    all().into_iter().flat_map(of_part).filter(|target| seen.insert(file::resolve(&target.path))).collect()
+}
+
+/// The programs whose version cannot take burgee: each one's title, and why.
+pub fn misfits(machine: &Machine) -> impl Iterator<Item = (&'static str, String)> {
+    all().into_iter().filter_map(|part| Some((part.title(), part.misfit(machine)?)))
+}
+
+fn all() -> Vec<Rc<dyn Part>> {
     let agents = agent::Settings::all().map(|part| Rc::new(part) as Rc<dyn Part>);
     let hosts: [Rc<dyn Part>; 3] =
         [Rc::new(tmux::Tmux), Rc::new(swiftbar::SwiftBar), Rc::new(ubersicht::Ubersicht)];

@@ -1,18 +1,18 @@
 //! The script that an agent with no hooks loads, and the entry that names it, going by its description.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::agents::plugin::{self, List, Plugin};
+use crate::agents::plugin::{List, Plugin};
 use crate::agents::setup::{Dialect, Object, Version};
 use crate::agents::{self, Program};
-use crate::install::doctor::Report;
 use crate::install::json::or_insert;
-use crate::install::{Machine, Part};
+use crate::install::part::Part;
+use crate::install::report::Report;
+use crate::install::{Machine, user_file};
 use crate::tools::program;
 
 const FIRST_WORDS: &str = "// burgee for ";
@@ -22,7 +22,6 @@ pub struct Script {
     agent: &'static str,
     program: &'static Program,
     plugin: &'static Plugin,
-    version: OnceCell<Option<Version>>,
 }
 
 struct Entry {
@@ -47,7 +46,7 @@ impl Script {
     pub fn all() -> impl Iterator<Item = Self> {
         agents::ALL.iter().filter_map(|agent| {
             let (program, plugin) = (agent.program()?, agent.plugin()?);
-            Some(Self { agent: agent.name(), program, plugin, version: OnceCell::new() })
+            Some(Self { agent: agent.name(), program, plugin })
         })
     }
 
@@ -82,7 +81,7 @@ impl Part for Script {
 
     fn misfit(&self, machine: &Machine) -> Option<String> {
         let Plugin { noun, oldest, too_new, .. } = self.plugin;
-        let version = self.version.get_or_init(|| plugin::version(&machine.home, self.program.command));
+        let version = machine.versions.of(&program::on_path(self.program.command)?);
         let version = version.filter(|version| !self.plugin.fits(*version))?;
         let spelled = |[major, minor, patch]: Version| format!("{major}.{minor}.{patch}");
         let limit = too_new.map_or(String::new(), |limit| format!(", before {}", spelled(limit)));
@@ -93,7 +92,7 @@ impl Part for Script {
         ))
     }
 
-    fn add(&self, _: &Machine, text: &str) -> Result<String> {
+    fn add(&self, _: &Machine, _: &Path, text: &str) -> Result<String> {
         ensure!(
             text.is_empty() || text.starts_with(FIRST_WORDS),
             "it is not burgee's, and needs another name"
@@ -138,6 +137,26 @@ impl Entry {
         let entries = settings.get(self.list.key).and_then(Value::as_array);
         entries.is_some_and(|entries| entries.iter().any(|entry| self.is_ours(entry)))
     }
+
+    /// The user's settings that the agent would have moved to this file, had burgee not made it first.
+    fn stranded(&self, path: &Path, text: &str) -> Object {
+        let only_ours = json!({self.list.key: [self.list.entry]});
+        if !text.is_empty()
+            && !DIALECT.read(text).is_ok_and(|settings| Some(&settings) == only_ours.as_object())
+        {
+            return Object::new();
+        }
+        let read = |name: &&str| {
+            let text = user_file::read(&path.with_file_name(name)).ok()??;
+            DIALECT.read(user_file::split_bom(&text).1).ok()
+        };
+        self.list
+            .older_files
+            .iter()
+            .filter_map(read)
+            .flat_map(|older| (self.list.moved_settings)(&older))
+            .collect()
+    }
 }
 
 impl Part for Entry {
@@ -153,9 +172,10 @@ impl Part for Entry {
         self.script.paths(machine, self.list.file)
     }
 
-    fn add(&self, _: &Machine, text: &str) -> Result<String> {
+    fn add(&self, _: &Machine, path: &Path, text: &str) -> Result<String> {
         let List { key, entry, .. } = self.list;
         DIALECT.edit(text, |settings| {
+            settings.extend(self.stranded(path, text));
             if !self.is_in(settings) {
                 let entries = or_insert(settings, key, json!([])).as_array_mut();
                 entries.with_context(|| format!("{key} is not a list"))?.push(json!(entry));
@@ -178,16 +198,27 @@ impl Part for Entry {
         })
     }
 
-    fn examine(&self, _: &Machine, _: &Path, text: &str, report: &mut Report) -> Result<bool> {
+    fn examine(&self, _: &Machine, path: &Path, text: &str, report: &mut Report) -> Result<bool> {
         let is_in = self.is_in(&DIALECT.read(text)?);
-        if is_in {
+        if is_in && !self.stranded(path, text).is_empty() {
+            report.needs_install(format!("it hides your settings in {}", self.list.older_files[0]));
+        } else if is_in {
             report.ok(format!("it names the {}", self.script.plugin.noun));
         }
         Ok(is_in)
     }
 
-    fn summary(&self, _: &str, after: &str) -> Option<Vec<String>> {
-        let verb = if self.is_in(&DIALECT.read(after).ok()?) { "+ add" } else { "- remove" };
-        Some(vec![format!("{verb} the entry that loads burgee's {}", self.script.plugin.noun)])
+    fn summary(&self, before: &str, after: &str) -> Option<Vec<String>> {
+        let (before, after) = (DIALECT.read(before).ok()?, DIALECT.read(after).ok()?);
+        let verb = if self.is_in(&after) { "+ add" } else { "- remove" };
+        let entry = format!("{verb} the entry that loads burgee's {}", self.script.plugin.noun);
+        let entry = (self.is_in(&before) != self.is_in(&after)).then_some(entry);
+        let copied = after.keys().filter(|key| *key != self.list.key && !before.contains_key(*key));
+        Some(
+            entry
+                .into_iter()
+                .chain(copied.map(|key| format!("+ copy your {key} from {}", self.list.older_files[0])))
+                .collect(),
+        )
     }
 }

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::install::binary::{self, Invocation};
-use crate::install::doctor::Report;
 use crate::install::json::{Object, or_insert};
+use crate::install::report::Report;
 use crate::install::{Machine, guard};
 use crate::session::text;
 use crate::system::file;

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::install::Machine;
 use crate::install::binary::Invocation;
-use crate::install::doctor::Report;
-use crate::install::{Machine, Part};
+use crate::install::part::Part;
+use crate::install::report::Report;
 use crate::system::file;
 use crate::tools::program;
 
@@ -33,7 +34,7 @@ impl Part for SwiftBar {
         vec![file::list(&folder).into_iter().find(is_ours).unwrap_or_else(|| folder.join("burgee.10s.sh"))]
     }
 
-    fn add(&self, machine: &Machine, _: &str) -> Result<String> {
+    fn add(&self, machine: &Machine, _: &Path, _: &str) -> Result<String> {
         Ok(SCRIPT.replace("burgee=@BURGEE@", &format!("burgee={}", machine.binary.word)))
     }
 

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::install::binary::Invocation;
-use crate::install::doctor::Report;
-use crate::install::{Machine, Part, change, guard};
+use crate::install::part::Part;
+use crate::install::report::Report;
+use crate::install::{Machine, guard, migrate, user_file};
 use crate::system::file;
 use crate::tools::program;
 use crate::tools::tmux::{self, escape};
 
 const COMMENT: &str = "# burgee: adds its counts, window marks and keys.";
-const OLD_COMMENT: &str = "# burgee: keep this below any theme or plugin that sets the status bar.";
 const NO_INPUT: &str = "exec </dev/null; ";
 const ARGUMENTS: [&str; 2] = ["tmux", "setup"];
 
@@ -38,7 +38,7 @@ impl Part for Tmux {
             return Vec::new();
         };
         let stand_in = tmux::stand_in_config(&machine.home);
-        let text = change::read(&config).ok().flatten().unwrap_or_default();
+        let text = user_file::read(&config).ok().flatten().unwrap_or_default();
         let has_line = text.lines().any(|line| ours(line).is_some());
         let is_read_only = config.metadata().is_ok_and(|file| file.permissions().readonly());
         // A second tmux.conf would not do: Oh my tmux! and TPM each take the first that they find for theirs.
@@ -50,7 +50,7 @@ impl Part for Tmux {
         }
     }
 
-    fn add(&self, machine: &Machine, text: &str) -> Result<String> {
+    fn add(&self, machine: &Machine, _: &Path, text: &str) -> Result<String> {
         if has_plugin(text) || is_script(text) {
             return self.remove(text, "");
         }
@@ -71,7 +71,8 @@ impl Part for Tmux {
     }
 
     fn remove(&self, text: &str, _: &str) -> Result<String> {
-        let is_ours = |line: &str| [COMMENT, OLD_COMMENT].contains(&line.trim()) || ours(line).is_some();
+        let is_ours =
+            |line: &str| [COMMENT, migrate::TMUX_COMMENT].contains(&line.trim()) || ours(line).is_some();
         Ok(text.split_inclusive('\n').filter(|line| !is_ours(line)).collect())
     }
 

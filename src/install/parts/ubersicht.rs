@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::install::doctor::Report;
-use crate::install::{Machine, Part};
+use crate::install::Machine;
+use crate::install::part::Part;
+use crate::install::report::Report;
 use crate::tools::program;
 
 const WIDGET: &str = include_str!("../../../widgets/ubersicht/burgee.jsx");
@@ -41,7 +42,7 @@ impl Part for Ubersicht {
             .collect()
     }
 
-    fn add(&self, _: &Machine, text: &str) -> Result<String> {
+    fn add(&self, _: &Machine, _: &Path, text: &str) -> Result<String> {
         let choose = |shipped| {
             let choice = CHOICES.iter().find(|choice| str::starts_with(shipped, **choice));
             let is_whole = |line: &&str| line.trim_end().ends_with(';');
@@ -56,10 +57,10 @@ impl Part for Ubersicht {
         Ok(if text.starts_with(FIRST_WORDS) { String::new() } else { text.into() })
     }
 
-    fn examine(&self, machine: &Machine, _: &Path, text: &str, report: &mut Report) -> Result<bool> {
+    fn examine(&self, machine: &Machine, path: &Path, text: &str, report: &mut Report) -> Result<bool> {
         match text.starts_with(FIRST_WORDS) {
             false => return Ok(false),
-            true if self.add(machine, text)? == text => report.ok("the widget"),
+            true if self.add(machine, path, text)? == text => report.ok("the widget"),
             true => report.could_install("the widget is edited, or from another release"),
         }
         Ok(true)

@@ -20,13 +20,6 @@ const PLACEHOLDER: &str = "#{burgee}";
 const VALUE: &str = "#{@burgee}";
 const ROOM_FOR_COUNTS: usize = 60;
 
-/// What the first release put in the theme's own options.
-const OLD_FRAGMENTS: [(&str, &str); 3] = [
-    ("status-right", "#{?@burgee,#{@burgee} ,}"),
-    ("window-status-format", "#{?@burgee_window,#{@burgee_window},}"),
-    ("window-status-current-format", "#{?@burgee_window,#{@burgee_window},}"),
-];
-
 pub fn add(settings: &Settings) -> Result<()> {
     fill_placeholders(settings)?;
     settings.set("@burgee-counts", &counts_format())?;
@@ -54,12 +47,6 @@ pub fn remove(settings: &Settings) -> Result<()> {
     for side in SIDES {
         settings.restore(side, |before| before.replace(PLACEHOLDER, VALUE))?;
         settings.restore(&format!("{side}-length"), widened)?;
-    }
-    for (name, fragment) in OLD_FRAGMENTS {
-        let format = settings.get(name)?;
-        if format.contains(fragment) {
-            settings.set(name, &format.replace(fragment, ""))?;
-        }
     }
     let formats = WINDOW_FORMATS.map(|(_, name)| name).into_iter().chain(["@burgee-counts"]);
     formats.chain(["@burgee", "@burgee_short"]).try_for_each(|name| settings.unset(name))

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::settings::Settings;
 use super::{focus, keys};
 use crate::install::Machine;
-use crate::install::doctor::Report;
+use crate::install::report::Report;
 use crate::store::watcher_lock;
 use crate::tools::tmux::{NoServer, Server};
 
@@ -62,6 +62,8 @@ fn judge(machine: &Machine, server: &Server, report: &mut Report) -> Result<()> 
             format!("tmux {} cannot tell which pane you are looking at", settings.version),
             "upgrade to 3.3 or later",
         );
+    } else if focus::is_turned_off(&machine.home, &settings)? {
+        report.note("you have turned focus-events off, so looking at a pane does not clear its mark");
     } else if focus::hooks(&settings)?.is_empty() || settings.get("focus-events")? != "on" {
         report.advise("it does not report focus, so looking at a pane does not clear its mark", CONNECT);
     }

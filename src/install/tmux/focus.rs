@@ -8,16 +8,30 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::settings::Settings;
+use super::user_config;
+use crate::store::Home;
 use crate::system::process;
 use crate::tools::tmux::focus::{self, FOCUSED_CLIENT, HOOK_INDEX};
 
 const START_REPORTS: &str = "\x1b[?1004h";
 const STOP_REPORTS: &str = "\x1b[?1004l";
 
-pub fn add(settings: &Settings, binary: &Path) -> Result<()> {
+pub const LIST_HOOKS: [&str; 5] = ["show-hooks", "-g", ";", "show-hooks", "-gw"];
+
+/// By the user's config, or by hand since burgee turned it on.
+pub fn is_turned_off(home: &Home, settings: &Settings) -> Result<bool> {
+    Ok(settings.get("focus-events")? != "on"
+        && (!settings.get("@burgee-was-focus-events")?.is_empty()
+            || user_config::sets(home, settings, "focus-events")))
+}
+
+pub fn add(home: &Home, settings: &Settings, binary: &Path) -> Result<()> {
+    focus::install_hooks(settings.server, binary)?;
+    if is_turned_off(home, settings)? {
+        return Ok(());
+    }
     let was_on = settings.get("focus-events")? == "on";
     settings.replace("focus-events", "on")?;
-    focus::install_hooks(settings.server, binary)?;
     // tmux asks a terminal for reports only as it attaches, and a terminal reports only changes.
     let own_tty = process::tty(std::process::id());
     for client in clients(settings)? {
@@ -41,7 +55,7 @@ pub fn remove(settings: &Settings) -> Result<()> {
 
 /// Ours, each with its index.
 pub fn hooks(settings: &Settings) -> Result<Vec<String>> {
-    let listed = settings.read(&["show-hooks", "-g", ";", "show-hooks", "-gw"])?;
+    let listed = settings.read(&LIST_HOOKS)?;
     let names =
         listed.lines().filter(|line| line.contains("burgee")).filter_map(|line| line.split(' ').next());
     Ok(names.filter(|name| name.ends_with(&format!("[{HOOK_INDEX}]"))).map(Into::into).collect())

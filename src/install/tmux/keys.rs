@@ -35,6 +35,15 @@ pub fn unbind(settings: &Settings) -> Result<()> {
     BINDINGS.iter().try_for_each(|binding| binding.unbind(settings))
 }
 
+/// Notes each key that runs burgee already, so that it can be given back.
+pub fn adopt(settings: &Settings) -> Result<()> {
+    BINDINGS.iter().try_for_each(|binding| {
+        let ours =
+            binding.wanted(settings)?.filter(|key| bound(settings, key).is_some_and(|it| is_ours(&it)));
+        ours.map_or(Ok(()), |key| settings.set(&binding.notes()[0], &key))
+    })
+}
+
 /// Each key that burgee wants and something else has, with the way out.
 pub fn taken(settings: &Settings) -> Result<Vec<(String, String)>> {
     let mut notes = Vec::new();
@@ -94,8 +103,7 @@ impl Binding {
 
     fn unbind(&self, settings: &Settings) -> Result<()> {
         let [bound_note, was_note] = self.notes();
-        // The first release kept no note.
-        let key = Some(settings.get(&bound_note)?).filter(|key| !key.is_empty()).or(self.wanted(settings)?);
+        let key = Some(settings.get(&bound_note)?).filter(|key| !key.is_empty());
         if let Some(key) = key.filter(|key| bound(settings, key).is_some_and(|command| is_ours(&command))) {
             settings.server.run(["unbind-key", "--", &escape::argument(&key)])?;
             let before = settings.get(&was_note)?;

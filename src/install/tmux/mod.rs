@@ -4,10 +4,12 @@ mod bar;
 mod examine;
 mod focus;
 mod keys;
+mod migrate;
 mod running;
 mod settings;
+mod user_config;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 pub(super) use examine::examine;
@@ -24,13 +26,13 @@ pub fn connect(home: &Home, socket: &Path) -> Result<Vec<String>> {
     let server = Server::at(home, socket)?;
     let settings = Settings::of(&server)?;
     let binary = program::burgee(home)?;
+    migrate::first_release(&settings)?;
     bar::add(&settings)?;
     // An older tmux cannot report focus; everything else still works there.
     if settings.reports_focus() {
-        focus::add(&settings, &binary).unwrap_or_else(|error| log::note(home, error));
+        focus::add(home, &settings, &binary).unwrap_or_else(|error| log::note(home, error));
     }
     servers::register(home, socket)?;
-    watcher::ensure_running(home);
     keys::bind(&settings, &binary)?;
     Ok(keys::taken(&settings)?.into_iter().map(|(message, fix)| format!("{message}; {fix}")).collect())
 }
@@ -43,7 +45,21 @@ pub fn connect_running(home: &Home) -> Vec<String> {
         }
         Err(error) => failure(socket, &error, "type `burgee tmux setup` in it"),
     };
-    sockets(home).iter().flat_map(|socket| report(socket)).collect()
+    let reports: Vec<_> = sockets(home).iter().flat_map(|socket| report(socket)).collect();
+    if !reports.is_empty() {
+        watcher::ensure_running(home);
+    }
+    reports
+}
+
+/// Connects again each known server whose hooks are an earlier release's. Returns whether there was one.
+pub fn migrate_running(home: &Home) -> bool {
+    let migrate = |socket: &PathBuf| {
+        let hooks = Server::at(home, socket).and_then(|server| server.run(focus::LIST_HOOKS));
+        hooks.is_ok_and(|hooks| migrate::has_old_hooks(&hooks))
+            && connect(home, socket).inspect_err(|error| log::note(home, error)).is_ok()
+    };
+    servers::registered(home).into_iter().filter(migrate).count() > 0
 }
 
 /// Takes burgee out of each running server. Returns a sentence for each that could not be reached.
@@ -51,6 +67,7 @@ pub fn disconnect_running(home: &Home) -> Vec<String> {
     let disconnect = |socket: &Path| {
         let server = Server::at(home, socket)?;
         let settings = Settings::of(&server)?;
+        migrate::first_release(&settings)?;
         focus::remove(&settings)?;
         keys::unbind(&settings)?;
         bar::remove(&settings)

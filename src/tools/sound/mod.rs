@@ -31,7 +31,6 @@ const LINUX_FOLDERS: [&str; 2] = ["~/.local/share/sounds", "/usr/share/sounds/fr
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
 pub enum Cue {
-    #[value(alias = "needs-you")]
     NeedsYou,
     Done,
     Usage,

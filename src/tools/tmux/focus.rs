@@ -20,7 +20,10 @@ pub const HOOK_INDEX: u32 = 287;
 pub fn install_hooks(server: &tmux::Server, binary: &Path) -> Result<()> {
     let binary = binary.to_str().context("burgee's path is not UTF-8; move it")?;
     // Once burgee is uninstalled, a failing hook would cover the pane with tmux's complaint.
-    let look = escape::run_shell(&format!("{} seen --in-view >/dev/null 2>&1; :", shlex::try_quote(binary)?));
+    let look = escape::run_shell(&format!(
+        "{} session seen --in-view >/dev/null 2>&1; :",
+        shlex::try_quote(binary)?
+    ));
     let hooks = [
         ("client-focus-in", format!("set -gF {FOCUSED_CLIENT} '#{{hook_client}}' ; {look}")),
         ("pane-focus-in", look),
@@ -30,7 +33,6 @@ pub fn install_hooks(server: &tmux::Server, binary: &Path) -> Result<()> {
             format!("if -F '#{{==:#{{{FOCUSED_CLIENT}}},#{{hook_client}}}}' 'set -gu {FOCUSED_CLIENT}'"),
         ),
     ];
-    server.run(["set", "-s", "focus-events", "on"])?;
     for (hook, command) in hooks {
         let set = server.run(["set-hook", "-g", &format!("{hook}[{HOOK_INDEX}]"), &command]);
         set.context("tmux cannot report focus; that takes version 3.3")?;

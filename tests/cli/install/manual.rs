@@ -43,3 +43,14 @@ fn help_lists_few_commands_under_headings_and_each_has_help_of_its_own() {
     assert!(!listed.contains(&"hook") && !listed.contains(&"snooze"));
     listed.iter().for_each(|name| _ = sandbox.run(&[name, "--help"]));
 }
+
+#[test]
+fn koryph_is_listed_only_where_it_is_used() {
+    let sandbox = Sandbox::new();
+    let mentions = || [&["--help"][..], &["config"]].map(|args| sandbox.run(args).matches("koryph").count());
+    assert_eq!(mentions(), [0, 0]);
+    sandbox.config("[usage]\nkoryph = false");
+    assert_eq!(mentions(), [0, 1]);
+    sandbox.write(".koryph/registry.d/.keep", "");
+    assert_eq!(mentions(), [1, 2]);
+}

@@ -67,6 +67,48 @@ fn a_file_that_was_not_edited_since_comes_back_byte_for_byte() {
 }
 
 #[test]
+fn a_new_tui_json_gets_what_opencode_would_have_moved_there() {
+    let older = r#"{"theme": "gruvbox", /* mine */ "keybinds": {"leader": "ctrl+o"}, "model": "m",
+        "tui": {"scroll_speed": 2, "other": 1},}"#;
+    let moved = json!({"theme": "gruvbox", "keybinds": {"leader": "ctrl+o"}, "scroll_speed": 2, "plugin": ["./burgee.js"]});
+    for name in ["opencode.json", "opencode.jsonc"] {
+        let setup = Setup::bare();
+        setup.write(&format!(".config/opencode/{name}"), older);
+        let files = setup.files();
+        assert_has(&setup.install(), "+ copy your keybinds");
+        assert_eq!(setup.json(TUI), moved);
+        setup.uninstall();
+        assert_eq!(setup.files(), files);
+    }
+
+    // As an earlier release left it.
+    let setup = installed();
+    setup.write(".config/opencode/opencode.json", older);
+    assert_has(&doctor(&setup), "it hides your settings");
+    setup.install();
+    assert_eq!(setup.json(TUI), moved);
+    setup.write(TUI, r#"{"theme": "nord"}"#);
+    setup.install();
+    assert_eq!(setup.json(TUI), json!({"theme": "nord", "plugin": ["./burgee.js"]}));
+}
+
+#[test]
+fn a_dry_run_writes_nothing_even_through_the_agents_that_it_asks() {
+    let setup = Setup::bare();
+    for (agent, version) in [("claude", "2.1.358"), ("opencode", "1.19.5"), ("pi", "0.73.1")] {
+        let writes = r#"for dir in . "$HOME" "${XDG_DATA_HOME:-$HOME}"; do : >"$dir/made"; done"#;
+        setup.script(agent, &format!("{writes}; echo {version}"));
+    }
+    setup.write(".local/state/burgee/tidy.json", r#"{"version": 1, "data": {}}"#);
+    let files = setup.files();
+    let run = |verb| succeeds(setup.command(&[verb, "--dry-run"]).env("XDG_DATA_HOME", setup.path("bin")));
+    let said = run("install") + &run("uninstall");
+    assert_has(&said, "Interrupt");
+    assert_has(&said, "version 0.73.1 has another");
+    assert_eq!(setup.files(), files);
+}
+
+#[test]
 fn what_cannot_be_added_to_is_left_alone() {
     let setup = Setup::bare();
     setup.write(TUI, "{\"plugin\": \"a\"}");

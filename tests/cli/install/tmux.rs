@@ -261,3 +261,25 @@ fn doctor_judges_what_the_running_server_shows() {
     tmux.run(&["set", "-g", "status-format[0]", "#S"]);
     assert_has(&doctor(), "FAULT  its bar does not show the window marks");
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_users_own_focus_events_stands() {
+    for (config, expected) in [
+        ("set -g focus-events off\n", "off"),
+        ("if true 'source -q ~/parts/*.conf'\n", "off"),
+        ("# set -g focus-events off\n", "on"),
+    ] {
+        let sandbox = installed(config);
+        sandbox.write("parts/mine.conf", "set-option -s focus-events 0\n");
+        let tmux = sandbox.tmux("t");
+        load(&sandbox, &tmux);
+        if tmux.run(&["display", "-p", "#{version}"]).starts_with("3.2") {
+            return;
+        }
+        assert_eq!(tmux.run(&["show", "-sv", "focus-events"]), expected, "{config}");
+        tmux.run(&["set", "-s", "focus-events", "off"]);
+        load(&sandbox, &tmux);
+        assert_has(&inside(&sandbox, &tmux, &["doctor"]), "you have turned focus-events off");
+    }
+}

@@ -71,6 +71,7 @@ fn listed(help: &str) -> Vec<(&str, Vec<(&str, &str)>)> {
 #[test]
 fn the_commands_page_lists_what_help_does() {
     let (sandbox, mut page) = (Sandbox::new(), Vec::new());
+    sandbox.write(".koryph/registry.d/.keep", "");
     let row = |name: &str, about: &str| format!("| `{name}` | {} |\n", about.trim().replace('|', "\\|"));
     for (heading, commands) in listed(&sandbox.run(&["--help"])) {
         let mut table = format!("## {heading}\n\n| Command | Does |\n|---|---|\n");

@@ -75,3 +75,28 @@ fn the_values_show_a_kube_context_a_ci_run_and_a_cost() {
         wait_for("they show", || uncolored(&agent.statusline(json!({}))), |line| line == expected);
     }
 }
+
+/// The recipe's pattern goes to pgrep, which signals nothing, and only among this test's own children.
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs pgrep"]
+fn the_waybar_recipe_selects_only_the_bar() {
+    let sandbox = Sandbox::new();
+    let recipe =
+        BARS.lines().find_map(|line| line.strip_prefix("command = [\"pkill\", \"-RTMIN+8\", ")).unwrap();
+    let pattern: Vec<String> = serde_json::from_str(&format!("[{recipe}")).unwrap();
+    let _programs = ["waybar", ".waybar-wrapped", "waybar_timer", "my-waybar"].map(|name| {
+        std::os::unix::fs::symlink("/bin/sleep", sandbox.path(name)).unwrap();
+        crate::harness::Running::start(sandbox.program(sandbox.path(name)).arg("60"))
+    });
+    let selected = || {
+        let mut pgrep = sandbox.program("/usr/bin/pgrep");
+        let listed =
+            pgrep.args(["-l", "-P", &std::process::id().to_string()]).args(&pattern).output().unwrap();
+        let listed = String::from_utf8(listed.stdout).unwrap();
+        let mut names: Vec<_> = listed.split_whitespace().skip(1).step_by(2).map(String::from).collect();
+        names.sort();
+        names
+    };
+    wait_for("it selects the bar", selected, |names| names == &[".waybar-wrapped", "waybar"]);
+}

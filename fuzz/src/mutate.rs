@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::system::digest;
+use burgee::internals::system::digest;
 
 /// The new size; `None` to leave this change to the fuzzer.
 pub fn json(data: &mut [u8], size: usize, max: usize, seed: u32) -> Option<usize> {

@@ -1,5 +1,7 @@
 //! One target for each decoder, chosen by `TARGET`. Run them with `fuzz/run`.
 
+#![no_main]
+
 mod mutate;
 
 use std::io::BufReader;
@@ -9,22 +11,22 @@ use std::sync::LazyLock;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use serde_json::{Value, json};
 
-use crate::agents::codex::server::threads::{Step, Threads};
-use crate::agents::tail::Cursor;
-use crate::agents::{self, claude};
-use crate::config::Config;
-use crate::config::outputs::Host;
-use crate::install::json::Dialect;
-use crate::remote::failure::Failure;
-use crate::remote::report::Report;
-use crate::remote::wire::Frame;
-use crate::render::Renderer;
-use crate::session::{Board, Event, Facts, Key, Signal, Via, text};
-use crate::snapshot::{Snapshot, Stored};
-use crate::store::{Document, Home};
-use crate::system::{clock, json};
-use crate::view::View;
-use crate::view::sample::Sample;
+use burgee::internals::agents::codex::server::threads::{Step, Threads};
+use burgee::internals::agents::tail::Cursor;
+use burgee::internals::agents::{self, claude};
+use burgee::internals::config::Config;
+use burgee::internals::config::outputs::Host;
+use burgee::internals::install::json::Dialect;
+use burgee::internals::remote::failure::Failure;
+use burgee::internals::remote::report::Report;
+use burgee::internals::remote::wire::Frame;
+use burgee::internals::render::Renderer;
+use burgee::internals::session::{Board, Event, Facts, Key, Signal, Via, text};
+use burgee::internals::snapshot::{Snapshot, Stored};
+use burgee::internals::store::{Document, Home};
+use burgee::internals::system::{clock, json};
+use burgee::internals::view::View;
+use burgee::internals::view::sample::Sample;
 
 static HOME: LazyLock<Home> = LazyLock::new(|| Home::from_env().unwrap());
 static TARGET: LazyLock<String> = LazyLock::new(|| std::env::var("TARGET").unwrap());
@@ -78,7 +80,13 @@ fn recording(agent: &str, input: &[u8]) {
         }
         Ok(())
     };
-    crate::cli::replay::play(agents::named(agent).unwrap(), input, "input".as_ref(), &mut observe).unwrap();
+    burgee::internals::cli::replay::play(
+        agents::named(agent).unwrap(),
+        input,
+        "input".as_ref(),
+        &mut observe,
+    )
+    .unwrap();
     check(busiest);
 }
 
