@@ -5,7 +5,7 @@ use serde_json::Value;
 use similar::{Algorithm, ChangeTag};
 use unicode_width::UnicodeWidthChar;
 
-use crate::session::{Flaw, Input, lines};
+use crate::session::{Flaw, Input, text};
 
 /// As JSON, so that the event fits in the spool.
 const MAX_BYTES: usize = 80 << 10;
@@ -66,7 +66,12 @@ struct Writer {
 
 impl Writer {
     fn redacted(&mut self, raw: &str) -> String {
-        let clean = lines::redact(raw);
+        // What follows a gap has lost the lines that could show it to be a secret.
+        if let Some((start, _)) = text::ends(raw).filter(|_| raw.contains(text::GAP)) {
+            self.input.note(Flaw::TooLong);
+            return text::redact(start) + "…";
+        }
+        let clean = text::redact(raw);
         if clean != raw {
             self.input.note(Flaw::Redacted);
         }

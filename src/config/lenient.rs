@@ -6,6 +6,7 @@ use super::schema::{self, Shape, same_name};
 use super::{Config, position, suggest};
 
 const MAX_BAD_LINES: usize = 20;
+const MAX_WORD: usize = 20;
 
 pub fn read(source: &str) -> (Config, Vec<String>) {
     if let Ok(config) = toml::from_str(source) {
@@ -152,7 +153,32 @@ pub fn objection(path: &[String], value: &Value) -> Option<String> {
     };
     let error = path.iter().rev().fold(value.clone(), nest).try_into::<Config>().err()?;
     let key: Vec<_> = path.iter().map(String::as_str).filter(|step| !is_index(step)).collect();
-    Some(format!("{}: {}", key.join("."), error.message().replace("a sequence", "a list in [ ]")))
+    Some(format!(
+        "{}: {}",
+        key.join("."),
+        without_value(error.message(), value).replace("a sequence", "a list in [ ]")
+    ))
+}
+
+/// An address or a command can be a secret, even under the wrong key. Only a mistyped word is worth repeating.
+fn without_value(message: &str, value: &Value) -> String {
+    let mistyped =
+        message.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected "));
+    if let Some((_, expected)) = mistyped {
+        return format!("invalid type: string, expected {expected}");
+    }
+    match value {
+        Value::String(text) if text.trim().len() > MAX_WORD || text.contains(['/', '@', '=']) => {
+            message.replace(text.trim(), "…")
+        }
+        Value::Array(items) => {
+            items.iter().fold(message.into(), |message, item| without_value(&message, item))
+        }
+        Value::Table(table) => {
+            table.values().fold(message.into(), |message, item| without_value(&message, item))
+        }
+        _ => message.into(),
+    }
 }
 
 /// The line of the key at `path`, or of as much of the path as is found.

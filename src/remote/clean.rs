@@ -7,7 +7,7 @@ use super::wire::Account;
 use crate::agents::input;
 use crate::rows::Row;
 use crate::rows::usage::Usage;
-use crate::session::{Flaw, Request, SessionId, State, lines, text};
+use crate::session::{Flaw, Request, SessionId, State, text};
 
 const MAX_ITEMS: usize = 100;
 const MAX_WINDOWS: usize = 16;
@@ -100,7 +100,7 @@ fn exact_lines(raw: &Value, max_bytes: usize) -> (Vec<String>, Option<Flaw>) {
     if whole.len() > max_bytes {
         return (Vec::new(), Some(Flaw::TooLong));
     }
-    let redacted = lines::redact(&whole);
+    let redacted = text::redact(&whole);
     let shown: Vec<_> = redacted.split('\n').filter(|_| !sent.is_empty()).map(without_controls).collect();
     let flaw = match () {
         () if redacted != whole => Some(Flaw::Redacted),

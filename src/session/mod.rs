@@ -9,7 +9,6 @@ mod facts;
 mod identity;
 mod input;
 pub mod limits;
-pub mod lines;
 mod model;
 mod progress;
 pub mod redact;

@@ -1,15 +1,19 @@
 //! The message that ends a turn, turned from Markdown into plain text.
 
+mod closing;
+
 use pulldown_cmark::{Event as Markdown, Options, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Millis, Session, Signal, lines, text};
+use super::{Event, Millis, Session, Signal, text};
 
 const MAX_CHARS: usize = 2000;
 /// A longer reply keeps this much of its start. The rest is its end, where the outcome usually is.
 const START_CHARS: usize = 600;
 const MAX_INDENT: usize = 24;
-const ABBREVIATIONS: [&str; 6] = ["e.g.", "i.e.", "vs.", "cf.", "approx.", "etc."];
+/// Tags around what a model writes for itself or for its host.
+const UNSPOKEN: [&str; 6] =
+    ["think", "thinking", "thought", "reasoning", "oai-mem-citation", "system-reminder"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,12 +25,24 @@ pub struct Reply {
 
 impl Reply {
     pub fn parse(markdown: &str) -> Option<Self> {
-        if markdown.len() > text::MAX_INPUT_BYTES {
-            return None;
-        }
-        let plain = plain_text(markdown);
-        let clean = lines::redact(plain.trim_matches('\n'));
-        let end = text::sanitize(closing(&clean)?, text::LINE)?;
+        let clean = match text::ends(markdown) {
+            Some((start, end)) => {
+                // It may begin among the rows of a table, whose titles say which column is secret.
+                let in_table = |line: &&str| {
+                    line.contains(['|', '│', '\t']) || line.contains(',') && !line.contains(' ')
+                };
+                let rows =
+                    end.split_inclusive('\n').enumerate().take_while(|(at, line)| *at == 0 || in_table(line));
+                let rows: Vec<_> = rows.map(|(_, line)| line.len()).collect();
+                let end = if rows.len() > 1 { &end[rows.iter().sum()..] } else { end };
+                // The end may begin inside a block of code.
+                let fence =
+                    if end.lines().filter(|line| is_fence(line)).count() % 2 == 1 { "```\n" } else { "" };
+                format!("{}\n…\n{}", cleaned(start), cleaned(&format!("{fence}{end}")))
+            }
+            None => cleaned(markdown),
+        };
+        let end = text::sanitize(closing::of(&clean)?, text::LINE)?;
         Some(Self { lines: shortened(clean).lines().map(Into::into).collect(), end })
     }
 
@@ -55,6 +71,42 @@ impl Event {
     pub fn drop_reply(&mut self) {
         self.signals.retain(|signal| !matches!(signal, Signal::Replied(_)));
     }
+}
+
+/// Redacted both as it was written, where quotes and tables show, and as it is read, with no markup in the way.
+fn cleaned(markdown: &str) -> String {
+    text::redact(plain_text(&text::redact(&spoken(markdown))).trim_matches('\n'))
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with("```")
+}
+
+/// Without the model's reasoning, and its directives such as `::git-push{…}`. Code may quote either.
+fn spoken(markdown: &str) -> String {
+    let (mut kept, mut rest, mut in_code) = (String::new(), markdown, false);
+    while let Some(line) = rest.split_inclusive('\n').next() {
+        let bare = line.trim();
+        in_code ^= is_fence(line);
+        let tag = |start: &str| {
+            let name = bare.strip_prefix(start)?.split_once('>')?.0;
+            Some(format!("</{name}>")).filter(|_| !in_code && UNSPOKEN.contains(&name))
+        };
+        if let Some((_, after)) = tag("<").and_then(|closer| rest.split_once(&closer)) {
+            rest = after.trim_start_matches(' ');
+            continue;
+        }
+        let directive = bare.strip_prefix("::").and_then(|rest| rest.split_once('{')).map(|(name, _)| name);
+        let is_directive = directive.is_some_and(|name| !name.contains([' ', ':'])) && bare.ends_with('}');
+        if tag("</").is_some_and(|closer| closer == bare) {
+            // The prompt's template opened it.
+            kept.clear();
+        } else if in_code || !is_directive {
+            kept.push_str(line);
+        }
+        rest = &rest[line.len()..];
+    }
+    kept
 }
 
 /// Blocks are a blank line apart. Lists keep their markers; code and tables are indented.
@@ -126,41 +178,6 @@ fn tidied(line: &str) -> String {
     if words.is_empty() { words } else { " ".repeat(indent.min(MAX_INDENT)) + &words }
 }
 
-/// The last question from the last paragraph of prose on, else that paragraph's last sentence.
-/// Where it only introduces a list or code, the end of that.
-fn closing(plain: &str) -> Option<&str> {
-    let is_prose = |line: &&str| {
-        let is_numbered = line.split_once(". ").is_some_and(|(number, _)| number.parse::<u32>().is_ok());
-        !(line.is_empty() || line.starts_with(' ') || line.starts_with("- ") || is_numbered)
-    };
-    let lines: Vec<_> = plain.lines().collect();
-    let last_prose = lines.iter().rposition(is_prose);
-    let paragraph = last_prose.and_then(|last| lines[..last].iter().rposition(|line| line.is_empty()));
-    let tail = lines[paragraph.unwrap_or(0)..].iter().filter(|line| !line.starts_with(' '));
-    let is_question =
-        |sentence: &&str| sentence.trim_end_matches([')', '"', '”']).ends_with(['?', '？', '؟']);
-    let last_of = |line| sentences(line).pop();
-    let question = tail.flat_map(|line| sentences(line)).rfind(is_question);
-    let statement = last_prose.and_then(|last| last_of(lines[last])).filter(|last| !last.ends_with(':'));
-    question.or(statement).or_else(|| lines.iter().rev().find_map(|line| last_of(line)))
-}
-
-/// Unicode's rule would run a sentence on into one that starts with a number or an identifier.
-fn sentences(line: &str) -> Vec<&str> {
-    let line = line.trim().trim_start_matches("- ");
-    let (mut found, mut start, mut end) = (Vec::new(), 0, 0);
-    for word in line.split_inclusive([' ', '。', '？', '！']) {
-        let is_marker = end == 0 && word.trim_end_matches(['.', ' ']).parse::<u32>().is_ok();
-        end += word.len();
-        let bare = word.trim_start_matches('(').trim_end_matches([' ', ')', '"', '”']);
-        let stops = bare.ends_with(['.', '?', '!', '。', '？', '！', '؟']);
-        if end == line.len() || (stops && !is_marker && !ABBREVIATIONS.contains(&bare)) {
-            found.push(line[std::mem::replace(&mut start, end)..end].trim());
-        }
-    }
-    found
-}
-
 fn shortened(text: String) -> String {
     const GAP: &str = "\n…\n";
     if text.chars().nth(MAX_CHARS).is_none() {
@@ -190,22 +207,6 @@ mod tests {
     }
 
     #[test]
-    fn the_end_is_the_closing_question_or_sentence() {
-        for (reply, end) in [
-            ("I added it. 3 tests FAIL, shall I mock it?", "3 tests FAIL, shall I mock it?"),
-            ("Why? A race.\n\nFixed. `auth.rs` passes, e.g. on v1.2.", "auth.rs passes, e.g. on v1.2."),
-            ("Done.\n\nShall I push? Let me know.", "Shall I push?"),
-            ("Done.\n\nWhich one?\n\n1. Postgres\n2. SQLite", "Which one?"),
-            ("The build fails.\n\n```\nerror: what?\n```", "The build fails."),
-            ("Results:\n- 12 pass\n- 3 fail", "3 fail"),
-            ("It is at http://x/a?B=1 now", "It is at http://x/a?B=1 now"),
-            ("直しました。続けますか？", "続けますか？"),
-        ] {
-            assert_eq!(Reply::parse(reply).unwrap().end, end);
-        }
-    }
-
-    #[test]
     fn a_long_reply_keeps_both_ends_and_no_secret() {
         let reply = format!("**Password:** hunter2\n\n{}\n\nShall I go on?", "Wörd ".repeat(3000));
         let line = Reply::parse(&reply).unwrap().as_one_line();
@@ -215,5 +216,20 @@ mod tests {
         );
         assert!((1950..=MAX_CHARS).contains(&line.chars().count()) && line.contains("Wörd … Wörd"));
         assert!(Reply::parse(&"é".repeat(9000)).unwrap().as_one_line().chars().count() <= MAX_CHARS);
+    }
+
+    #[test]
+    fn a_reply_past_the_limit_is_shortened_wherever_the_cut_falls() {
+        let rows = "| me | swordfish |\n".repeat(3000);
+        let middles = [
+            "Fine. ".repeat(9000),
+            format!("```\n{}```", "let x = y?;\n".repeat(9000)),
+            format!("| User | Password |\n|-|-|\n{rows}"),
+        ];
+        for middle in middles {
+            let reply = Reply::parse(&format!("Audited.\n\n{middle}\n\nShall I go on?")).unwrap();
+            assert_eq!((&*reply.lines[0], &*reply.end), ("Audited.", "Shall I go on?"));
+            assert!(!reply.as_one_line().contains("swordfish"));
+        }
     }
 }

@@ -1,11 +1,16 @@
-//! The one way for outside text to become text that is shown or kept: flatten, redact, then cut.
+//! The one way for outside text to become text that is shown or kept: redact, flatten, then cut.
 
 use unicode_segmentation::UnicodeSegmentation;
 
 pub use super::redact::redact;
 
-/// Longer text is dropped whole: cutting it first could leave half a secret unrecognised.
+/// Of longer text, only the start and the end are read.
 pub const MAX_INPUT_BYTES: usize = 32 * 1024;
+/// Far more than is shown of either end, so that a secret there is still seen with what gives it away.
+pub const START_BYTES: usize = 6 * 1024;
+pub const END_BYTES: usize = 12 * 1024;
+/// Stands for the middle of a text that was too long to read.
+pub const GAP: &str = "\0…\0";
 
 /// Lengths, in characters as a person counts them.
 pub const NAME: usize = 80;
@@ -14,43 +19,53 @@ pub const DETAIL: usize = 400;
 
 /// One line with no secrets, at most `max` characters long; `None` if nothing is left.
 pub fn sanitize(raw: &str, max: usize) -> Option<String> {
-    if raw.len() > MAX_INPUT_BYTES {
-        return None;
-    }
-    // Line breaks stay until the secrets are out, since they say where a command ends.
-    Some(cut(redact(&squeeze(raw, '\n')).replace('\n', " "), max)).filter(|text| !text.is_empty())
+    let line = match ends(raw) {
+        Some((start, _)) => Some(flatten(&redact(start))).filter(|line| !line.is_empty())? + "…",
+        None => flatten(&redact(raw)),
+    };
+    Some(cut(line, max)).filter(|text| !text.is_empty())
+}
+
+/// The start and end of a text that is too long, in whole words: half a secret would not be recognised.
+pub fn ends(raw: &str) -> Option<(&str, &str)> {
+    let (start, end) = raw.split_once(GAP).or((raw.len() > MAX_INPUT_BYTES).then_some((raw, raw)))?;
+    let start = &start[..start.floor_char_boundary(START_BYTES)];
+    let end = &end[end.ceil_char_boundary(end.len().saturating_sub(END_BYTES))..];
+    let in_word = |c: char| c.is_ascii_graphic();
+    Some((start.trim_end_matches(in_word), end.trim_start_matches(in_word)))
 }
 
 /// Drops colour sequences and direction overrides, and turns each run of controls or spaces into one space.
 pub fn flatten(raw: &str) -> String {
-    squeeze(raw, ' ')
-}
-
-/// A run that holds a line break becomes `line_break`.
-fn squeeze(raw: &str, line_break: char) -> String {
     let mut line = String::with_capacity(raw.len());
-    let mut chars = raw.chars().peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            '\x1b' if chars.next_if_eq(&'[').is_some() => {
-                while chars.next_if(|c| (' '..='?').contains(c)).is_some() {}
-                chars.next_if(|c| ('@'..='~').contains(c));
-            }
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => {}
-            c if c.is_control() || matches!(c, ' ' | '\u{2028}' | '\u{2029}') => {
-                if !line.is_empty() && !line.ends_with([' ', '\n']) {
-                    line.push(' ');
-                }
-                if c == '\n' && line.ends_with(' ') {
-                    line.pop();
-                    line.push(line_break);
-                }
-            }
-            c => line.push(c),
+    for (_, c) in visible(raw) {
+        if !matches!(c, ' ' | '\t' | '\n') {
+            line.push(c);
+        } else if !line.is_empty() && !line.ends_with(' ') {
+            line.push(' ');
         }
     }
     line.truncate(line.trim_end().len());
     line
+}
+
+/// Each character that is drawn, with its offset. Controls other than tabs and line breaks count as spaces.
+pub(super) fn visible(raw: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut chars = raw.char_indices().peekable();
+    std::iter::from_fn(move || {
+        loop {
+            match chars.next()? {
+                (_, '\x1b') if chars.next_if(|(_, c)| *c == '[').is_some() => {
+                    while chars.next_if(|(_, c)| (' '..='?').contains(c)).is_some() {}
+                    chars.next_if(|(_, c)| ('@'..='~').contains(c));
+                }
+                (_, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}') => {}
+                found @ (_, '\t' | '\n') => return Some(found),
+                (at, c) if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => return Some((at, ' ')),
+                found => return Some(found),
+            }
+        }
+    })
 }
 
 /// For text that has been sanitized already.
@@ -87,9 +102,10 @@ mod tests {
     }
 
     #[test]
-    fn redacts_before_cutting_and_drops_what_is_too_long() {
+    fn redacts_before_cutting() {
         assert_eq!(sanitize("use ghp_abcdefghijklmnopqrstuvwxyz now", 15).unwrap(), "use [redacted]…");
-        assert_eq!(sanitize(&"a ".repeat(MAX_INPUT_BYTES), 15), None);
+        assert_eq!(sanitize(&"a ".repeat(MAX_INPUT_BYTES), 6).unwrap(), "a a a…");
+        assert_eq!(sanitize(&format!("use ghp_abc{GAP}def now"), 15).unwrap(), "use…");
         assert_eq!(sanitize(" \n ", 15), None);
     }
 }

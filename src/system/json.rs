@@ -4,9 +4,11 @@ use std::io::{self, BufRead};
 
 use serde_json::Value;
 
-use crate::session::text::MAX_INPUT_BYTES;
+use crate::session::text::{END_BYTES, MAX_INPUT_BYTES, START_BYTES};
 
-/// A string longer than [`MAX_INPUT_BYTES`], or a value past one of these limits, becomes `null`.
+/// `text::GAP`, which replaces the middle of a string longer than [`MAX_INPUT_BYTES`].
+const GAP: &str = r"\u0000…\u0000";
+/// A value past one of these limits becomes `null`.
 const MAX_MEMBER_BYTES: usize = 256 << 10;
 const MAX_DEPTH: usize = 64;
 /// Past these, the whole object is refused.
@@ -52,8 +54,9 @@ struct Filter {
 }
 
 struct OpenString {
-    /// Where it starts in `kept`; `None` once it is being dropped.
+    /// Where it starts in `kept`; `None` inside a value that is being dropped.
     start: Option<usize>,
+    is_cut: bool,
     after_backslash: bool,
 }
 
@@ -84,8 +87,8 @@ impl Filter {
         let keeping = self.skipped_levels == 0;
         match byte {
             b'"' => {
-                self.string =
-                    Some(OpenString { start: keeping.then_some(self.kept.len()), after_backslash: false })
+                let start = keeping.then_some(self.kept.len());
+                self.string = Some(OpenString { start, is_cut: false, after_backslash: false });
             }
             b'{' | b'[' if keeping => self.open.push(self.kept.len()),
             b'{' | b'[' => self.skipped_levels += 1,
@@ -119,16 +122,34 @@ impl Filter {
         let (taken, rest) = chunk.split_at(closing.map_or(chunk.len(), |at| at + 1));
         string.after_backslash = closing.is_none() && escapes_next(chunk.len());
         if let Some(start) = string.start {
-            if self.kept.len() - start + taken.len() > MAX_INPUT_BYTES {
-                string.start = None;
-                self.drop_from(start);
-            } else {
-                self.kept.extend_from_slice(taken);
-                self.dropped |= closing.is_some() && mend_surrogates(&mut self.kept[start..]);
+            self.kept.extend_from_slice(taken);
+            if self.kept.len() - start > MAX_INPUT_BYTES {
+                string.is_cut = true;
+                self.kept.drain(start + START_BYTES..self.kept.len() - END_BYTES);
+            }
+            if closing.is_some() {
+                if string.is_cut {
+                    self.mark_gap(start);
+                }
+                self.dropped |= mend_surrogates(&mut self.kept[start..]) || string.is_cut;
             }
         }
         self.string = closing.is_none().then_some(string);
         rest
+    }
+
+    /// Joins the two ends of the string that has just closed, splitting no escape or character.
+    fn mark_gap(&mut self, start: usize) {
+        const ESCAPE: usize = r"\u0000".len();
+        let kept = &self.kept;
+        let is_boundary = |at: &usize| match kept[*at] {
+            b'\\' => kept[at - 1] != b'\\',
+            byte => byte & 0xC0 != 0x80 && !kept[at + 1 - ESCAPE..*at].contains(&b'\\'),
+        };
+        let from = (start + ESCAPE..start + START_BYTES).rfind(is_boundary).unwrap_or(start + 1);
+        let last = kept.len() - 1;
+        let to = (last - END_BYTES + 2 * ESCAPE..last).find(is_boundary).unwrap_or(last);
+        self.kept.splice(from..to, GAP.bytes());
     }
 
     fn drop_from(&mut self, start: usize) {
@@ -191,15 +212,21 @@ mod tests {
 
     #[test]
     fn drops_only_what_is_oversized() {
-        let long = json!({"in": {"text": "\"x".repeat(MAX_INPUT_BYTES), "path": "a"}, "id": 1});
-        assert_eq!(
-            read(&long.to_string()),
-            Some((json!({"in": {"text": null, "path": "a"}, "id": 1}), false))
-        );
         let wide = json!({"out": {"lines": vec!["a]}"; MAX_MEMBER_BYTES / 4]}, "id": 1});
         let deep = format!(r#"{{"out":{}{},"id":1}}"#, "[".repeat(5000), "]".repeat(5000));
         for text in [wide.to_string(), deep] {
             assert_eq!(read(&text), Some((json!({"out": null, "id": 1}), false)));
+        }
+    }
+
+    #[test]
+    fn a_long_string_keeps_its_two_ends() {
+        for unit in ["\\\"x", "word ", "é日", r"\\", r"\ud83d\ude00", r"\n"] {
+            let (value, whole) =
+                read(&format!(r#"{{"a":"go {} end","id":1}}"#, unit.repeat(20_000))).unwrap();
+            let (start, end) = value["a"].as_str().unwrap().split_once(crate::session::text::GAP).unwrap();
+            assert!(!whole && value["id"] == 1 && start.len() + end.len() < MAX_INPUT_BYTES);
+            assert!(unit == r"\\" || start.starts_with("go ") && end.ends_with(" end"), "{unit}");
         }
     }
 

@@ -3,6 +3,7 @@
 
 mod click;
 mod desktop;
+mod markup;
 mod push;
 mod queue;
 mod sorter;

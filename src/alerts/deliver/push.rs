@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Route;
+use super::{Route, markup};
 use crate::alerts::Notice;
 use crate::config::alerts::{Push, PushFormat};
 use crate::session::{Millis, text};
@@ -21,6 +21,8 @@ const RETRY_AFTER_SECONDS: [u32; 3] = [2, 8, 30];
 const MAX_RETRY_AFTER_SECONDS: u32 = 60;
 /// ntfy turns a message of more than 4,096 bytes into an attachment.
 const MAX_BODY_CHARS: usize = 1000;
+/// A flag of Discord's.
+const SUPPRESS_EMBEDS: u32 = 4;
 
 /// How the latest push went, for `doctor`.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -113,14 +115,14 @@ fn request(notice: &Notice, push: &Push) -> Http {
         (headers, message)
     } else {
         let whole = format!("{title}\n{body}").trim_end().to_owned();
-        // Slack reads `text` and Discord `content`. Neither may find a mention in it.
+        // Slack reads `text` and Discord `content`. Neither may find markup or a mention in it, or fetch a link.
         let document = json!({
             "kind": kind, "reminder": notice.alert.reminder, "at": notice.at,
             "label": notice.session.as_ref().map(|row| &row.label),
             "state": notice.session.as_ref().map(|row| row.state),
             "title": title, "message": if body.is_empty() { &title } else { &body },
-            "text": whole.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
-            "content": whole, "allowed_mentions": {"parse": []},
+            "text": markup::slack(&whole), "mrkdwn": false, "unfurl_links": false, "unfurl_media": false,
+            "content": markup::discord(&whole), "allowed_mentions": {"parse": []}, "flags": SUPPRESS_EMBEDS,
         });
         (vec![("Content-Type", "application/json".into())], document.to_string())
     };

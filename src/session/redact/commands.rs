@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::names::{self, Holds, is_name_byte};
 use super::rules::{INPUT_FLAGS, PROGRAMS, Program, SWITCHES, Takes, WRAPPED};
 use super::value::{Looks, Value, gap};
-use super::{Pairs, contains, is_one_of, run, tail};
+use super::{Pairs, contains, ends_with, is_one_of, run, tail};
 
 const MAX_RULES: usize = 8;
 
@@ -62,7 +62,7 @@ pub fn find(text: &[u8], secrets: &mut Vec<Range<usize>>) {
             secrets.extend(command.piped.take());
         }
         match text.get(at) {
-            Some(b'\n') if text[..at].ends_with(b"\\") || text[..at].ends_with(b"|") => {}
+            Some(b'\n') if matches!(text[..at], [.., b'\\' | b'|'] | [.., b' ', b'^' | b'`']) => {}
             Some(b'\n' | b';' | b'|') => command.end(text, at),
             _ => {}
         }
@@ -104,6 +104,14 @@ impl Command {
         if found.is_some() {
             return found;
         }
+        // PowerShell pipes a string with no `echo`.
+        if word[0] == b'"' || word[0] == b'\'' {
+            let value = Value::at(text, place.start);
+            let rest = text.get(value.start + value.sample().len() + 1..).unwrap_or_default();
+            if contains(super::head(rest, 26), "| convertto-securestring") {
+                return value.if_at_least(Looks::Path);
+            }
+        }
         if word == b"<<<" && self.reads_secret {
             return next(text, place.end).if_at_least(Looks::Words);
         }
@@ -112,17 +120,25 @@ impl Command {
             return flag(text, place);
         }
         self.note_program(word, place.end);
-        self.sets |= matches!(word, b"set" | b"setenv" | b"setx" | b"config" | b"ENV");
+        self.sets |= is_one_of(word, &["set", "setenv", "setx"]) || matches!(word, b"config" | b"ENV");
+        if is_one_of(word, &["setx"]) {
+            let name = next(text, place.end);
+            let end = name.start + name.sample().len() + usize::from(name.quote.is_some());
+            let value = next(text, end.min(text.len()));
+            return value.if_at_least(names::holds(name.sample())?.least());
+        }
         spaced(text, place, self.sets)
     }
 
     fn note_program(&mut self, word: &[u8], end: usize) {
         let name = tail(word, is_name_byte);
         let path = &word[..word.len() - name.len()];
-        if !STARTS.may_start(name) || path.ends_with(b"/") && !path.ends_with(b"bin/") && path != b"./" {
+        let name = if ends_with(name, ".exe") { &name[..name.len() - 4] } else { name };
+        let start = [0, 1].map(|at| name.get(at).map_or(0, u8::to_ascii_lowercase));
+        if !STARTS.may_start(&start) || path.ends_with(b"/") && !path.ends_with(b"bin/") && path != b"./" {
             return;
         }
-        let is_in = |names: &[&str]| names.iter().any(|known| known.as_bytes() == name);
+        let is_in = |names: &[&str]| is_one_of(name, names);
         if is_in(&["echo", "printf"]) {
             (self.printing, self.quote) = (Some(end), None);
         } else if is_in(WRAPPED) {
@@ -145,7 +161,9 @@ impl Active {
             self.arguments = self.program.after.iter().any(|after| after.as_bytes() == word).then_some(0);
             return None;
         };
-        let is_argument = word[0] != b'-' && word != b"\\";
+        // Windows' `net` has flags, shares and drives among its arguments.
+        let is_place = self.program.names == ["net"] && matches!(word, [b'/' | b'\\', ..] | [_, b':']);
+        let is_argument = word[0] != b'-' && !matches!(word, b"\\" | b"^" | b"`") && !is_place;
         *arguments += usize::from(is_argument);
         let value_of = |flags: &[&str]| flags.iter().find_map(|flag| flag_value(text, place.clone(), flag));
         let value = match self.program.takes {
@@ -186,7 +204,7 @@ fn flag_value<'a>(text: &'a [u8], place: Range<usize>, flag: &str) -> Option<Val
         (Some([b'=', ..]), _) => Some(Value::at(text, place.start + flag.len() + 1)),
         // OpenSSL's long flags have one dash.
         (Some(_), b"-kfile") => None,
-        (Some(_), _) if flag.len() == 2 => Some(Value::at(text, place.start + 2)),
+        (Some(_), [b'-', ..]) if flag.len() == 2 => Some(Value::at(text, place.start + 2)),
         (None, [b'-', letters @ .., last]) if flag == [b'-', *last] && is_cluster(letters) => {
             Some(next(text, place.end))
         }
@@ -227,6 +245,11 @@ fn flag(text: &[u8], place: Range<usize>) -> Option<Range<usize>> {
 /// `set api_key abc`, `the password is hunter2`, `Bearer abc`, and SQL's `PASSWORD 'abc'`.
 fn spaced(text: &[u8], place: Range<usize>, sets: bool) -> Option<Range<usize>> {
     let name = tail(&text[place.clone()], is_name_byte);
+    // .NET's `user-secrets set "Db:Password" abc`.
+    if name.is_empty() && sets && matches!(text[place.clone()], [b'"', _, .., b'"']) {
+        let holds = names::holds(tail(&text[place.start..place.end - 1], is_name_byte))?;
+        return next(text, place.end).if_at_least(holds.least());
+    }
     // `/etc/passwd backup2` names a file, and `//registry/:_authToken abc` a setting.
     if text[..place.end - name.len()].ends_with(b"/") {
         return None;
@@ -242,18 +265,26 @@ fn spaced(text: &[u8], place: Range<usize>, sets: bool) -> Option<Range<usize>> 
             .filter(|holds| *holds != Holds::Doubtful || sets || is_one_of(name, &["key"]))?,
     };
     let mut value = next(text, place.end);
-    if value.quote.is_none() && is_one_of(value.sample(), &["is", "to", "is:"]) {
+    let is_stated = value.quote.is_none() && is_one_of(value.sample(), &["is", "to", "is:"]);
+    if is_stated {
         value = next(text, value.start + value.sample().len());
     }
     let is_compound = name.iter().any(|b| b"_-.".contains(b));
     let is_last = matches!(text.get(value.start + value.sample().len()), None | Some(b'\n'));
+    let is_netrc = || {
+        let before = text[place.start.saturating_sub(160)..place.start].split(u8::is_ascii_whitespace);
+        let words: Vec<_> = before.filter(|word| !word.is_empty()).collect();
+        matches!(words[..], [.., b"machine", _, b"login", _])
+    };
     let least = match holds {
         _ if is_one_of(name, &["pass"]) || is_flag(&value) => return None,
         // `the key 3f2a9c1d` is as likely an id.
         Holds::Doubtful if value.sample().iter().all(|b| b.is_ascii_hexdigit() || *b == b'-') => return None,
         Holds::Doubtful => Looks::Random,
         _ if sets && is_compound && (is_last || value.quote.is_some()) => Looks::Words,
-        Holds::Password if value.quote == Some(b'\'') => Looks::Words,
+        Holds::Password if value.quote == Some(b'\'') || is_netrc() => Looks::Words,
+        Holds::Password if is_stated && value.quote.is_some() => Looks::Words,
+        Holds::Secret if is_stated && value.quote.is_some() => Looks::Odd,
         Holds::Password => Looks::Odd,
         Holds::Secret if sets => Looks::Odd,
         Holds::Secret => Looks::Random,

@@ -91,13 +91,22 @@ pub fn assigned(text: &[u8], at: usize) -> Option<Range<usize>> {
     // Markdown's `**Password:** abc`.
     let start = start + if text[start..].starts_with(b"** ") { 2 } else { 0 };
     let spaces = gap(&text[start..]);
-    // `Token::new` is a path, and `TOKEN= make` sets nothing.
+    // `Token::new` is a path, and `TOKEN= make` sets nothing, though Windows' `sc` takes `password= abc`.
     if operator.starts_with(b"::")
-        || operator == b"=" && padding.is_empty() && text[start..].starts_with(b" ")
+        || operator == b"=" && padding.is_empty() && text[start..].starts_with(b" ") && name != b"password"
     {
         return None;
     }
-    let value = Value::at(text, start + spaces);
+    let value = match Value::at(text, start + spaces) {
+        _ if ends_with(lead, "set \"") && padding.is_empty() => Value::within(text, start, b'"'),
+        // A connection string.
+        value if lead.ends_with(b";") => value.until(b';'),
+        value => value,
+    };
+    // Windows' `/pass:abc`.
+    if lead.ends_with(b" /") && spaces == 0 {
+        return value.if_at_least(holds.least());
+    }
     if in_query {
         let least = if holds == Holds::Doubtful { Looks::Odd } else { holds.least() };
         return value.until(b'&').if_at_least(least);
@@ -122,8 +131,9 @@ fn is_argument(name: &[u8], value: &Value) -> bool {
 
 /// `make the tests pass: start with auth` has the form of `password: hunter2`.
 fn in_a_sentence(text: &[u8], name: &[u8], holds: Holds, lead: &[u8], value: &Value) -> Option<Range<usize>> {
-    let starts_line = tail(lead, |b| b != b'\n').iter().all(|b| b" -+>".contains(b));
-    let ends_line = matches!(text.get(value.start + value.sample().len()), None | Some(b'\n'));
+    let starts_line = tail(lead, |b| b != b'\n').iter().all(|b| b" -+>#*".contains(b));
+    let after = &text[value.start + value.sample().len()..];
+    let ends_line = matches!(after[gap(after)..], [] | [b'\n' | b'#', ..]);
     let is_quoted = value.quote.is_some_and(|quote| quote != b'`');
     value.if_at_least(match holds {
         Holds::Doubtful => Looks::Random,
@@ -139,7 +149,15 @@ fn header(text: &[u8], name: &[u8], value: &Value) -> Option<Range<usize>> {
     let rest = &text[value.start..];
     if ends_with(name, "cookie") {
         value.after(b'=')?.if_at_least(Looks::Words)?;
-        return Some(value.start..value.start + run(rest, |b| !b"\"'\n".contains(&b)));
+        // Pairs follow one another after `; `. Those after the first of `Set-Cookie` are only its attributes.
+        let goes_on = |at: usize| at > 0 && rest[at - 1] == b';';
+        let ends = |at: &usize| match rest[*at] {
+            b';' => ends_with(name, "set-cookie"),
+            b' ' => !goes_on(*at),
+            b'"' => *at == 0 || rest[at - 1] != b'=' && rest.get(at + 1) != Some(&b';'),
+            byte => b"'`\n".contains(&byte),
+        };
+        return Some(value.start..value.start + (0..rest.len()).find(ends).unwrap_or(rest.len()));
     }
     let scheme = head(rest, run(head(rest, SAMPLE), is_name_byte));
     let is_scheme = ends_with(name, "authorization") && is_one_of(scheme, SCHEMES);
@@ -150,7 +168,59 @@ fn header(text: &[u8], name: &[u8], value: &Value) -> Option<Range<usize>> {
 /// The text of the element whose opening tag ends at `at`: `<password>abc</password>`.
 pub fn element(text: &[u8], at: usize) -> Option<Range<usize>> {
     let before = &text[at.saturating_sub(MAX_NAME)..at];
+    let (before, opener) = before.strip_suffix(b"\"").map_or((before, "<"), |before| (before, "name=\""));
     let name = tail(before, is_name_byte);
-    let holds = holds(name).filter(|_| before[..before.len() - name.len()].ends_with(b"<"))?;
+    let holds = holds(name).filter(|_| ends_with(&before[..before.len() - name.len()], opener))?;
     Value::at(text, at + 1).until(b'<').if_at_least(holds.least())
+}
+
+/// The second argument of `define("DB_PASSWORD", "abc")`, whose bracket is at `at`.
+pub fn argument(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let first = Value::at(text, at + 1 + gap(&text[at + 1..]));
+    let name = first.quote.map(|_| first.sample()).filter(|name| name.iter().all(|b| is_name_byte(*b)))?;
+    // `("user", "password")` and `("password", "email")` only list names.
+    let least = holds(name)?.least();
+    let least =
+        if name.iter().any(u8::is_ascii_uppercase) || least > Looks::Odd { least } else { Looks::Odd };
+    let comma = first.start + name.len() + 1;
+    let rest = text.get(comma..)?.strip_prefix(b",")?;
+    let value = Value::at(text, comma + 1 + gap(rest));
+    value.if_at_least(least).filter(|_| value.quote.is_some() && !is_variable_name(value.sample()))
+}
+
+/// `DEPLOY_KEY`, which names a secret and is none.
+pub fn is_variable_name(word: &[u8]) -> bool {
+    word.contains(&b'_') && word.iter().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || *b == b'_')
+}
+
+/// The value of a record whose name is in another field: `name: TOKEN` then `value: abc`, or `/v Token /d abc`.
+/// `label` is the word that may be the first field's.
+pub fn record(text: &[u8], label: Range<usize>) -> Option<Range<usize>> {
+    let is_label = |word: &[u8]| NAME_FIELDS.iter().any(|field| ends_with(word, field)) || word == b"v";
+    let skip = |at: usize, bytes: &[u8]| at + run(head(&text[at..], MAX_NAME), |b| bytes.contains(&b));
+    if !is_label(&text[label.clone()]) {
+        return None;
+    }
+    let start = skip(label.end, b" \"'\\:=>");
+    let mut at = start + run(head(&text[start..], MAX_NAME), |b| is_name_byte(b) || b"/:".contains(&b));
+    let holds = holds(tail(&text[start..at], is_name_byte))?;
+    let limit = text.len().min(at + 3 * MAX_NAME);
+    while at < limit && text[at] != b'}' && !text[at..].starts_with(b"\n\n") {
+        let word = &text[at..at + run(&text[at..limit], |b| b.is_ascii_alphanumeric())];
+        let (before, end) = (text[at - 1], at + word.len());
+        let operator = skip(end, b" \"'\\");
+        let is_flag = matches!(text[..at], [.., b' ' | b'-', b'-'] | [.., b' ', b'/']);
+        let is_field = before != b'/' && text.get(operator).is_some_and(|b| b":=>".contains(b));
+        let is_value = is_one_of(word, VALUE_FIELDS) || before == b'<' && word == b"string";
+        if is_value && is_field {
+            let value = Value::at(text, skip(operator + 1, b" >"));
+            return value.until(if before == b'<' { b'<' } else { b'}' }).if_at_least(holds.least());
+        } else if is_flag && (is_value || before == b'/' && word == b"d") {
+            return Value::at(text, skip(end, b" ")).if_at_least(holds.least());
+        } else if is_field && is_label(word) {
+            break;
+        }
+        at = end.max(at + 1);
+    }
+    None
 }

@@ -120,7 +120,20 @@ pub const QUALIFIERS: &[&str] =
 #[rustfmt::skip]
 pub const NOT_SECRETS: &[&str] = &[
     "true", "false", "yes", "no", "null", "none", "nil", "undefined", "str", "&str", "string", "await", "new", "not",
-    "flag", "option", "argument", "is", "to", "and", "or", "in", "the", "stdin", "read", "write",
+    "flag", "option", "argument", "is", "to", "and", "or", "in", "the", "stdin", "read", "write", "required", "optional",
+    "set", "unset", "missing", "empty", "text", "ok", "done", "passed", "failed", "rotated", "expired", "valid",
+    "invalid", "n/a",
+];
+
+/// A record with a field that ends in one of the first has that name's value in one of the second.
+pub const NAME_FIELDS: &[&str] = &["name", "key", "variable"];
+pub const VALUE_FIELDS: &[&str] = &["value", "default", "parametervalue", "defaultvalue"];
+
+/// Columns that describe a secret and do not hold it.
+#[rustfmt::skip]
+pub const DESCRIBING_COLUMNS: &[&str] = &[
+    "type", "description", "purpose", "meaning", "status", "state", "result", "notes", "note", "source", "scope",
+    "required", "where", "file", "location", "owner", "updated", "age", "time", "change",
 ];
 
 /// Values that begin so say where a secret is.
@@ -219,6 +232,12 @@ pub const PROGRAMS: &[Program] = &[
     rule(&["rabbitmqctl"], &["add_user", "change_password"], Takes::Argument(2)),
     rule(&["htpasswd"], &["-nb", "-bn", "-nbB", "-Bbn"], Takes::Argument(2)),
     rule(&["htpasswd"], &["-b", "-bc", "-cb", "-bB", "-Bb"], Takes::Argument(3)),
+    rule(&["net"], &["user"], Takes::Argument(2)),
+    rule(&["net"], &["use"], Takes::Argument(1)),
+    rule(&["convertto-securestring"], &[], Takes::Argument(1)),
+    rule(&["schtasks", "signtool"], &[], Takes::Flag(&["/p", "/P", "/rp", "/RP"])),
+    rule(&["psexec", "certutil"], &[], Takes::Flag(&["-p"])),
+    rule(&["plink", "pscp", "putty"], &[], Takes::Flag(&["-pw"])),
     rule(&["sudo"], &["-S", "-kS", "-Sk", "-Sv"], Takes::Input),
     rule(&["gh", "wrangler", "docker", "gcloud"], &["secret", "secrets"], Takes::Input),
     rule(&["vercel"], &["add"], Takes::Input),

@@ -24,7 +24,12 @@ pub fn find(text: &[u8], secrets: &mut Vec<Range<usize>>) {
         let shifted = |found: Range<usize>| at + found.start..at + found.end;
         let word = run(rest, |b| b.is_ascii_alphanumeric());
         let found = match rest {
-            _ if word > 0 => key(rest).map(shifted).or_else(|| long_hex(text, at..at + word)),
+            _ if word > 0 => {
+                // Not stepped over: the fields between may hold another.
+                secrets.extend(names::record(text, at..at + word));
+                key(rest).map(shifted).or_else(|| long_hex(text, at..at + word))
+            }
+            [b'(', ..] => names::argument(text, at),
             [b':', b'/', b'/', ..] => url_credentials(rest).map(shifted),
             [b':', b'A', b'A', ..] if text[..at].last().is_some_and(u8::is_ascii_digit) => {
                 // A Telegram bot's token.
@@ -136,11 +141,30 @@ fn dsn_password(before: &[u8]) -> Option<Range<usize>> {
     (looks(password, None) > Looks::Reference).then(|| before.len() - password.len()..before.len())
 }
 
-/// From the header to the footer, or to the end of the text if the footer is missing.
+/// From the header to the footer, or as far as the key goes if it is quoted in part.
 fn private_key(rest: &[u8]) -> Option<Range<usize>> {
     let find = memchr::memmem::find;
-    find(head(rest.strip_prefix(b"-----BEGIN ")?, 40), b"PRIVATE KEY")?;
-    let footer_end =
-        find(rest, b"-----END").and_then(|at| Some(at + 8 + find(&rest[at + 8..], b"-----")? + 5));
-    Some(0..footer_end.unwrap_or(rest.len()))
+    let kind = head(rest.strip_prefix(b"-----BEGIN ")?, 48);
+    let named = find(kind, b"PRIVATE KEY")?;
+    let start = b"-----BEGIN ".len() + named + find(&kind[named..], b"-----").map_or(11, |dashes| dashes + 5);
+    let body = &rest[start..];
+    let body = &body[..find(body, b"-----BEGIN").unwrap_or(body.len())];
+    let is_key = |word: &[u8]| word.len() >= 16 || word.starts_with(b"MI") || word.starts_with(b"nMI");
+    let words = || body.split(|b| !b.is_ascii_alphanumeric() && !b"+/=".contains(b));
+    let footer = find(body, b"-----END").and_then(|at| Some(at + 8 + find(&body[at + 8..], b"-----")? + 5));
+    // An encrypted key has a few fields first.
+    let first = words().filter(|word| word.len() > 1).take(16).position(is_key);
+    let (mut at, mut end, mut skipped) = (0, 0, 0);
+    for word in words() {
+        skipped += usize::from(word.len() > 1);
+        if is_key(word) || end > 0 && looks(head(word, SAMPLE), None) == Looks::Random {
+            end = at + word.len();
+        } else if word.len() > 1 && skipped > first.unwrap_or(0) {
+            break;
+        }
+        at += word.len() + 1;
+    }
+    // Between the two lines there may be only a sentence about them.
+    let is_block = first.is_some() || !body.starts_with(b" ") && !body.starts_with(b"`");
+    footer.filter(|_| is_block).or((end > 0).then_some(end)).map(|end| 0..start + end)
 }

@@ -34,6 +34,12 @@ fn strips_each_everyday_secret_and_nothing_around_it() {
 }
 
 #[test]
+fn keeps_the_bytes_around_a_secret() {
+    assert_eq!(redact("\ta\r\n  token:\tabc \r\n\r\nb\n"), "\ta\r\n  token:\t[redacted] \r\n\r\nb\n");
+    assert_eq!(redact("a\nghp_abcdefgh\x1b[0mijklmnop\x07"), "a\n[redacted]\x07");
+}
+
+#[test]
 fn leaves_ordinary_text_alone() {
     check(cases(include_str!("ordinary.txt")).map(|case| (case.clone(), case)));
 }
@@ -61,6 +67,7 @@ proptest! {
     fn any_mix_of_fragments_is_safe(parts in prop::collection::vec(prop::sample::select(&[
         " ", " ", "\n", "\\", "\"", "'", "\\\"", "$'", "=", ":", "|", ";", "&", "?", "@", "://", "<", ">", "-", "%s", "é",
         "日本", "token", "password", "--token", "-u", "-p", "echo", "sudo -S", "mysql", "curl", "Cookie", "ghp_", "8Q~", "@tcp(", "** ",
+        "(", ",", "  ", "│", "name", "value", "setx", "stringData:", "-----BEGIN PRIVATE KEY", "\r", "\x1b[0m",
         "Authorization: Basic", "is", "<<<", RANDOM, "ééééééééééééééééééééééééééééééééééééééééééééééééé",
     ][..]), 0..14)) {
         let text = parts.concat();

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::rules::{FILE_ENDINGS, NOT_SECRETS, REFERENCES};
-use super::{contains, ends_with, head, is_one_of, run};
+use super::{contains, ends_with, head, is_one_of, run, tail};
 
 /// A value is judged on this many bytes.
 pub const SAMPLE: usize = 96;
+/// How far past its first line a quoted value can run.
+const MAX_QUOTED: usize = 4096;
 
 /// From least to most like a secret.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -32,11 +34,17 @@ pub struct Value<'a> {
 impl<'a> Value<'a> {
     pub fn at(text: &'a [u8], start: usize) -> Self {
         let (skip, quote) = match text[start..] {
+            [b'"', b'"', b'"', ..] => (3, Some(b'"')),
             [quote @ (b'"' | b'\'' | b'`'), ..] => (1, Some(quote)),
             [b'\\', quote @ b'"', ..] | [b'$', quote @ b'\'', ..] => (2, Some(quote)),
             _ => (0, None),
         };
         Self { text, start: start + skip, quote, stop: b' ' }
+    }
+
+    /// The rest of a string that was opened before `start`.
+    pub fn within(text: &'a [u8], start: usize, quote: u8) -> Self {
+        Self { text, start, quote: Some(quote), stop: b' ' }
     }
 
     pub fn until(self, stop: u8) -> Self {
@@ -70,17 +78,32 @@ impl<'a> Value<'a> {
             // In a string inside a string, the closing quote is escaped as the opening one was.
             let nested = text[..start].ends_with(b"\\\"");
             let closes = |at: &usize| text[*at] == quote && (nested || quote == b'\'' || !escaped(*at));
-            return (start..limit).find(closes).map_or(limit, |at| at - usize::from(nested && escaped(at)));
+            let line_end = (start..limit).find(|at| text[*at] == b'\n' || closes(at)).unwrap_or(limit);
+            // Only a quote that ends a line of the same paragraph closes one from an earlier line.
+            let mut paragraph = (line_end..limit.min(line_end + MAX_QUOTED))
+                .take_while(|at| !text[*at..].starts_with(b"\n\n"));
+            let ends_value = |at: &usize| {
+                *at == line_end || quote != b'`' && text.get(at + 1).is_none_or(|b| b"\n,;".contains(b))
+            };
+            let closing = paragraph.find(closes).filter(ends_value);
+            return closing.map_or(line_end, |at| at - usize::from(nested && escaped(at)));
         }
+        let ends_sentence =
+            |at: usize| text[at] == b'.' && text.get(at + 1).is_none_or(|b| b" \n".contains(b));
         let ends = |at: &usize| match text[*at] {
             // A backslash before a line break carries the word on.
             b' ' | b'\n' => *at == start || !escaped(*at),
             // It may be the last word inside somebody else's quotes.
-            b'"' | b'\'' | b'`' => text.get(at + 1).is_none_or(|next| b" \n,;)]}|".contains(next)),
-            byte => byte == self.stop || byte == b'\t',
+            b'"' | b'\'' | b'`' => {
+                text.get(at + 1).is_none_or(|next| b" \n,;)]}|".contains(next) || ends_sentence(at + 1))
+            }
+            byte => byte == self.stop,
         };
         let end = (start..limit).find(ends).unwrap_or(limit);
-        end - text[start..end].iter().rev().take_while(|b| b",;\\".contains(b)).count()
+        let word = &text[start..end];
+        // A sentence's punctuation, and the end of Markdown's bold.
+        let word = &word[..word.len() - tail(word, |b| b",;.\\".contains(&b)).len()];
+        start + word.strip_suffix(b"**").unwrap_or(word).len()
     }
 }
 
@@ -89,7 +112,9 @@ pub fn gap(text: &[u8]) -> usize {
     let mut length = 0;
     while length < SAMPLE {
         match text[length..] {
-            [b' ' | b'\t', ..] => length += 1,
+            // cmd and PowerShell.
+            [b' ', b'^' | b'`', b'\n', ..] => length += 3,
+            [b' ', ..] => length += 1,
             [b'\\', b' ' | b'\n', ..] => length += 2,
             _ => break,
         }
@@ -137,6 +162,8 @@ fn is_reference(value: &[u8], quote: Option<u8>) -> bool {
         [b'$', b'(', ..] | [b'{', b'{', ..] | [b'<', .., b'>'] => true,
         // `${NAME:-default}` may hold one.
         [b'$', b'{', ..] => !contains(value, ":-"),
+        [b'%', name @ .., b'%'] if is_name(name) => true,
+        [b'$', b'e' | b'E', b'n', b'v', b':', ..] => true,
         [b'$', name @ ..] => quote != Some(b'\'') && is_name(name),
         [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9'] => true,
         _ => {

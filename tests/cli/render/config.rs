@@ -43,7 +43,7 @@ fn one_mistake_is_named_and_costs_only_its_own_key() {
         ("[[outputs]]\nfile = \"x\"", "3: outputs: missing field `template`"),
         (
             "[[outputs]]\ntemplate = \"tmux\"\ncommand = \"a b\"",
-            "3: outputs: invalid type: string \"a b\", expected a list in [ ]",
+            "3: outputs: invalid type: string, expected a list in [ ]",
         ),
     ];
     let sandbox = Sandbox::new();
