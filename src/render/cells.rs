@@ -70,6 +70,11 @@ pub fn wrap(text: &str, max: usize) -> Vec<String> {
     lines
 }
 
+/// The lines that hold something, without their indentation.
+pub fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim_ascii).filter(|line| !line.is_empty())
+}
+
 pub fn padding(text: &str, cells: usize) -> String {
     " ".repeat(cells.saturating_sub(width(text)))
 }

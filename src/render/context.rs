@@ -1,16 +1,19 @@
 //! What a template sees: the view, and a few things besides.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use handlebars::to_json;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value as Json;
 
+use super::adapter::json::{Read, STEP, markup};
+use super::fault::Fault;
+use super::segments::Segment;
 use super::theme::{Color, Theme, hex};
-use super::to_value::to_value;
-use super::value::Value;
-use super::{Fault, Renderer};
 use crate::agents;
-use crate::session::Problem;
+use crate::session::{Problem, State};
 use crate::view::usage::Usage;
 use crate::view::{Row, View};
 
@@ -32,7 +35,7 @@ pub struct Context<'a> {
     /// Whether `[widget] private` is on, which takes titles and commands out of the `widget` template's view.
     private: bool,
     /// The status line's segments that you have chosen, in order; null for the usual ones.
-    segments: Option<Vec<super::segments::Segment>>,
+    segments: Option<Vec<Segment>>,
     /// The theme.
     theme: ThemeView<'a>,
 }
@@ -43,7 +46,7 @@ pub struct StatusLine {
     pub session: Option<Row>,
     /// In the status line, all that Claude Code gave it, such as `claude.effort.level`.
     #[serde(rename = "claude")]
-    pub input: serde_json::Value,
+    pub input: Json,
     /// In the status line, what the command of `--wrap` printed, colours and all.
     pub wrapped: Option<String>,
 }
@@ -68,17 +71,16 @@ struct Shades {
     dark: String,
 }
 
-/// A view as template values. Making it costs as much as there are sessions, and copying it next to nothing.
-#[derive(Clone)]
+/// A view as the crate's context. Making it costs as much as there are sessions, so the watcher keeps one.
 pub struct Data {
-    pub(super) root: Value<'static>,
+    pub(super) context: handlebars::Context,
     pub(super) now: i64,
 }
 
-pub(super) fn theme_value(theme: &Theme) -> Value<'static> {
+fn theme_value(theme: &Theme) -> Json {
     let shades = |color: &Color| Shades { light: hex(color.light), dark: hex(color.dark) };
     let colors = theme.colors.iter().map(|(role, color)| (role.as_str(), shades(color)));
-    to_value(&ThemeView {
+    to_json(ThemeView {
         name: &theme.name,
         choices: &theme.choices,
         colors: colors.collect(),
@@ -87,55 +89,55 @@ pub(super) fn theme_value(theme: &Theme) -> Value<'static> {
 }
 
 impl Data {
-    pub fn of(renderer: &Renderer, view: &View) -> Self {
-        let root = to_value(view);
-        let open = root.get("sessions").items().iter().filter(|row| *row.get("state") != "ended".into());
-        let besides = [
-            ("session", Value::Null),
-            (agents::with_status_line().name(), Value::Null),
-            ("stale_at", to_value(&(view.counts.total > 0).then_some(view.generated_at + STALE_AFTER))),
-            ("private", renderer.private_feed.into()),
-            ("theme", renderer.theme_value.clone()),
-            ("others", open.cloned().collect()),
-            ("wrapped", Value::Null),
-            ("segments", to_value(&renderer.segments)),
-        ];
-        Self { root: root.with(&besides), now: view.generated_at }
+    pub(super) fn new(view: &View, theme: &Theme, segments: Option<&[Segment]>, private: bool) -> Self {
+        let mut root = to_json(view);
+        root["session"] = Json::Null;
+        root[agents::with_status_line().name()] = Json::Null;
+        root["stale_at"] = (view.counts.total > 0).then_some(view.generated_at + STALE_AFTER).into();
+        root["private"] = private.into();
+        root["theme"] = theme_value(theme);
+        root["others"] = others(view, None);
+        root["wrapped"] = Json::Null;
+        root["segments"] = to_json(segments);
+        Self { context: root.into(), now: view.generated_at }
     }
 
-    pub fn with_status_line(&self, line: &StatusLine) -> Self {
-        let own = line.session.as_ref().map_or(Value::Null, |row| row.r#ref.as_str().into());
-        let others = self.root.get("others").items().iter().filter(|row| *row.get("ref") != own);
-        let fields = [
-            ("session", to_value(&line.session)),
-            (
-                "values",
-                line.session
-                    .as_ref()
-                    .filter(|row| !row.values.is_empty())
-                    .map_or_else(|| self.root.get("values").clone(), |row| to_value(&row.values)),
-            ),
-            (agents::with_status_line().name(), to_value(&line.input)),
-            ("others", others.cloned().collect()),
-            ("wrapped", line.wrapped.as_deref().map_or(Value::Null, |text| Value::Markup(text.into()))),
-        ];
-        Self { root: self.root.with(&fields), now: self.now }
+    /// `view` is the one that this was made from.
+    pub fn set_status_line(&mut self, view: &View, line: &StatusLine) {
+        let (root, own) = (self.context.data_mut(), line.session.as_ref());
+        root["session"] = to_json(own);
+        root["values"] =
+            to_json(own.map(|row| &row.values).filter(|own| !own.is_empty()).unwrap_or(&view.values));
+        root[agents::with_status_line().name()] = line.input.clone();
+        root["others"] = others(view, own);
+        root["wrapped"] = line.wrapped.as_deref().map(markup).into();
     }
 
     /// Brings the time and the plan limits up to date, in data that has been kept for a while.
-    pub fn at(&self, now: i64, usage: &[Usage]) -> Self {
-        Self { root: self.root.with(&[("generated_at", to_value(&now)), ("usage", to_value(usage))]), now }
+    pub fn set_time(&mut self, now: i64, usage: &[Usage]) {
+        let root = self.context.data_mut();
+        (root["generated_at"], self.now) = (now.into(), now);
+        root["usage"] = to_json(usage);
     }
 
-    pub(super) fn with_faults(&self, faults: &[Fault]) -> Self {
-        let mut problems = self.root.get("problems").items().to_vec();
-        for problem in faults.iter().map(|fault| to_value(&Problem::from(fault))) {
-            if !problems.contains(&problem) {
-                problems.push(problem);
+    pub(super) fn with_faults(&self, faults: &[Fault]) -> Cow<'_, handlebars::Context> {
+        let mut context = Cow::Borrowed(&self.context);
+        for problem in faults.iter().map(|fault| to_json(Problem::from(fault))) {
+            if !context.data()["problems"].items().contains(&problem) {
+                _ = context.to_mut().data_mut()["problems"]
+                    .as_array_mut()
+                    .map(|problems| problems.push(problem));
             }
         }
-        Self { root: self.root.with(&[("problems", problems.into_iter().collect())]), now: self.now }
+        context
     }
+}
+
+/// Handles to the open sessions other than `own`.
+fn others(view: &View, own: Option<&Row>) -> Json {
+    let is_other = |row: &Row| row.state != State::Ended && own.is_none_or(|own| own.r#ref != row.r#ref);
+    let rows = view.sessions.iter().enumerate().filter(|(_, row)| is_other(row));
+    rows.map(|(index, _)| format!("{STEP}sessions{STEP}{index}")).collect()
 }
 
 /// The view without what anyone typed or asked: a widget is on show to whoever passes the screen.

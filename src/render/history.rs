@@ -1,7 +1,9 @@
 //! `burgee log` and `burgee stats` on a terminal, in the theme's colours and glyphs.
 
+use super::renderer::{Renderer, USUAL_COLUMNS};
 use super::style::Style;
-use super::{Host, Renderer, USUAL_COLUMNS, cells, format};
+use super::{cells, format};
+use crate::config::outputs::Host;
 use crate::saved::journal::Entry;
 use crate::view::history::{Figures, Stats, Timeline};
 

@@ -4,7 +4,8 @@ pub mod tmux_options;
 
 use std::borrow::Cow;
 
-use super::{Host, swiftbar};
+use super::swiftbar;
+use crate::config::outputs::Host;
 use crate::tools::tmux::escape;
 
 impl Host {
@@ -52,9 +53,4 @@ fn within_json(text: &str) -> String {
 pub fn pango(text: &str) -> String {
     let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("'", "&#39;"), ("\"", "&quot;")];
     entities.iter().fold(text.into(), |text: String, (sign, entity)| text.replace(sign, entity))
-}
-
-/// The lines that hold something, without their indentation.
-pub fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(str::trim_ascii).filter(|line| !line.is_empty())
 }

@@ -1,24 +1,16 @@
 //! Arranging what templates print: partials in place, segments on a line, cells in a table.
 
-use super::host::filled_lines;
+use super::cells::{self, filled_lines};
+use super::stage::Stage;
 use super::style::Style;
-use super::syntax::Place;
 use super::theme::Color;
-use super::{Stage, cells};
 
-/// Settles the whitespace around a partial's output, which begins at `start`: alone on its line it makes whole
-/// lines, and within a line it adds no line break.
-pub fn place_partial(out: &mut String, start: usize, place: &Place) {
-    let Place::Alone { indentation, ends_line } = place else {
-        return out.truncate(start + out[start..].trim_end_matches('\n').len());
-    };
-    if *ends_line && out.len() > start && !out.ends_with('\n') {
-        out.push('\n');
-    }
-    if !indentation.is_empty() {
-        let lines = out.split_off(start);
-        out.extend(lines.split_inclusive('\n').flat_map(|line| [indentation, line]));
-    }
+/// Adds a partial's text. Within a line it adds no line break. `alone` on its line, it makes whole lines: that
+/// gives its indentation, and whether a line break followed.
+pub fn place_partial(out: &mut String, text: &str, alone: Option<(&str, bool)>) {
+    let Some((indentation, ends_line)) = alone else { return out.push_str(text.trim_end_matches('\n')) };
+    out.extend(text.split_inclusive('\n').flat_map(|line| [indentation, line]));
+    out.extend((ends_line && !text.is_empty() && !text.ends_with('\n')).then_some('\n'));
 }
 
 pub fn join(text: &str, separator: &str) -> String {

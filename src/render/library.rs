@@ -1,15 +1,11 @@
-//! Finds templates by name, the user's before the shipped ones, and parses each only when it is first used.
+//! Finds templates by name, the user's before the shipped ones, and compiles each only when it is first used.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
-
-use super::parse::parse;
-use super::syntax::{At, Node};
-use crate::session::Problem;
+use super::adapter::compile::compile;
+use super::fault::{At, Fault};
 use crate::system::file;
 
 pub const MAX_BYTES: u64 = 64 << 10;
@@ -21,26 +17,6 @@ pub struct Shipped {
 
 pub const SHIPPED: &[Shipped] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
 
-/// What is wrong with a template or theme, and where.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Fault {
-    pub file: String,
-    pub at: At,
-    pub message: String,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}:{}: {}", self.file, self.at.0, self.at.1, self.message)
-    }
-}
-
-impl From<&Fault> for Problem {
-    fn from(fault: &Fault) -> Self {
-        Self::new("template", fault)
-    }
-}
-
 enum Origin {
     Shipped(&'static Shipped),
     /// The file, and what to call it in a message.
@@ -49,19 +25,19 @@ enum Origin {
 
 pub struct Template {
     origin: Origin,
-    nodes: OnceLock<Result<Vec<Node>, Fault>>,
+    compiled: OnceLock<Result<handlebars::Template, Fault>>,
     /// What the check finds in it, looked for only once it has drawn nothing.
     pub(super) first_mistake: OnceLock<Option<Fault>>,
 }
 
 impl Template {
     fn new(origin: Origin) -> Self {
-        Self { origin, nodes: OnceLock::new(), first_mistake: OnceLock::new() }
+        Self { origin, compiled: OnceLock::new(), first_mistake: OnceLock::new() }
     }
 
     pub fn example(source: &str) -> Self {
         let example = Self::new(Origin::User(PathBuf::new(), "example".into()));
-        example.nodes.get_or_init(|| parse(source).map_err(|(at, message)| example.fault(at, message)));
+        example.compiled.get_or_init(|| compile(source).map_err(|(at, message)| example.fault(at, message)));
         example
     }
 
@@ -81,14 +57,18 @@ impl Template {
         }
     }
 
-    pub fn nodes(&self) -> Result<&[Node], Fault> {
+    pub fn is_compiled(&self) -> bool {
+        self.compiled.get().is_some()
+    }
+
+    pub fn compiled(&self) -> Result<&handlebars::Template, Fault> {
         let unreadable = |error: anyhow::Error| (At(1, 1), format!("{error:#}"));
         let load = || match &self.origin {
-            Origin::Shipped(shipped) => parse(shipped.source),
-            Origin::User(..) => parse(&self.source().map_err(unreadable)?),
+            Origin::Shipped(shipped) => compile(shipped.source),
+            Origin::User(..) => compile(&self.source().map_err(unreadable)?),
         };
-        let nodes = self.nodes.get_or_init(|| load().map_err(|(at, message)| self.fault(at, message)));
-        nodes.as_deref().map_err(Clone::clone)
+        let compiled = self.compiled.get_or_init(|| load().map_err(|(at, message)| self.fault(at, message)));
+        compiled.as_ref().map_err(Clone::clone)
     }
 
     pub fn fault(&self, at: At, message: String) -> Fault {

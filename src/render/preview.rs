@@ -1,9 +1,10 @@
 //! Shows in a terminal what another host would draw.
 
+use super::cells;
 use super::style::Style;
 use super::swiftbar::Item;
 use super::theme::Color;
-use super::{Host, cells};
+use crate::config::outputs::Host;
 
 const RULE: &str = "────────────────────────";
 

@@ -2,12 +2,14 @@
 
 use serde_json::Value as Json;
 
-use super::context::{Context, Data};
-use super::eval::Run;
-use super::helpers::{BLOCKS, FUNCTIONS, Helper};
+use super::adapter::call::Helper;
+use super::adapter::json::{Read, Root};
+use super::adapter::run;
+use super::context::{Context, StatusLine};
+use super::helpers::{BLOCKS, FUNCTIONS};
 use super::library::Template;
-use super::value::Value;
-use super::{Host, Renderer, StatusLine};
+use super::renderer::Renderer;
+use crate::config::outputs::Host;
 use crate::config::schema::{self, Shape};
 use crate::session::text;
 use crate::view::View;
@@ -24,16 +26,18 @@ pub struct Entry {
 }
 
 pub fn variables(renderer: &Renderer, view: &View, status_line: &StatusLine) -> Vec<Entry> {
-    let (schema, data) = (schema::of::<Context>(), Data::of(renderer, view).with_status_line(status_line));
-    let root = data.root.clone();
+    let (schema, mut data) = (schema::of::<Context>(), renderer.data(view));
+    data.set_status_line(view, status_line);
+    let root = Root(data.context.data());
     let entry = |(name, shape): (String, Shape)| {
-        let value = match first_known(&root, &name) {
-            Value::List(items) if matches!(items.first(), Some(Value::Map(_))) => {
-                format!("a list of {}", items.len())
+        let mut value = String::new();
+        match first_known(root, root.0, &name) {
+            Json::Array(items) if items.first().is_some_and(|item| root.resolve(item).is_object()) => {
+                value = format!("a list of {}", items.len());
             }
-            Value::Map(_) if !shape.fields().is_empty() => String::new(),
-            value => serde_json::to_string(value).unwrap_or_default(),
-        };
+            Json::Object(_) if !shape.fields().is_empty() => {}
+            known => root.write(known, usize::MAX, &mut value),
+        }
         Entry { name, about: shape.description(), example: None, value }
     };
     let is_repeat = |path: &str| MORE_SESSIONS.iter().any(|list| path.starts_with(list));
@@ -62,10 +66,10 @@ pub fn leaves(path: &str, json: &Json) -> Vec<(String, String)> {
 }
 
 /// Looks through each list on the way for an item that has something to show.
-fn first_known<'v, 'a>(value: &'v Value<'a>, path: &str) -> &'v Value<'a> {
-    let Some((list, rest)) = path.split_once("[].") else { return value.at(path) };
-    let found = || value.at(list).items().iter().map(|item| first_known(item, rest));
-    found().find(|value| value.is_true()).or_else(|| found().next()).unwrap_or(&Value::Null)
+fn first_known<'a>(root: Root<'a>, value: &'a Json, path: &str) -> &'a Json {
+    let Some((list, rest)) = path.split_once("[].") else { return root.at(value, path) };
+    let found = || root.at(value, list).items().iter().map(|item| first_known(root, item, rest));
+    found().find(|value| value.is_true()).or_else(|| found().next()).unwrap_or(&Json::Null)
 }
 
 /// The blocks, then the others.
@@ -75,16 +79,16 @@ pub fn helpers(renderer: &Renderer, view: &View) -> [Vec<Entry>; 2] {
 
 fn described<F>(helpers: &[Helper<F>], sign: &str, renderer: &Renderer, view: &View) -> Vec<Entry> {
     let (stage, data) =
-        (renderer.stage(Host::Plain, view.generated_at, renderer.screen), Data::of(renderer, view));
+        (renderer.stage(Host::Plain, view.generated_at, renderer.screen), renderer.data(view));
     let entry = |helper: &Helper<F>| {
         let example = Template::example(helper.example);
-        let value = Run::render(&stage, &[], &example, data.root.clone())
+        let value = run::render(&stage, renderer.library(), &[], &example, &data.context)
             .unwrap_or_else(|failure| failure.fault.to_string());
         Entry {
             name: format!("{sign}{} {}", helper.name, helper.takes).trim_end().into(),
             about: helper.about.into(),
             example: Some(helper.example),
-            value: value.trim().replace(renderer.program(), "burgee"),
+            value: value.trim().replace(stage.program(), "burgee"),
         }
     };
     helpers.iter().map(entry).collect()

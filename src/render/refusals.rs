@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, Host};
+use super::fault::Fault;
+use crate::config::outputs::Host;
 use crate::store::{Document, Home};
 use crate::system::file::Stamp;
 use crate::system::{digest, file};

@@ -3,9 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Fault;
+use super::fault::{At, Fault};
 use super::library::Library;
-use super::syntax::At;
 use crate::config::schema::same_name;
 use crate::config::{self, Config, suggest};
 use crate::store::Home;

@@ -1,13 +1,18 @@
 //! What one render is for, and the last layout of its output.
 
-use super::helpers::link;
-use super::host::{filled_lines, tmux_options};
+use std::sync::OnceLock;
+
+use super::cells::{self, filled_lines};
+use super::host::{tmux_options, without_controls};
 use super::theme::{Color, Theme};
-use super::{Host, Renderer, cells, swiftbar};
+use super::{link, swiftbar};
+use crate::config::outputs::Host;
+use crate::store::Home;
 
 /// What one render is for.
 pub struct Stage<'a> {
-    pub renderer: &'a Renderer,
+    pub home: &'a Home,
+    pub program: &'a OnceLock<String>,
     pub host: Host,
     pub theme: &'a Theme,
     pub now: i64,
@@ -17,6 +22,14 @@ pub struct Stage<'a> {
 }
 
 impl Stage<'_> {
+    /// The path that a click runs: the one that `burgee install` chose, since it survives upgrades.
+    pub fn program(&self) -> &str {
+        self.program.get_or_init(|| {
+            let path = crate::tools::program::burgee(self.home).unwrap_or_default();
+            without_controls(path.to_str().unwrap_or_default()).into()
+        })
+    }
+
     pub fn cut(&self, line: &str, cells: usize) -> String {
         cells::cut(line, cells, self.theme.glyph("ellipsis"))
     }

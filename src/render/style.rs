@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use super::swiftbar;
 use super::theme::{Color, Ink, hex};
-use super::{Host, swiftbar};
+use crate::config::outputs::Host;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Style {

@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::Host;
-use super::host::filled_lines;
-use super::style;
+use super::cells::filled_lines;
 use super::theme::{Color, hex};
 use crate::system::digest;
 
@@ -33,10 +31,7 @@ pub fn mark_text(text: &str, out: &mut String) {
 
 /// A line has one colour, so the first tint on it wins.
 pub fn tinted(text: &str, color: Option<Color>) -> String {
-    color.map_or_else(
-        || text.into(),
-        |color| format!("{text}{TINT}{}{TINT}", style::name(color, Host::SwiftBar)),
-    )
+    color.map_or_else(|| text.into(), |color| format!("{text}{TINT}{}{TINT}", shades(color)))
 }
 
 /// SwiftBar 2.1 repaints only lines that change, so a `light,dark` pair would outlast a change of appearance.

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::library::{Fault, MAX_BYTES};
-use super::syntax::At;
+use super::fault::{At, Fault};
+use super::library::MAX_BYTES;
 use crate::config::{self, suggest};
 use crate::store::Home;
 use crate::system::file;

@@ -76,9 +76,10 @@ impl Publisher {
         let session = Some(view::row_of(view, snapshot, &request.event.key, now)?);
         let line =
             StatusLine { session, input: std::mem::take(&mut self.last_input), wrapped: request.wrapped };
-        let data = self.data.get_or_insert_with(|| Data::of(renderer, view));
-        let data = data.at(seconds(now), &view::usage::of(snapshot, now)).with_status_line(&line);
+        let data = self.data.get_or_insert_with(|| renderer.data(view));
+        data.set_time(seconds(now), &view::usage::of(snapshot, now));
+        data.set_status_line(view, &line);
         self.last_input = line.input;
-        Some(renderer.draw(Host::StatusLine, "statusline", &data, request.screen).text)
+        Some(renderer.draw(Host::StatusLine, "statusline", data, request.screen).text)
     }
 }

@@ -1,23 +1,19 @@
 //! `burgee template check`: finds mistakes in the user's templates, in branches that no fleet has reached too.
 
-mod walk;
+pub(super) mod walk;
 
-use walk::Walk;
-
-use super::context::Context;
-use super::library::{Fault, Template};
+use super::fault::{At, Fault};
+use super::library::Template;
 use super::refusals::Refusals;
+use super::renderer::Renderer;
 use super::swiftbar::{self, Item};
-use super::syntax::{At, Node};
-use super::{Host, Renderer};
-use crate::config::schema::{self, Shape};
+use crate::config::outputs::Host;
 use crate::config::{Config, position, suggest};
 use crate::view::sample::Sample;
 
 pub fn all(renderer: &Renderer) -> Vec<Fault> {
     let library = renderer.library();
-    let schema = schema::of::<Context>();
-    let mut walk = Walk::new(renderer, Shape(&schema));
+    let mut walk = renderer.walk();
     let mut faults = renderer.theme_faults.clone();
     // Shipped outputs come first, so that a partial is met where it is included.
     for name in library.names().filter(|name| !name.contains('/')) {
@@ -26,7 +22,7 @@ pub fn all(renderer: &Renderer) -> Vec<Fault> {
         }
     }
     for (name, file) in library.users() {
-        faults.extend(file.nodes().err());
+        faults.extend(file.compiled().err());
         if renderer.host_of(name) == Host::SwiftBar {
             faults.extend(unknown_parameters(file));
         }
@@ -50,21 +46,6 @@ pub fn all(renderer: &Renderer) -> Vec<Fault> {
     faults.sort();
     faults.dedup();
     faults
-}
-
-/// Why a template that drew nothing is at fault; `None` if it may only have had nothing to say.
-pub(super) fn why_blank(renderer: &Renderer, name: &str, file: &Template) -> Option<Fault> {
-    let is_space = |node: &Node| matches!(node, Node::Text(text) if text.trim().is_empty());
-    if file.nodes().is_ok_and(|nodes| nodes.iter().all(is_space)) {
-        return Some(file.fault(At(1, 1), "this is empty; write a template in it, or delete it".into()));
-    }
-    let first_mistake = || {
-        let schema = schema::of::<Context>();
-        let mut walk = Walk::new(renderer, Shape(&schema));
-        walk.template(name);
-        walk.faults().next()
-    };
-    file.first_mistake.get_or_init(first_mistake).clone()
 }
 
 fn is_included(renderer: &Renderer, name: &str) -> bool {

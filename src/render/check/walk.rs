@@ -1,13 +1,23 @@
 //! Goes through a template with the view's schema in place of its values.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
-use crate::config::schema::Shape;
+use handlebars::template::{BlockParam, HelperTemplate, Parameter, TemplateElement as Element};
+use handlebars::{Path, PathSeg};
+
+use crate::config::schema::{self, Shape};
 use crate::config::suggest;
-use crate::render::library::{Fault, Template};
-use crate::render::segments::PREFIX;
-use crate::render::syntax::{At, Base, Block, Call, Expr, Include, Node};
-use crate::render::{Renderer, helpers};
+use crate::render::adapter::call::{inlines, literal};
+use crate::render::adapter::compile::{DATA, FAIL, FIELD, INCLUDE, SECTION};
+use crate::render::context::Context;
+use crate::render::fault::{At, Fault};
+use crate::render::helpers::BLOCKS;
+use crate::render::library::{Library, Template};
+use crate::render::segments::{PREFIX, Segment};
+use crate::render::theme::Theme;
+
+static SCHEMA: LazyLock<serde_json::Value> = LazyLock::new(schema::of::<Context>);
 
 const MAX_INCLUDES: usize = 2000;
 const MAX_DEPTH: usize = 16;
@@ -63,12 +73,14 @@ impl<'a> Kind<'a> {
 }
 
 pub struct Walk<'a> {
-    renderer: &'a Renderer,
+    library: &'a Library,
+    theme: &'a Theme,
+    segments: &'a [Segment],
     root: Kind<'a>,
     scopes: Vec<Kind<'a>>,
     aliases: Vec<(&'a str, Kind<'a>)>,
     options: Vec<(&'a str, Kind<'a>)>,
-    inlines: Vec<(&'a str, &'a [Node])>,
+    inlines: Vec<(&'a str, Option<&'a handlebars::Template>)>,
     files: Vec<&'a Template>,
     at: At,
     includes: usize,
@@ -78,15 +90,43 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(renderer: &'a Renderer, root: Shape<'a>) -> Self {
-        let (root, at) = (Kind::Shaped(root), At(1, 1));
+    pub fn new(library: &'a Library, theme: &'a Theme, segments: &'a [Segment]) -> Self {
+        let (root, at) = (Kind::Shaped(Shape(&SCHEMA)), At(1, 1));
         let (aliases, options, inlines, files, reached, verdicts) = Default::default();
         let scopes = vec![root.clone()];
-        Self { renderer, root, scopes, aliases, options, inlines, files, at, includes: 0, reached, verdicts }
+        Self {
+            library,
+            theme,
+            segments,
+            root,
+            scopes,
+            aliases,
+            options,
+            inlines,
+            files,
+            at,
+            includes: 0,
+            reached,
+            verdicts,
+        }
     }
 
     pub fn faults(self) -> impl Iterator<Item = Fault> {
         self.verdicts.into_values().flatten()
+    }
+
+    /// Why a template that drew nothing is at fault; `None` if it may only have had nothing to say.
+    pub fn why_blank(mut self, name: &'a str, file: &Template) -> Option<Fault> {
+        let is_space =
+            |element: &Element| matches!(element, Element::RawString(text) if text.trim().is_empty());
+        if file.compiled().is_ok_and(|body| body.elements.iter().all(is_space)) {
+            return Some(file.fault(At(1, 1), "this is empty; write a template in it, or delete it".into()));
+        }
+        let first_mistake = || {
+            self.template(name);
+            self.faults().next()
+        };
+        file.first_mistake.get_or_init(first_mistake).clone()
     }
 
     fn judge(&mut self, word: &str, mistake: Option<String>) {
@@ -109,67 +149,67 @@ impl<'a> Walk<'a> {
 
     pub fn template(&mut self, name: &'a str) {
         self.reached.insert(name);
-        let Some(file) = self.renderer.library().find(name) else { return };
+        let Some(file) = self.library.find(name) else { return };
         if !self.files.iter().any(|open| std::ptr::eq(*open, file)) {
             self.files.push(file);
-            self.nodes(file.nodes().unwrap_or_default());
+            self.body(file.compiled().ok());
             self.files.pop();
         }
     }
 
-    fn nodes(&mut self, nodes: &'a [Node]) {
-        for node in nodes {
-            match node {
-                Node::Text(_) => {}
-                Node::Print { at, value, .. } => {
-                    self.at = *at;
-                    self.kind(value);
-                }
-                Node::Block(block) => self.block(block),
-                Node::Include(include) => self.include(include),
-                Node::Inline(name, body) => self.inlines.push((name, body)),
+    fn body(&mut self, body: Option<&'a handlebars::Template>) {
+        let Some(body) = body else { return };
+        self.inlines.extend(inlines(body).map(|(name, inline)| (name, Some(inline))));
+        for (element, place) in body.elements.iter().zip(&body.mapping) {
+            self.at = At(place.0, place.1);
+            match element {
+                Element::HelperBlock(block) => self.block(block),
+                Element::Expression(tag) if parts(tag).0 == INCLUDE => self.include(tag),
+                Element::Expression(tag) | Element::HtmlExpression(tag) => drop(self.call(tag)),
+                _ => {}
             }
         }
     }
 
-    fn block(&mut self, block: &'a Block) {
-        self.at = block.at;
-        let this = match helpers::section(block) {
-            Some(subject) => self.section(&block.call.name, subject),
-            None => {
-                helpers::block(&block.call).err().into_iter().for_each(|message| self.refuse(message));
-                let subject = self.arguments(&block.call).into_iter().next().unwrap_or(ANY);
-                match block.call.name.as_str() {
-                    "each" => Some(subject.item()),
-                    "with" => Some(subject),
-                    _ => None,
-                }
-            }
+    fn block(&mut self, block: &'a HelperTemplate) {
+        let (name, args) = parts(block);
+        let mut subject = || self.arguments(block).into_iter().next().unwrap_or(ANY);
+        let this = match (name, args) {
+            (SECTION, [subject]) => self.section(subject),
+            ("each", _) => Some(subject().item()),
+            ("with", _) => Some(subject()),
+            _ => Some(subject()).and(None),
         };
         let outer = (self.scopes.len(), self.aliases.len());
         if let Some(this) = this {
-            self.aliases.extend(block.aliases.iter().map(String::as_str).zip([this.clone(), ANY]));
-            let stays = block.call.name == "with"
-                && matches!(block.call.args.first(), Some(Expr::Path(Base::Up(0), keys)) if keys.is_empty());
+            let aliases = match &block.block_param {
+                Some(BlockParam::Single(item)) => vec![item],
+                Some(BlockParam::Pair((item, key))) => vec![item, key],
+                _ => Vec::new(),
+            };
+            self.aliases.extend(aliases.into_iter().filter_map(Parameter::as_name).zip([this.clone(), ANY]));
+            let stays = name == "with" && args[0].as_name() == Some("this");
             self.scopes.extend((!stays).then_some(this));
         }
-        self.nodes(&block.body);
+        self.body(block.template.as_ref());
         self.scopes.truncate(outer.0);
         self.aliases.truncate(outer.1);
-        self.nodes(&block.otherwise);
+        self.body(block.inverse.as_ref());
     }
 
     /// The value that a section steps into, if it does.
-    fn section(&mut self, name: &str, subject: &'a Expr) -> Option<Kind<'a>> {
-        let blocks = || helpers::BLOCKS.iter().map(|helper| helper.name);
+    fn section(&mut self, subject: &'a Parameter) -> Option<Kind<'a>> {
+        let (name, blocks) =
+            (subject.as_name().unwrap_or_default(), || BLOCKS.iter().map(|helper| helper.name));
         let is_field = self.scopes.last().is_some_and(|this| this.field(name).is_ok());
         let is_given = self.aliases.iter().chain(&self.options).any(|given| given.0 == name);
         if !is_field && !is_given && suggest::closest(name, blocks()).is_some() {
             self.judge(name, Some(suggest::unknown("block", name, blocks())));
             return None;
         }
+        let is_test = |variable| matches!(literal(variable), Some("first" | "last"));
         match self.kind(subject) {
-            _ if matches!(subject, Expr::Path(Base::Data(_), keys) if keys == &["first"] || keys == &["last"]) => {
+            _ if matches!(as_call(subject).map(parts), Some((DATA, [variable, _])) if is_test(variable)) => {
                 None
             }
             Kind::Shaped(shape) if shape.allows("boolean") => None,
@@ -179,42 +219,32 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn include(&mut self, include: &'a Include) {
-        self.at = include.at;
+    fn include(&mut self, include: &'a HelperTemplate) {
+        let ([name, _, this], at) = (parts(include).1, self.at) else { return };
         self.includes += 1;
-        self.kind(&include.name);
+        self.kind(name);
         let options: Vec<_> =
-            include.options.iter().map(|(name, value)| (name.as_str(), self.kind(value))).collect();
-        let context = include.context.as_ref().map(|context| self.kind(context));
-        let this = context.or(self.scopes.last().cloned()).unwrap_or(ANY);
+            include.hash.iter().map(|(name, value)| (name.as_str(), self.kind(value))).collect();
+        let this = self.kind(this);
         let this = if options.is_empty() { this } else { Kind::Extended(this.into(), options.clone()) };
-        if let Some(body) = &include.body {
-            // The partial chooses the value that its block sees.
-            self.scopes.push(ANY);
-            self.nodes(body);
-            self.scopes.pop();
-            self.at = include.at;
-        }
+        // The partial chooses the value that its block sees.
+        self.scopes.push(ANY);
+        self.body(include.template.as_ref());
+        self.scopes.pop();
+        self.at = at;
         if self.includes < MAX_INCLUDES && self.files.len() < MAX_DEPTH {
-            for name in self.names_of(&include.name) {
+            for name in self.names_of(name) {
                 self.partial(name, include, this.clone(), options.clone());
             }
         }
     }
 
     /// The partials that a name can stand for. Of computed names, only the chosen segments are known.
-    fn names_of(&self, name: &'a Expr) -> Vec<&'a str> {
-        match name {
-            Expr::Call(call)
-                if call.name == "concat" && call.args.first().and_then(literal) == Some(PREFIX) =>
-            {
-                let chosen = || self.renderer.segments.iter().flatten().filter(|segment| !segment.is_value);
-                let is_chosen = |name: &str| chosen().any(|segment| segment.name == name);
-                self.renderer
-                    .library()
-                    .names()
-                    .filter(|name| name.strip_prefix(PREFIX).is_some_and(is_chosen))
-                    .collect()
+    fn names_of(&self, name: &'a Parameter) -> Vec<&'a str> {
+        match as_call(name).map(parts) {
+            Some(("concat", [start, ..])) if literal(start) == Some(PREFIX) => {
+                let is_chosen = |name: &str| self.segments.iter().any(|it| !it.is_value && it.name == name);
+                self.library.names().filter(|name| name.strip_prefix(PREFIX).is_some_and(is_chosen)).collect()
             }
             _ => literal(name).filter(|name| *name != "@partial-block").into_iter().collect(),
         }
@@ -223,11 +253,11 @@ impl<'a> Walk<'a> {
     fn partial(
         &mut self,
         name: &'a str,
-        include: &Include,
+        include: &HelperTemplate,
         this: Kind<'a>,
         options: Vec<(&'a str, Kind<'a>)>,
     ) {
-        let library = self.renderer.library();
+        let library = self.library;
         let outer = (self.scopes.clone(), self.aliases.clone(), self.options.clone());
         match self.inlines.iter().rposition(|inline| inline.0 == name) {
             // Emptied meanwhile, in case it includes itself.
@@ -235,10 +265,10 @@ impl<'a> Walk<'a> {
                 self.scopes.push(this);
                 self.options.extend(options);
                 let body = std::mem::take(&mut self.inlines[index].1);
-                self.nodes(body);
+                self.body(body);
                 self.inlines[index].1 = body;
             }
-            None if library.find(name).is_some() || include.body.is_some() => {
+            None if library.find(name).is_some() || include.template.is_some() => {
                 (self.scopes, self.aliases, self.options) = (vec![this], Vec::new(), options);
                 self.template(name);
             }
@@ -247,41 +277,44 @@ impl<'a> Walk<'a> {
         (self.scopes, self.aliases, self.options) = outer;
     }
 
-    fn arguments(&mut self, call: &'a Call) -> Vec<Kind<'a>> {
-        let kinds: Vec<_> = call.args.iter().map(|arg| self.kind(arg)).collect();
-        call.options.iter().for_each(|(_, value)| drop(self.kind(value)));
-        let theme = &self.renderer.theme;
-        let color = match call.name.as_str() {
-            "color" | "paint" => call.args.first(),
-            _ => call.options.iter().find(|option| option.0 == "color").map(|option| &option.1),
-        };
+    fn arguments(&mut self, call: &'a HelperTemplate) -> Vec<Kind<'a>> {
+        let ((name, args), theme) = (parts(call), self.theme);
+        if name == FAIL {
+            self.refuse(args.first().and_then(literal).unwrap_or_default().into());
+        }
+        let kinds: Vec<_> = args.iter().map(|arg| self.kind(arg)).collect();
+        call.hash.values().for_each(|value| drop(self.kind(value)));
+        let color = if matches!(name, "color" | "paint") { args.first() } else { call.hash.get("color") };
         if let Some(role) = color.and_then(literal).filter(|role| theme.color(role).is_none()) {
             self.judge(role, Some(suggest::unknown("colour", role, theme.colors.keys().map(String::as_str))));
         }
-        let glyph = call.args.first().and_then(literal).filter(|_| call.name == "glyph");
+        let glyph = args.first().and_then(literal).filter(|_| name == "glyph");
         if let Some(name) = glyph.filter(|name| !theme.glyphs.contains_key(*name)) {
             self.judge(name, Some(suggest::unknown("glyph", name, theme.glyphs.keys().map(String::as_str))));
         }
         kinds
     }
 
-    fn kind(&mut self, expr: &'a Expr) -> Kind<'a> {
-        let call = match expr {
-            Expr::Literal(_) => return ANY,
-            Expr::Path(base, keys) => return self.path(*base, keys),
-            Expr::Call(call) => call,
-        };
-        helpers::function(call).err().into_iter().for_each(|message| self.refuse(message));
-        let subject = self.arguments(call).into_iter().next().unwrap_or(ANY);
-        match (call.name.as_str(), call.args.get(1).and_then(literal)) {
-            ("eq" | "ne", _) => self.among(&subject, call.args.iter().skip(1)),
+    fn kind(&mut self, value: &'a Parameter) -> Kind<'a> {
+        match value {
+            Parameter::Path(Path::Relative((steps, written))) => self.start(steps, written),
+            other => as_call(other).map_or(ANY, |call| self.call(call)),
+        }
+    }
+
+    fn call(&mut self, call: &'a HelperTemplate) -> Kind<'a> {
+        let ((name, args), subject) = (parts(call), self.arguments(call).into_iter().next().unwrap_or(ANY));
+        match (name, args.get(1).and_then(literal)) {
+            (FIELD, _) => return self.descend(subject, args[1..].iter().filter_map(literal)),
+            (DATA, _) => return self.data(args.first().and_then(literal).unwrap_or_default()),
+            ("eq" | "ne", _) => self.among(&subject, args.iter().skip(1)),
             ("where" | "without" | "sort" | "group" | "sum", Some(field)) => {
                 let field = self.descend(subject.item(), field.split('.'));
-                self.among(&field, call.args.iter().skip(2));
+                self.among(&field, args.iter().skip(2));
             }
             _ => {}
         }
-        match call.name.as_str() {
+        match name {
             "where" | "without" | "sort" | "first" | "skip" => subject,
             "group" => Kind::Groups(subject.into()),
             _ => ANY,
@@ -289,7 +322,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Values that are compared with a state, or the like, must be one.
-    fn among(&mut self, kind: &Kind, values: impl Iterator<Item = &'a Expr>) {
+    fn among(&mut self, kind: &Kind, values: impl Iterator<Item = &'a Parameter>) {
         let Kind::Shaped(shape) = kind else { return };
         let choices = shape.choices();
         for value in values.filter_map(literal).filter(|_| !choices.is_empty()) {
@@ -300,33 +333,35 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn path(&mut self, base: Base, keys: &'a [String]) -> Kind<'a> {
-        let mut keys = keys.iter().map(String::as_str).peekable();
-        let first = keys.peek().copied().unwrap_or_default();
-        let is_field = self.scopes.last().is_some_and(|this| this.field(first).is_ok());
-        let mut names = self.options.iter().filter(|_| !is_field).chain(&self.aliases);
-        let start = match (base, names.rfind(|name| name.0 == first).cloned()) {
-            (Base::Name, Some((_, kind))) => {
-                self.judge(first, None);
-                return self.descend(kind, keys.skip(1));
+    /// What the start of a path stands for: a name, `this`, `@root` or so many `../`.
+    fn start(&mut self, steps: &'a [PathSeg], written: &str) -> Kind<'a> {
+        if let [PathSeg::Named(name)] = steps {
+            let this = self.scopes.last().cloned().unwrap_or(ANY);
+            let mut given = self.options.iter().filter(|_| this.field(name).is_err()).chain(&self.aliases);
+            let Some((_, kind)) = given.rfind(|given| given.0 == name).cloned() else {
+                return self.descend(this, [name.as_str()].into_iter());
+            };
+            self.judge(name, None);
+            return kind;
+        }
+        match self.scopes.iter().nth_back(steps.len()) {
+            _ if written.starts_with("@root") => self.root.clone(),
+            Some(level) => level.clone(),
+            None => self.data("../"),
+        }
+    }
+
+    /// An `@` variable, or the `../` that compiling found to lead nowhere.
+    fn data(&mut self, name: &str) -> Kind<'a> {
+        let mistake = match name {
+            "root" => return self.root.clone(),
+            "../" => {
+                Some("this ../ leads out of the file; use @root, or pass the value to the partial".into())
             }
-            (Base::Name, None) => self.scopes.last(),
-            (Base::Up(levels), _) => self.scopes.iter().rev().nth(levels),
-            (Base::Data(_), _) if first == "root" => return self.descend(self.root.clone(), keys.skip(1)),
-            (Base::Data(_), _) => {
-                let known = AT_VARIABLES.contains(&first);
-                self.judge(first, (!known).then(|| suggest::unknown("@ variable", first, AT_VARIABLES)));
-                return ANY;
-            }
+            _ => (!AT_VARIABLES.contains(&name)).then(|| suggest::unknown("@ variable", name, AT_VARIABLES)),
         };
-        let Some(start) = start.cloned() else {
-            self.judge(
-                "../",
-                Some("this ../ leads out of the file; use @root, or pass the value to the partial".into()),
-            );
-            return ANY;
-        };
-        self.descend(start, keys)
+        self.judge(name, mistake);
+        ANY
     }
 
     fn descend(&mut self, start: Kind<'a>, keys: impl Iterator<Item = &'a str>) -> Kind<'a> {
@@ -349,6 +384,12 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn literal(expr: &Expr) -> Option<&str> {
-    if let Expr::Literal(value) = expr { value.as_str() } else { None }
+/// The name and the arguments of a compiled call.
+fn parts(call: &HelperTemplate) -> (&str, &[Parameter]) {
+    call.params.split_first().map_or(("", &[]), |(name, args)| (literal(name).unwrap_or_default(), args))
+}
+
+fn as_call(value: &Parameter) -> Option<&HelperTemplate> {
+    let Parameter::Subexpression(inner) = value else { return None };
+    if let Element::Expression(call) = inner.as_element() { Some(call) } else { None }
 }

@@ -1,40 +1,43 @@
 //! Helpers that wrap part of a template.
 
-use super::link::Url;
-use super::{Args, BlockFunction, Helper};
-use crate::config::outputs::Host;
-use crate::render::Stage;
-use crate::render::eval::{Outcome, Run, Turn};
-use crate::render::host::filled_lines;
-use crate::render::layout::{self, Line, Segment};
-use crate::render::style::Style;
-use crate::render::syntax::{Block, Expr};
-use crate::render::value::Value;
+use serde_json::Value as Json;
 
+use crate::config::outputs::Host;
+use crate::render::adapter::call::{Args, Block, Call, Helper, Outcome, State, fail};
+use crate::render::adapter::json::{self, Read};
+use crate::render::cells::filled_lines;
+use crate::render::layout::{self, Line, Segment};
+use crate::render::link::Url;
+use crate::render::style::Style;
+
+/// An option that compiling gives to a block whose closing tag has its line to itself.
+pub const ENDS_LINE: &str = "=ends_line";
+/// One that it gives to a `with` whose value comes from a helper.
+pub const COMPUTED: &str = "=computed";
 const USUAL_PRIORITY: f64 = 50.0;
 const MAX_SEGMENTS: usize = 200;
 
-pub const BLOCKS: &[Helper<BlockFunction>] = &[
+pub const BLOCKS: &[Helper<Block>] = &[
     Helper {
         name: "if",
         takes: "VALUE includeZero=",
         about: "Prints its body unless the value is null, false, 0 or empty; otherwise what follows `{{else}}`.",
         example: "{{#if counts.needs_you}}look{{else}}relax{{/if}}",
-        run: |run, block, args| run.nodes(if holds(args) { &block.body } else { &block.otherwise }),
+        run: |call| call.branch(holds(&call.args)),
     },
     Helper {
         name: "unless",
         takes: "VALUE includeZero=",
         about: "The opposite of `if`.",
         example: "{{#unless problems}}all is well{{/unless}}",
-        run: |run, block, args| run.nodes(if holds(args) { &block.otherwise } else { &block.body }),
+        run: |call| call.branch(!holds(&call.args)),
     },
     Helper {
         name: "each",
         takes: "LIST",
         about: "Repeats its body for each item, with `@index`, `@key`, `@first` and `@last`.",
         example: "{{#each (first sessions 2)}}{{project}} {{/each}}",
-        run: |run, block, args| each(run, block, args.get(0)),
+        run: each,
     },
     Helper {
         name: "with",
@@ -49,10 +52,9 @@ pub const BLOCKS: &[Helper<BlockFunction>] = &[
         about: "Puts the lines inside it on one line, leaving out the empty ones. The separator is the theme's \
                 unless you give one.",
         example: "{{#join \", \"}}{{counts.working}} working{{/join}}",
-        run: |run, block, args| {
-            let separator = separator(run.stage, args.get(0), run.style);
-            let joined = layout::join(&run.capture(&block.body)?, &separator);
-            print(run, block, &joined)
+        run: |call| {
+            let joined = layout::join(&call.capture()?, &separator(call));
+            print(call, &joined)
         },
     },
     Helper {
@@ -91,13 +93,12 @@ pub const BLOCKS: &[Helper<BlockFunction>] = &[
         takes: "",
         about: "In SwiftBar, makes the lines inside it the submenu of the line before.",
         example: "{{#submenu}}An item{{/submenu}}",
-        run: |run, block, _| {
-            let items = run.capture(&block.body)?;
-            let indent = if run.stage.host == Host::SwiftBar { "--" } else { "  " };
+        run: |call| {
+            let items = call.capture()?;
+            let indent = if call.args.stage.host == Host::SwiftBar { "--" } else { "  " };
             let mut lines: Vec<_> = filled_lines(&items).skip_while(|line| *line == "---").collect();
             while lines.pop_if(|line| *line == "---").is_some() {}
-            run.out.extend(lines.into_iter().flat_map(|line| [indent, line, "\n"]));
-            Ok(())
+            call.print(&lines.into_iter().flat_map(|line| [indent, line, "\n"]).collect::<String>())
         },
     },
     Helper {
@@ -106,17 +107,17 @@ pub const BLOCKS: &[Helper<BlockFunction>] = &[
         about: "Lines up the rows inside it in columns that fit the terminal. `drop=[3, 2]` lets the third, \
                 then the second, go when it is narrow. `keep=[1]` cuts the first only when nothing else can give.",
         example: "{{#table}}{{#row}}one cell{{/row}}{{/table}}",
-        run: |run, block, args| {
-            let rows = run.capture(&block.body)?;
+        run: |call| {
+            let rows = call.capture()?;
             let columns = |name| -> Vec<_> {
-                args.option(name)
+                call.args
+                    .option(name)
                     .items()
                     .iter()
                     .filter_map(|column| (column.number()? as usize).checked_sub(1))
                     .collect()
             };
-            run.out += &layout::table(run.stage, &rows, &columns("drop"), &columns("keep"));
-            Ok(())
+            call.print(&layout::table(call.args.stage, &rows, &columns("drop"), &columns("keep")))
         },
     },
     Helper {
@@ -124,13 +125,11 @@ pub const BLOCKS: &[Helper<BlockFunction>] = &[
         takes: "",
         about: "One row of a `table`. Each line inside it is a cell.",
         example: "{{#table}}{{#row}}one cell{{/row}}{{/table}}",
-        run: |run, block, _| {
-            for cell in run.capture(&block.body)?.lines() {
-                run.out.push_str(cell.trim_ascii());
-                run.out.push(layout::CELL);
-            }
-            run.out.push('\n');
-            Ok(())
+        run: |call| {
+            let cells = call.capture()?;
+            let row: String =
+                cells.lines().map(|cell| format!("{}{}", cell.trim_ascii(), layout::CELL)).collect();
+            call.print(&(row + "\n"))
         },
     },
     Helper {
@@ -138,68 +137,62 @@ pub const BLOCKS: &[Helper<BlockFunction>] = &[
         takes: "",
         about: "With four braces, prints its body untouched.",
         example: "{{{{raw}}}}{{as typed}}{{{{/raw}}}}",
-        run: |run, block, _| run.nodes(&block.body),
+        run: |call| call.branch(true),
     },
 ];
 
 fn holds(args: &Args) -> bool {
-    args.get(0).is_true() || args.option("includeZero").is_true() && matches!(args.get(0), Value::Number(_))
+    args.get(0).is_true() || args.get(0).is_number() && args.option("includeZero").is_true()
 }
 
-fn each<'a>(run: &mut Run<'a>, block: &'a Block, subject: &Value<'a>) -> Outcome {
-    match subject {
-        Value::List(items) if !items.is_empty() => items.iter().enumerate().try_for_each(|(index, item)| {
-            run.within(block, item.clone(), Some(Turn { key: index.into(), index, count: items.len() }))
-        }),
-        Value::Map(entries) if !entries.is_empty() => {
-            entries.iter().enumerate().try_for_each(|(index, (key, item))| {
-                let turn = Turn { key: Value::Text(key.clone()), index, count: entries.len() };
-                run.within(block, item.clone(), Some(turn))
-            })
-        }
-        _ => run.nodes(&block.otherwise),
+fn each(call: &mut Call) -> Outcome {
+    let entries = json::entries(call.args.root, &call.args.keep(0));
+    let count = entries.len();
+    for (index, (key, item)) in entries.into_iter().enumerate() {
+        call.state.lock().loops.push((key.clone(), index, count));
+        call.within(item, key)?;
+        call.state.lock().loops.pop();
     }
+    if count == 0 { call.branch(false) } else { Ok(()) }
 }
 
-fn with<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
+fn with(call: &mut Call) -> Outcome {
     // `{{#with (len list)}}` is how templates leave out a count of 0.
-    let is_computed = matches!(&block.call.args[0], Expr::Call(call) if call.name != "lookup");
-    match args.get(0) {
-        value if value.is_true() || matches!(value, Value::Number(_)) && !is_computed => {
-            run.within(block, value.clone(), None)
-        }
-        _ => run.nodes(&block.otherwise),
+    let (value, is_computed) = (call.args.get(0), call.args.option(COMPUTED).is_true());
+    match value.is_true() || value.is_number() && !is_computed {
+        true => call.within(call.args.keep(0), Json::Null),
+        false => call.branch(false),
     }
 }
 
-pub fn run_section<'a>(run: &mut Run<'a>, block: &'a Block, subject: &Value<'a>) -> Outcome {
-    match subject {
-        Value::Bool(true) => run.nodes(&block.body),
-        Value::Bool(false) | Value::Null => run.nodes(&block.otherwise),
-        Value::List(_) => each(run, block, subject),
-        value => run.within(block, value.clone(), None),
+/// A block that names a value, as in `{{#sessions}}`.
+pub fn section(call: &mut Call) -> Outcome {
+    match call.args.get(0) {
+        value @ (Json::Bool(_) | Json::Null) => call.branch(value.is_true()),
+        list if list.is_array() && list.as_markup().is_none() => each(call),
+        _ => call.within(call.args.keep(0), Json::Null),
     }
 }
 
 /// Prints a block's one line, and gives back the line break that Handlebars takes from a closing tag
 /// that stands alone.
-fn print<'a>(run: &mut Run<'a>, block: &'a Block, line: &str) -> Outcome {
-    run.out.push_str(line);
-    run.out.extend(block.ends_line.then_some('\n'));
-    Ok(())
+fn print(call: &Call, line: &str) -> Outcome {
+    call.print(line)?;
+    call.print(if call.args.option(ENDS_LINE).is_true() { "\n" } else { "" })
 }
 
 /// One that the template gives is syntax, like the text around its tags.
-fn separator(stage: &Stage, given: &Value, style: Style) -> String {
-    match given {
-        Value::Null if matches!(stage.host, Host::Terminal | Host::StatusLine) && style.fill.is_none() => {
+fn separator(call: &Call) -> String {
+    let (stage, style) = (call.args.stage, call.state.lock().style);
+    match call.args.get(0) {
+        Json::Null if matches!(stage.host, Host::Terminal | Host::StatusLine) && style.fill.is_none() => {
             Style { color: stage.color("muted"), ..style }.apply(
                 stage.theme.glyph("separator"),
                 style,
                 stage.host,
             )
         }
-        Value::Null => stage.escaped(stage.theme.glyph("separator")),
+        Json::Null => stage.escaped(stage.theme.glyph("separator")),
         given if matches!(stage.host, Host::Json | Host::Waybar) => given.text().replace('\n', "\\n"),
         given => {
             let mut syntax = String::new();
@@ -210,15 +203,15 @@ fn separator(stage: &Stage, given: &Value, style: Style) -> String {
 }
 
 /// What `body` prints with `style` in force, so that colours inside it return to that.
-fn capture_in<'a>(run: &mut Run<'a>, block: &'a Block, style: Style) -> Outcome<String> {
-    let outer = std::mem::replace(&mut run.style, style);
-    let text = run.capture(&block.body)?;
-    run.style = outer;
+fn capture_in(call: &mut Call, style: Style) -> Outcome<String> {
+    let outer = std::mem::replace(&mut call.state.lock().style, style);
+    let text = call.capture()?;
+    call.state.lock().style = outer;
     Ok(text)
 }
 
-fn paint<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
-    let (stage, outer) = (run.stage, run.style);
+fn paint(call: &mut Call) -> Outcome {
+    let (args, stage, outer) = (call.args, call.args.stage, call.state.lock().style);
     let color = stage.color(&args.get(0).text());
     let bold = outer.bold || stage.colored && args.option("bold").is_true();
     let style = match color {
@@ -231,61 +224,61 @@ fn paint<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
         }
         _ => Style { bold, ..outer },
     };
-    let text = capture_in(run, block, style)?;
-    print_each_line(run, &text, |line| style.apply(line, outer, stage.host));
-    Ok(())
+    let text = capture_in(call, style)?;
+    print_each_line(call, &text, |line| style.apply(line, outer, stage.host))
 }
 
-fn link<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
-    let (stage, url) = (run.stage, Url::parse(&args.get(0).text()));
-    let text = run.capture(&block.body)?;
-    print_each_line(run, &text, |line| {
-        url.as_ref().map_or_else(|| line.into(), |url| url.apply(line, stage))
-    });
-    Ok(())
+fn link(call: &mut Call) -> Outcome {
+    let (stage, url) = (call.args.stage, Url::parse(&call.args.get(0).text()));
+    let text = call.capture()?;
+    print_each_line(call, &text, |line| {
+        url.as_ref().map_or_else(|| line.into(), |url| url.apply(line, stage.host, stage.colored))
+    })
 }
 
-fn print_each_line(run: &mut Run, text: &str, wrap: impl Fn(&str) -> String) {
+fn print_each_line(call: &Call, text: &str, wrap: impl Fn(&str) -> String) -> Outcome {
     match text.contains('\n') {
-        true => run.out.extend(filled_lines(text).map(|line| wrap(line) + "\n")),
-        false => run.out += &wrap(text),
+        true => filled_lines(text).try_for_each(|line| call.print(&(wrap(line) + "\n"))),
+        false => call.print(&wrap(text)),
     }
 }
 
-fn line<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
-    let outer = run.line.replace(Line { start: run.out.len(), segments: Vec::new() });
-    run.nodes(&block.body)?;
-    gather_loose_text(run);
-    let segments = std::mem::replace(&mut run.line, outer).map(|line| line.segments).unwrap_or_default();
+fn line(call: &mut Call) -> Outcome {
+    let (args, start) = (call.args, call.state.lock().out.len());
+    let outer = call.state.lock().line.replace(Line { start, segments: Vec::new() });
+    call.branch(true)?;
+    let segments = take_line(&mut call.state.lock()).map(|line| line.segments).unwrap_or_default();
+    call.state.lock().line = outer;
     if segments.len() > MAX_SEGMENTS {
-        return Err(run.fail(format!("a line can hold {MAX_SEGMENTS} segments; use (first LIST 10)")));
+        return Err(fail(format!("a line can hold {MAX_SEGMENTS} segments; use (first LIST 10)")));
     }
     // Other hosts' markup cannot be told from their text, so it cannot be measured.
-    let measurable = matches!(run.stage.host, Host::Plain | Host::Terminal | Host::StatusLine);
+    let measurable = matches!(call.args.stage.host, Host::Plain | Host::Terminal | Host::StatusLine);
     let width = args.option("width").number().map(|width| width as usize).filter(|_| measurable);
-    let columns = width.or(run.stage.columns).unwrap_or(usize::MAX);
-    run.spend(segments.iter().map(|segment| segment.text.len()).sum::<usize>() * segments.len() / 64)?;
-    let line = layout::fit(run.stage, segments, &separator(run.stage, args.get(0), run.style), columns);
-    print(run, block, &line)
+    let columns = width.or(call.args.stage.columns).unwrap_or(usize::MAX);
+    call.state
+        .lock()
+        .spend(segments.iter().map(|segment| segment.text.len()).sum::<usize>() * segments.len() / 64)?;
+    let line = layout::fit(call.args.stage, segments, &separator(call), columns);
+    print(call, &line)
 }
 
 /// Text in a `line` but in no segment is a segment that goes last.
-fn gather_loose_text(run: &mut Run) {
-    let Some(start) = run.line.as_ref().map(|line| line.start) else { return };
-    let text = layout::join(&run.take_from(start), " ");
-    let Some(line) = &mut run.line else { return };
+fn take_line(state: &mut State) -> Option<Line> {
+    let mut line = state.line.take()?;
+    let text = layout::join(&state.take_from(line.start), " ");
     line.segments.extend((!text.is_empty()).then_some(Segment {
         text,
         priority: f64::MAX,
         attached: false,
         fill: None,
     }));
+    Some(line)
 }
 
-fn segment<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome {
-    let (stage, outer) = (run.stage, run.style);
-    gather_loose_text(run);
-    let line = run.line.take();
+fn segment(call: &mut Call) -> Outcome {
+    let (args, stage, outer) = (call.args, call.args.stage, call.state.lock().style);
+    let line = take_line(&mut call.state.lock());
     let color = stage.color(&args.option("color").text());
     let drawable = matches!(stage.host, Host::Terminal | Host::StatusLine | Host::Tmux) && line.is_some();
     let style = match (drawable && !stage.theme.glyph("powerline").is_empty(), color) {
@@ -293,9 +286,8 @@ fn segment<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome 
         (true, None) => Style { color: stage.color("on_surface"), fill: stage.color("surface"), ..outer },
         (false, _) => Style { color: color.or(outer.color), ..outer },
     };
-    let text = style.apply(&layout::join(&capture_in(run, block, style)?, " "), outer, stage.host);
-    run.line = line;
-    let Some(line) = &mut run.line else { return print(run, block, &text) };
+    let text = style.apply(&layout::join(&capture_in(call, style)?, " "), outer, stage.host);
+    let Some(mut line) = line else { return print(call, &text) };
     let priority = args.get(0).number().unwrap_or(USUAL_PRIORITY);
     let attached = args.option("attach").is_true();
     line.segments.extend((!text.is_empty()).then_some(Segment {
@@ -304,5 +296,6 @@ fn segment<'a>(run: &mut Run<'a>, block: &'a Block, args: &Args<'a>) -> Outcome 
         attached,
         fill: style.fill,
     }));
+    call.state.lock().line = Some(line);
     Ok(())
 }

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use super::{Args, Function, Helper};
+use serde_json::{Value as Json, json};
+
 use crate::config::outputs::Host;
+use crate::render::adapter::call::{Args, Function, Helper, MAX_OUTPUT_BYTES};
+use crate::render::adapter::json::{Read, Root, child, markup, refer};
 use crate::render::layout::MAX_CELLS;
-use crate::render::value::Value;
 use crate::render::{cells, format, host, style, swiftbar};
 
 const fn helper(
@@ -61,7 +63,7 @@ pub const FUNCTIONS: &[Helper<Function>] = &[
         "{{start sessions.[0].id 8}}", |args| text(args, |text| text.chars().take(count(args, 1, 0)).collect())),
     helper(("wrap", "TEXT CELLS"), "A list of lines no wider than so many cells.",
         r#"{{#each (wrap "Fix the login test" 10)}}[{{this}}]{{/each}}"#,
-        |args| cells::wrap(&args.get(0).text(), count(args, 1, MAX_CELLS)).into_iter().map(Value::from).collect()),
+        |args| cells::wrap(&args.get(0).text(), count(args, 1, MAX_CELLS)).into()),
     helper(("pad", "TEXT CELLS left="), "Text padded with spaces to a width in cells; on the left with `left=true`.",
         r#"[{{pad "api" 6}}]"#, pad),
     helper(("upper", "TEXT"), "Text in capitals.", r#"{{upper "api"}}"#, |args| text(args, str::to_uppercase)),
@@ -69,7 +71,7 @@ pub const FUNCTIONS: &[Helper<Function>] = &[
     helper(("capital", "TEXT"), "Text with a capital first letter.", r#"{{capital "shop"}}"#, capital),
     helper(("tilde", "PATH"), "A path with your home folder written as `~`.", r#"{{tilde "/srv/api"}}"#, tilde),
     helper(("concat", "VALUE…"), "Values run together as one text.",
-        r#"{{concat "pr-" 7}}"#, |args| args.values.iter().map(Value::text).collect::<String>().into()),
+        r#"{{concat "pr-" 7}}"#, |args| args.all().map(Json::text).collect::<String>().into()),
     helper(("json", "VALUE"), "Any value as JSON, quotes included.", "{{json counts.total}}", json),
 
     helper(("where", "LIST FIELD [VALUE…]"), "The items whose field is one of the values, or is set at all.",
@@ -77,9 +79,9 @@ pub const FUNCTIONS: &[Helper<Function>] = &[
     helper(("without", "LIST FIELD [VALUE…]"), "The items that `where` would leave out.",
         r#"{{len (without sessions "needs_you")}}"#, |args| filter(args, false)),
     helper(("first", "LIST COUNT"), "The first so many items.",
-        "{{len (first sessions 3)}}", |args| args.get(0).items().iter().take(count(args, 1, 0)).cloned().collect()),
+        "{{len (first sessions 3)}}", |args| select(args, (0..args.get(0).items().len()).take(count(args, 1, 0)))),
     helper(("skip", "LIST COUNT"), "The items after the first so many.",
-        "{{len (skip sessions 3)}}", |args| args.get(0).items().iter().skip(count(args, 1, 0)).cloned().collect()),
+        "{{len (skip sessions 3)}}", |args| select(args, count(args, 1, 0)..args.get(0).items().len())),
     helper(("sort", "LIST FIELD reverse="), "The items in order of a field, unknown last.",
         r#"{{#each (first (sort sessions "cost_usd" reverse=true) 1)}}{{project}}{{/each}}"#, sort),
     helper(("group", "LIST FIELD"), "The items in groups by a field. Each group has `key` and `items`.",
@@ -87,205 +89,234 @@ pub const FUNCTIONS: &[Helper<Function>] = &[
     helper(("sum", "LIST FIELD"), "The total of a field; unknown if no item has it.",
         r#"{{money (sum sessions "cost_usd")}}"#, sum),
     helper(("pick", "VALUE FIELD…"), "An object, or each object of a list, with only these fields. `\"plan.done\"` keeps part of one.",
-        r#"{{json (pick counts "working" "done")}}"#, |args| pick(args.get(0), &args.values[1..].iter().map(Value::text).collect::<Vec<_>>())),
+        r#"{{json (pick counts "working" "done")}}"#, |args| pick(args.root, args.get(0), &args.all().skip(1).map(Json::text).collect::<Vec<_>>())),
     helper(("len", "VALUE"), "How many items or characters there are.", "{{len sessions}}", len),
     helper(("lookup", "VALUE KEY"), "A field or item whose name is itself a value.",
-        r#"{{lookup counts "idle"}}"#, |args| args.get(0).lookup(&args.get(1).text())),
+        r#"{{lookup counts "idle"}}"#, |args| if args.get(0).is_true() || args.get(0).is_array() { lookup(args) } else { args.keep(0) }),
     helper(("log", "[VALUE…]"), "Prints nothing, for templates written for Handlebars.js. To see a value, use `json`.",
-        "[{{log counts}}]", |_| Value::Null),
+        "[{{log counts}}]", |_| Json::Null),
     helper(("contains", "WHOLE PART"), "Whether a text or a list holds something.",
         r#"{{contains "fix-login" "fix"}}"#, contains),
 
     helper(("default", "VALUE…"), "The first value that is neither unknown nor empty text.",
-        r#"{{default null "untitled"}}"#, |args| args.values.iter().find(|value| is_known(value)).cloned().into()),
+        r#"{{default null "untitled"}}"#, |args| args.all().position(is_known).map(|index| args.keep(index)).into()),
     helper(("known", "VALUE"), "Whether there is a value, even 0 or false.",
         "{{known counts.error}}", |args| is_known(args.get(0)).into()),
     helper(("choose", "TEST THEN [ELSE]"), "One of two values.",
-        r#"{{choose counts.needs_you "look" "relax"}}"#, |args| args.get(if args.get(0).is_true() { 1 } else { 2 }).clone()),
-    helper(("eq", "A B"), "Whether two values are equal.", "{{eq 1 1}}", |args| (args.get(0) == args.get(1)).into()),
-    helper(("ne", "A B"), "Whether they differ.", "{{ne 1 1}}", |args| (args.get(0) != args.get(1)).into()),
+        r#"{{choose counts.needs_you "look" "relax"}}"#, |args| args.keep(if args.get(0).is_true() { 1 } else { 2 })),
+    helper(("eq", "A B"), "Whether two values are equal.", "{{eq 1 1}}", |args| args.root.same(args.get(0), args.get(1)).into()),
+    helper(("ne", "A B"), "Whether they differ.", "{{ne 1 1}}", |args| (!args.root.same(args.get(0), args.get(1))).into()),
     helper(("gt", "A B"), "Whether the first is greater.", "{{gt 2 1}}", |args| ordered(args, Ordering::is_gt)),
     helper(("gte", "A B"), "Whether it is greater or equal.", "{{gte 2 2}}", |args| ordered(args, Ordering::is_ge)),
     helper(("lt", "A B"), "Whether it is less.", "{{lt 2 1}}", |args| ordered(args, Ordering::is_lt)),
     helper(("lte", "A B"), "Whether it is less or equal.", "{{lte 2 2}}", |args| ordered(args, Ordering::is_le)),
-    helper(("and", "VALUE…"), "Whether all hold.", "{{and 1 0}}", |args| args.values.iter().all(Value::is_true).into()),
-    helper(("or", "VALUE…"), "Whether any holds.", "{{or 1 0}}", |args| args.values.iter().any(Value::is_true).into()),
+    helper(("and", "VALUE…"), "Whether all hold.", "{{and 1 0}}", |args| args.all().all(Json::is_true).into()),
+    helper(("or", "VALUE…"), "Whether any holds.", "{{or 1 0}}", |args| args.all().any(Json::is_true).into()),
     helper(("not", "VALUE"), "Whether it does not hold.", "{{not 0}}", |args| (!args.get(0).is_true()).into()),
 ];
 
-fn is_known(value: &Value) -> bool {
-    !matches!(value, Value::Null) && *value != "".into()
+fn is_known(value: &Json) -> bool {
+    !matches!(value, Json::Null) && value != ""
 }
 
 fn count(args: &Args, index: usize, otherwise: usize) -> usize {
     args.get(index).number().map_or(otherwise, |number| number as usize)
 }
 
-fn text<'a>(args: &Args, change: impl Fn(&str) -> String) -> Value<'a> {
-    match args.get(0) {
-        Value::Markup(colored) => change(&cells::without_escapes(colored)).into(),
-        other => is_known(other).then(|| change(&other.text())).into(),
+fn text(args: &Args, change: impl Fn(&str) -> String) -> Json {
+    match args.get(0).as_markup() {
+        Some(colored) => change(&cells::without_escapes(colored)).into(),
+        None => is_known(args.get(0)).then(|| change(&args.get(0).text())).into(),
     }
 }
 
-fn ordered<'a>(args: &Args, accept: fn(Ordering) -> bool) -> Value<'a> {
-    args.get(0).compare(args.get(1)).is_some_and(accept).into()
+/// Unknown is neither more nor less than anything.
+fn ordered(args: &Args, accept: fn(Ordering) -> bool) -> Json {
+    let order = match (args.get(0), args.get(1)) {
+        (Json::String(a), Json::String(b)) => Some(a.cmp(b)),
+        (Json::Bool(a), Json::Bool(b)) => Some(a.cmp(b)),
+        (a, b) => a.number().zip(b.number()).and_then(|(a, b)| a.partial_cmp(&b)),
+    };
+    order.is_some_and(accept).into()
 }
 
-fn arithmetic<'a>(args: &Args, operation: fn(f64, f64) -> f64) -> Value<'a> {
+fn arithmetic(args: &Args, operation: fn(f64, f64) -> f64) -> Json {
     args.get(0).number().zip(args.get(1).number()).map(|(a, b)| operation(a, b)).into()
 }
 
-fn color<'a>(args: &Args<'a>) -> Value<'a> {
+fn color(args: &Args) -> Json {
     match (args.stage.color(&args.get(0).text()), args.stage.host) {
-        (Some(color), host) => Value::Markup(style::name(color, host).into()),
+        (Some(color), host) => markup(&style::name(color, host)),
         (None, Host::Tmux) => "default".into(),
-        (None, _) => Value::Null,
+        (None, _) => Json::Null,
     }
 }
 
-fn run<'a>(args: &Args<'a>) -> Value<'a> {
-    let arguments = args.values.iter().map(|value| value.text().into());
-    let action = || Value::Markup(swiftbar::action(args.stage.renderer.program(), arguments).into());
-    args.values.iter().all(|value| *value != Value::Null).then(action).into()
+fn run(args: &Args) -> Json {
+    let arguments = args.all().map(|value| value.text().into());
+    let action = || markup(&swiftbar::action(args.stage.program(), arguments));
+    args.all().all(|value| !value.is_null()).then(action).into()
 }
 
-fn level<'a>(args: &Args<'a>) -> Value<'a> {
+fn level(args: &Args) -> Json {
     let reached = |index, usual| args.get(0).number() >= args.get(index).number().or(Some(usual));
     let level = [(reached(2, 90.0), "high"), (reached(1, 70.0), "warn")].into_iter().find(|level| level.0);
     args.get(0).number().map(|_| level.map_or("ok", |level| level.1)).into()
 }
 
-fn bar<'a>(args: &Args<'a>) -> Value<'a> {
+fn bar(args: &Args) -> Json {
     let (cells, theme) = (count(args, 1, 10).min(MAX_CELLS), args.stage.theme);
     let draw = |full| theme.glyph("bar_full").repeat(full) + &theme.glyph("bar_empty").repeat(cells - full);
     args.get(0).number().map(|percent| draw(format::filled(percent, cells))).into()
 }
 
-fn duration<'a>(args: &Args, usual_units: usize, seconds: impl Fn(i64) -> i64) -> Value<'a> {
+fn duration(args: &Args, usual_units: usize, seconds: impl Fn(i64) -> i64) -> Json {
     let units = args.option("units").number().map_or(usual_units, |units| units as usize);
     args.get(0).number().map(|time| format::duration(seconds(time as i64), units)).into()
 }
 
-fn clock<'a>(args: &Args<'a>) -> Value<'a> {
+fn clock(args: &Args) -> Json {
     let words = |time: f64| match args.get(1) {
-        Value::Null => format::clock(time as i64, args.stage.now),
+        Json::Null => format::clock(time as i64, args.stage.now),
         pattern => format::local_time(time as i64, &pattern.text()),
     };
     args.get(0).number().and_then(words).into()
 }
 
-fn round<'a>(args: &Args<'a>) -> Value<'a> {
+fn round(args: &Args) -> Json {
     let scale = 10_f64.powi(count(args, 1, 0).min(9) as i32);
     args.get(0).number().map(|number| (number * scale).round() / scale).into()
 }
 
-fn plural<'a>(args: &Args<'a>) -> Value<'a> {
+fn plural(args: &Args) -> Json {
     text(args, |count| match args.get(2) {
         _ if count == "1" => format!("1 {}", args.get(1).text()),
-        Value::Null => format!("{count} {}s", args.get(1).text()),
+        Json::Null => format!("{count} {}s", args.get(1).text()),
         many => format!("{count} {}", many.text()),
     })
 }
 
-fn pad<'a>(args: &Args<'a>) -> Value<'a> {
+fn pad(args: &Args) -> Json {
     let text = args.get(0).text();
     let padding = cells::padding(&text, count(args, 1, 0).min(MAX_CELLS));
     if args.option("left").is_true() { format!("{padding}{text}") } else { format!("{text}{padding}") }.into()
 }
 
-fn capital<'a>(args: &Args<'a>) -> Value<'a> {
+fn capital(args: &Args) -> Json {
     text(args, |text| text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect())
 }
 
-fn tilde<'a>(args: &Args<'a>) -> Value<'a> {
-    text(args, |path| match std::path::Path::new(path).strip_prefix(&args.stage.renderer.home.user) {
+fn tilde(args: &Args) -> Json {
+    text(args, |path| match std::path::Path::new(path).strip_prefix(&args.stage.home.user) {
         Ok(rest) => format!("~/{}", rest.display()).trim_end_matches('/').into(),
         Err(_) => path.into(),
     })
 }
 
-fn json<'a>(args: &Args<'a>) -> Value<'a> {
-    let json = serde_json::to_string(args.get(0)).unwrap_or_default();
+fn json(args: &Args) -> Json {
+    let mut json = String::new();
+    args.root.write(args.get(0), MAX_OUTPUT_BYTES, &mut json);
     match (args.stage.host, args.get(0)) {
-        (Host::Waybar, Value::Text(text)) => {
-            Value::Markup(serde_json::Value::from(host::pango(text)).to_string().into())
-        }
-        (Host::Json | Host::Waybar, _) => Value::Markup(json.into()),
+        (Host::Waybar, Json::String(text)) => markup(&Json::from(host::pango(text)).to_string()),
+        (Host::Json | Host::Waybar, _) => markup(&json),
         _ => json.into(),
     }
 }
 
-fn filter<'a>(args: &Args<'a>, keep: bool) -> Value<'a> {
-    let (field, wanted) = (args.get(1).text(), &args.values[2..]);
-    let fits = |value: &Value<'a>| if wanted.is_empty() { value.is_true() } else { wanted.contains(value) };
-    args.get(0).items().iter().filter(|item| fits(item.at(&field)) == keep).cloned().collect()
+/// Follows each further argument, as a field, an item, a character of a text, or `length`.
+pub fn lookup(args: &Args) -> Json {
+    let step = |owner: Json, key: &Json| match (args.root.resolve(&owner), &*key.text()) {
+        (Json::String(text), "length") => text.chars().count().into(),
+        (Json::String(text), index) => {
+            index.parse().ok().and_then(|at| text.chars().nth(at)).map(String::from).into()
+        }
+        (Json::Array(items), "length") => items.len().into(),
+        (value, key) => refer(owner.as_handle(), key, child(value, key)),
+    };
+    args.all().skip(1).fold(args.keep(0), step)
 }
 
-fn sort<'a>(args: &Args<'a>) -> Value<'a> {
-    let (field, reverse) = (args.get(1).text(), args.option("reverse").is_true());
-    let mut items = args.get(0).items().to_vec();
-    items.sort_by(|a, b| {
-        let (a, b) = (a.at(&field), b.at(&field));
-        let order = match (a, b) {
-            (Value::Number(a), Value::Number(b)) => a.total_cmp(b),
-            (Value::Number(_), _) => Ordering::Less,
-            (_, Value::Number(_)) => Ordering::Greater,
+/// These items of the first argument.
+fn select(args: &Args, indices: impl IntoIterator<Item = usize>) -> Json {
+    let (items, list) = (args.get(0).items(), args.handle(0));
+    indices.into_iter().map(|index| refer(list.as_deref(), index, &items[index])).collect()
+}
+
+/// Of each item of the first argument, the field that the second names.
+fn fields<'a>(args: &Args<'a>) -> Vec<&'a Json> {
+    let field = args.get(1).text();
+    args.get(0).items().iter().map(|item| args.root.at(item, &field)).collect()
+}
+
+fn filter(args: &Args, keep: bool) -> Json {
+    let (fields, wanted) = (fields(args), args.all().skip(2).collect::<Vec<_>>());
+    let fits = |field: &Json| {
+        if wanted.is_empty() { field.is_true() } else { wanted.iter().any(|one| args.root.same(one, field)) }
+    };
+    select(args, (0..fields.len()).filter(|index| fits(fields[*index]) == keep))
+}
+
+fn sort(args: &Args) -> Json {
+    let (fields, reverse) = (fields(args), args.option("reverse").is_true());
+    let mut indices: Vec<_> = (0..fields.len()).collect();
+    indices.sort_by(|a, b| {
+        let (a, b) = (fields[*a], fields[*b]);
+        let order = match (a.as_f64(), b.as_f64()) {
+            (Some(a), Some(b)) => a.total_cmp(&b),
+            (Some(_), _) => Ordering::Less,
+            (_, Some(_)) => Ordering::Greater,
             _ => a.text().to_lowercase().cmp(&b.text().to_lowercase()),
         };
         is_known(b).cmp(&is_known(a)).then(if reverse { order.reverse() } else { order })
     });
-    items.into_iter().collect()
+    select(args, indices)
 }
 
-fn group<'a>(args: &Args<'a>) -> Value<'a> {
-    let (field, mut groups) = (args.get(1).text(), Vec::<(&Value, Vec<Value>)>::new());
-    for item in args.get(0).items() {
-        match groups.iter_mut().find(|group| group.0 == item.at(&field)) {
-            Some(group) => group.1.push(item.clone()),
-            None => groups.push((item.at(&field), vec![item.clone()])),
+fn group(args: &Args) -> Json {
+    let mut groups = Vec::<(&Json, Vec<usize>)>::new();
+    for (index, field) in fields(args).into_iter().enumerate() {
+        match groups.iter_mut().find(|group| args.root.same(group.0, field)) {
+            Some(group) => group.1.push(index),
+            None => groups.push((field, vec![index])),
         }
     }
-    let entry = |(key, items): (&Value<'a>, Vec<Value<'a>>)| {
-        Value::map([("key".into(), key.clone()), ("items".into(), Value::List(items.into()))])
-    };
-    groups.into_iter().map(entry).collect()
+    groups.into_iter().map(|(key, indices)| json!({"key": key, "items": select(args, indices)})).collect()
 }
 
-fn sum<'a>(args: &Args<'a>) -> Value<'a> {
-    let field = args.get(1).text();
-    args.get(0).items().iter().filter_map(|item| item.at(&field).number()).reduce(|a, b| a + b).into()
+fn sum(args: &Args) -> Json {
+    fields(args).into_iter().filter_map(Json::number).reduce(|a, b| a + b).into()
 }
 
-fn pick<'a>(value: &Value<'a>, fields: &[Cow<str>]) -> Value<'a> {
-    match value {
-        Value::List(items) => items.iter().map(|item| pick(item, fields)).collect(),
-        Value::Map(_) => {
+fn pick(root: Root, value: &Json, fields: &[Cow<str>]) -> Json {
+    match root.resolve(value) {
+        Json::Array(items) => items.iter().map(|item| pick(root, item, fields)).collect(),
+        value @ Json::Object(_) => {
             let mut names: Vec<_> = fields.iter().filter_map(|field| field.split('.').next()).collect();
             names.dedup();
-            Value::map(names.into_iter().map(|name| {
+            let field = |name: &str| {
                 let parts = fields.iter().filter_map(|field| field.strip_prefix(name)?.strip_prefix('.'));
-                let (parts, whole): (Vec<_>, _) = (parts.map(Cow::from).collect(), value.get(name));
-                (name.to_owned().into(), if parts.is_empty() { whole.clone() } else { pick(whole, &parts) })
-            }))
+                let parts: Vec<_> = parts.map(Cow::from).collect();
+                if parts.is_empty() { value[name].clone() } else { pick(root, &value[name], &parts) }
+            };
+            names.into_iter().map(|name| (name, field(name))).collect()
         }
-        _ => Value::Null,
+        _ => Json::Null,
     }
 }
 
-fn len<'a>(args: &Args<'a>) -> Value<'a> {
+fn len(args: &Args) -> Json {
     match args.get(0) {
-        Value::Map(entries) => entries.len(),
-        Value::Text(text) => text.chars().count(),
+        Json::Object(entries) => entries.len(),
+        Json::String(text) => text.chars().count(),
         other => other.items().len(),
     }
     .into()
 }
 
-fn contains<'a>(args: &Args<'a>) -> Value<'a> {
+fn contains(args: &Args) -> Json {
     match args.get(0) {
-        Value::Text(text) => text.contains(&*args.get(1).text()),
-        other => other.items().contains(args.get(1)),
+        Json::String(text) => text.contains(&*args.get(1).text()),
+        other => other.items().iter().any(|item| args.root.same(item, args.get(1))),
     }
     .into()
 }

@@ -1,8 +1,9 @@
-mod conformance;
 mod escaping;
+mod language;
 
-use super::{Host, Renderer};
+use super::Renderer;
 use crate::config::Config;
+use crate::config::outputs::Host;
 use crate::store::Home;
 use crate::system::screen::Screen;
 use crate::view::View;

@@ -2,8 +2,8 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use crate::render::host::pango;
-use crate::render::{Host, Stage};
+use super::host::pango;
+use crate::config::outputs::Host;
 
 const MAX_URL_BYTES: usize = 2000;
 /// Other schemes can start a program.
@@ -32,11 +32,11 @@ impl Url {
     }
 
     /// `text`, linked if the host has links.
-    pub fn apply(&self, text: &str, stage: &Stage) -> String {
+    pub fn apply(&self, text: &str, host: Host, colored: bool) -> String {
         let url = &self.0;
-        match stage.host {
+        match host {
             _ if text.is_empty() => String::new(),
-            Host::Terminal if !stage.colored => text.into(),
+            Host::Terminal if !colored => text.into(),
             Host::Terminal | Host::StatusLine => format!("\x1b]8;;{url}\x07{text}\x1b]8;;\x07"),
             Host::SwiftBar => format!("{text}{HREF}{url}{HREF}"),
             Host::Waybar => format!("<a href='{}'>{text}</a>", pango(url)),
