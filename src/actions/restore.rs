@@ -7,14 +7,12 @@ use anyhow::{Result, ensure};
 use super::caller::{Caller, Outcome, own_socket};
 use super::{launch, pane, start};
 use crate::agents;
-use crate::session::{Board, Millis, Session};
+use crate::session::{Board, LOST_FOR, Millis, Session};
 use crate::store::create_private_dir;
 use crate::system::clock;
 use crate::tools::tmux::{Server, escape};
 use crate::view;
 
-/// After this, a session that was lost and has been seen, or was idle, is left closed.
-const LOST_FOR: Millis = 86_400_000;
 /// A shutdown ends every session within this.
 const SHUTDOWN_TAKES: Millis = 30_000;
 

@@ -15,7 +15,7 @@ const PLUMBING: [&str; 9] =
 
 /// Few people use the dispatcher, so its commands and settings are listed only where its directory exists.
 pub fn uses_dispatcher(home: &Home) -> bool {
-    let ((agent, dispatcher), config) = (agents::dispatcher(), Config::load(home).0);
+    let ((agent, dispatcher), config) = (agents::dispatcher(), Config::peek(home));
     dispatcher.dir(home, &config, Stored::load(home).unwrap_or_default().notes_of(agent.name())).is_dir()
         || agent.variables_read().iter().any(|name| std::env::var_os(name).is_some())
 }

@@ -52,7 +52,7 @@ fn record(home: &Home, args: &[OsString]) -> Result<()> {
         let objection = agent.objection(&payload.value);
         return objection.map_or(Ok(()), |why| not_understood(format!("{a} {name} hook {why}")));
     };
-    if event.has_reply() && !Config::load(home).0.privacy.replies {
+    if event.has_reply() && Config::load(home).0.retention.drops_replies {
         event.drop_reply();
     }
     let offer = answers::offer(home, &payload, &mut event);

@@ -9,6 +9,7 @@ mod hook;
 mod machine;
 mod outputs;
 mod print;
+mod privacy;
 pub mod replay;
 mod report;
 mod sessions;
@@ -141,7 +142,13 @@ fn run() -> Result<ExitCode> {
     if matches!(command, Command::Outputs(_) | Command::Watch(_)) {
         upgrade::templates(home);
     }
-    dispatch(home, command).inspect_err(|error| tell_if_clicked(home, error))
+    let leaves_state_alone = is_dry_run
+        || matches!(command, Command::Setup(_) | Command::Watch(_) | Command::Demo | Command::Replay(_));
+    let outcome = dispatch(home, command).inspect_err(|error| tell_if_clicked(home, error));
+    if !leaves_state_alone {
+        privacy::apply(home).unwrap_or_else(|error| crate::store::log::note(home, error));
+    }
+    outcome
 }
 
 /// Prints the help, or what is wrong with the arguments.

@@ -2,13 +2,15 @@
 
 use std::fmt::Display;
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
 
+use super::last_good::{self, LastGood};
 use super::machines::Machine;
 use super::schema::{self, Shape, same_name};
-use super::{Config, lenient, position};
+use super::{Config, lenient, load, position};
 use crate::store::lock::Lock;
 use crate::store::{Home, atomic};
 
@@ -50,9 +52,9 @@ pub fn set(home: &Home, key: &str, value: impl Display) -> Result<()> {
     rewrite(home, &path, |table, key| match table.get_mut(key).and_then(Item::as_value_mut) {
         Some(old) => {
             *value.decor_mut() = old.decor().clone();
-            *old = value;
+            *old = value.clone();
         }
-        None => _ = table.insert(key, value.into()),
+        None => _ = table.insert(key, value.clone().into()),
     })
 }
 
@@ -60,7 +62,7 @@ pub fn unset(home: &Home, key: &str) -> Result<()> {
     // A mistyped key is just what somebody may want gone.
     let typed: Vec<_> = key.trim().split('.').map(String::from).collect();
     let mut removed = false;
-    rewrite(home, &typed, |table, key| removed = table.remove(key).is_some())?;
+    rewrite(home, &typed, |table, key| removed |= table.remove(key).is_some())?;
     if removed { Ok(()) } else { resolve(key, Shape(&schema::of::<Config>())).map(drop) }
 }
 
@@ -95,17 +97,54 @@ fn edit_machines(home: &Home, name: &str, entry: Option<Table>) -> Result<bool> 
         let before = listed.len();
         listed.retain(|entry| !is_named(entry));
         outcome = Ok(listed.len() < before);
-        listed.extend(entry);
+        listed.extend(entry.clone());
         _ = if listed.is_empty() { table.remove(key) } else { table.insert(key, listed.into()) };
     })?;
     outcome
 }
 
+/// Puts the last good text back in a file that is missing, empty or cut short.
+pub fn restore(home: &Home) -> Result<()> {
+    let lost =
+        LastGood::find(home).filter(|last| load::source(home).is_ok_and(|text| last.is_lost_in(&text)));
+    lost.map_or(Ok(()), |last| write(&writable_file(home)?, last.text()))
+}
+
+/// Puts the file in force at once, unless it has a mistake: the user has finished with it.
+pub fn accept(home: &Home) -> Result<()> {
+    let _held = Lock::acquire(&last_good::lock_path(home))?;
+    let source = load::source(home)?;
+    if lenient::read(&source).1.is_empty() {
+        LastGood::settled(source).keep(home);
+    }
+    Ok(())
+}
+
 /// Calls `change` with the table that holds the key at `path`, and the key as the file spells it.
-fn rewrite(home: &Home, path: &[String], change: impl FnOnce(&mut dyn TableLike, &str)) -> Result<()> {
-    let _held = Lock::acquire(&home.state.join("config.lock"))?;
-    let source = super::source(home)?;
-    let mended = lenient::mend(&source);
+fn rewrite(home: &Home, path: &[String], mut change: impl FnMut(&mut dyn TableLike, &str)) -> Result<()> {
+    let _held = Lock::acquire(&last_good::lock_path(home))?;
+    let (on_disk, last) = (load::source(home)?, LastGood::find(home));
+    let source =
+        last.as_ref().filter(|last| last.is_lost_in(&on_disk)).map_or(on_disk.as_str(), LastGood::text);
+    let has_mistakes = |text: &str| !lenient::read(text).1.is_empty();
+    // While a mistake elsewhere keeps the last good settings in force, the change is made to those too.
+    let amended = last.as_ref().filter(|_| has_mistakes(source));
+    let amended = amended.and_then(|last| changed(last.text(), path, &mut change).ok());
+    let text = changed(source, path, &mut change)?;
+    let target = (text != on_disk).then(|| writable_file(home)).transpose()?;
+    // First, so that whoever finds the file changed finds it settled too.
+    if let Some(good) = [text.clone()].into_iter().chain(amended).find(|text| !has_mistakes(text)) {
+        LastGood::settled(good).keep(home);
+    }
+    target.map_or(Ok(()), |target| write(&target, &text))
+}
+
+fn changed(
+    source: &str,
+    path: &[String],
+    mut change: impl FnMut(&mut dyn TableLike, &str),
+) -> Result<String> {
+    let mended = lenient::mend(source);
     let mut document: DocumentMut = mended.parse().map_err(|error: toml_edit::TomlError| {
         let line = position(&mended, error.span().map_or(0, |span| span.start)).0;
         anyhow!(
@@ -133,19 +172,25 @@ fn rewrite(home: &Home, path: &[String], change: impl FnOnce(&mut dyn TableLike,
     change(table, &key);
 
     let gap = if heading.is_empty() || heading.ends_with('\n') { "" } else { "\n" };
-    let mut text = format!("{heading}{gap}{document}").replace("\r\n", "\n");
-    if text == mended {
-        return Ok(());
-    }
-    if source.contains("\r\n") {
-        text = text.replace('\n', "\r\n");
-    }
+    let text = format!("{heading}{gap}{document}").replace("\r\n", "\n");
+    Ok(match () {
+        () if text == mended => source.into(),
+        () if source.contains("\r\n") => text.replace('\n', "\r\n"),
+        () => text,
+    })
+}
+
+fn writable_file(home: &Home) -> Result<PathBuf> {
     // Dotfiles are often links into a repository.
     let target = fs::canonicalize(home.config_file()).unwrap_or_else(|_| home.config_file());
-    let permissions = target.metadata().map(|file| file.permissions()).ok();
-    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+    if target.metadata().is_ok_and(|file| file.permissions().readonly()) {
         bail!("{} is read-only; nothing was changed", target.display());
     }
-    atomic::replace_durably(&target, text.as_bytes())?;
-    Ok(permissions.map_or(Ok(()), |permissions| fs::set_permissions(&target, permissions))?)
+    Ok(target)
+}
+
+fn write(target: &Path, text: &str) -> Result<()> {
+    let permissions = target.metadata().map(|file| file.permissions()).ok();
+    atomic::replace_durably(target, text.as_bytes())?;
+    Ok(permissions.map_or(Ok(()), |permissions| fs::set_permissions(target, permissions))?)
 }

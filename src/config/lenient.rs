@@ -3,23 +3,35 @@
 use toml::{Table, Value};
 
 use super::schema::{self, Shape, same_name};
-use super::{Config, position, suggest};
+use super::{Config, machines, suggest, values};
 
 const MAX_BAD_LINES: usize = 20;
 const MAX_WORD: usize = 20;
 
+/// A key that cannot be used keeps its default and is named; the rest still count.
 pub fn read(source: &str) -> (Config, Vec<String>) {
-    if let Ok(config) = toml::from_str(source) {
-        return (config, Vec::new());
-    }
+    let (mut config, mut mistakes) = match toml::from_str::<Config>(source) {
+        Ok(config) => (config, Vec::new()),
+        Err(_) => {
+            let (table, mistakes) = given(source);
+            (table.try_into().unwrap_or_default(), mistakes)
+        }
+    };
+    mistakes.extend(values::check(&mut config.values));
+    mistakes.extend(machines::check(&mut config.machines));
+    (config, mistakes)
+}
+
+/// The usable keys that the text gives, spelled as the schema does, and its mistakes.
+pub fn given(source: &str) -> (Table, Vec<String>) {
     let mut mistakes = Vec::new();
     let (source, table) = parse(source, &mut mistakes);
     let mut reader = Reader { source: &source, path: Vec::new(), mistakes };
     let table = reader.tidy(table.into(), Shape(&schema::of::<Config>()));
-    let config = reader.usable(table).and_then(|table| table.try_into().ok());
+    let table = reader.usable(table).and_then(|table| table.try_into().ok());
     reader.mistakes.sort_by_key(|mistake| mistake.0);
     let lines = reader.mistakes.iter().map(|(line, message)| format!("config.toml:{line}: {message}"));
-    (config.unwrap_or_default(), lines.collect())
+    (table.unwrap_or_default(), lines.collect())
 }
 
 /// Mends no-break spaces and bare words, and blanks the lines that still do not parse.
@@ -198,6 +210,12 @@ pub fn line_of(source: &str, path: &[String]) -> usize {
         (value, offset) = (found.get_ref(), span.start);
     }
     position(source, offset).0
+}
+
+/// The line and column of a byte offset.
+pub fn position(source: &str, offset: usize) -> (usize, usize) {
+    let before = source.get(..offset).unwrap_or(source);
+    (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or_default().chars().count() + 1)
 }
 
 struct Reader<'a> {

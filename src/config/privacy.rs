@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Privacy {
-    /// Keep and show each agent's last message. Off while the config has a mistake.
+    /// Keep and show each agent's last message. Hidden while the config has a mistake.
     pub replies: bool,
 }
 
@@ -12,4 +12,14 @@ impl Default for Privacy {
     fn default() -> Self {
         Self { replies: true }
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+pub struct Retention {
+    /// New replies are not stored.
+    pub drops_replies: bool,
+    /// Those already stored are deleted.
+    pub erases_replies: bool,
+    /// The journal is cut to this many days; `None` while none of it may be deleted.
+    pub journal_days: Option<u16>,
 }

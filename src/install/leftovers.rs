@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::saved::journal;
-use crate::store::{Home, atomic};
+use crate::store::{Home, atomic, document};
 use crate::system::file;
 
 /// Named one by one: `BURGEE_HOME` can be any directory, and the user's own choices are kept beside these.
@@ -18,9 +18,11 @@ const DISPOSABLE: &[&str] = &[
     "helpers.json",
     "install.json",
     "jumps.json",
+    "last-config.json",
     "launches.json",
     "listeners.json",
     "owner.json",
+    "privacy.json",
     "push.json",
     "refused.json",
     "rescue.lock",
@@ -46,7 +48,8 @@ const USERS: [&str; 3] = ["alerts.json", "kept.json", "tidy.json"];
 type IsOurs = fn(&str) -> bool;
 
 /// Only these files go, and each directory if that empties it.
-const DIRS: [(&str, IsOurs); 6] = [
+const DIRS: [(&str, IsOurs); 7] = [
+    (document::SET_ASIDE, |name| name.contains(".json.corrupt-") || name.contains(".json.newer-")),
     (journal::DIR, |name| journal::date_in(name).is_some()),
     ("chimes", |name| ["rise.wav", "settle.wav"].contains(&name)),
     ("requests", |name| name.split('.').next().is_some_and(|id| id.len() == 24 && hex::decode(id).is_ok())),

@@ -25,7 +25,7 @@ pub struct Machine {
 
 impl Machine {
     pub fn survey(home: &Home, is_dry_run: bool) -> Result<Self> {
-        let (config, _) = Config::load(home);
+        let config = Config::peek(home);
         let mut board = Stored::load(home).unwrap_or_default().board;
         let waiting = spool::pending(home);
         waiting

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::fault::Fault;
+use crate::config::last_good::LastGood;
 use crate::config::outputs::Host;
 use crate::store::{Document, Home};
 use crate::system::file::Stamp;
@@ -46,8 +47,9 @@ impl Refusals {
 
 /// The config, and everything in the directories of templates and themes.
 pub fn style_files(home: &Home) -> Vec<PathBuf> {
-    let mut paths = vec![home.config_file(), home.templates(), home.config.join("themes")];
-    let mut next = 1;
+    let mut paths =
+        vec![home.config_file(), LastGood::path(home), home.templates(), home.config.join("themes")];
+    let mut next = 2;
     while let Some(path) = paths.get(next).filter(|_| paths.len() < MAX_STYLE_FILES) {
         paths.extend(file::list(path).into_iter().filter(|path| !file::name(path).starts_with('.')));
         next += 1;

@@ -3,6 +3,7 @@
 pub mod arrangement;
 pub mod journal;
 pub mod requests;
+pub mod retention;
 pub mod silences;
 pub mod usage;
 pub mod values;

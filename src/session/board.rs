@@ -16,7 +16,7 @@ use super::model::Ending;
 use super::reduce::{is_activity, reduce};
 use super::{Event, Facts, Key, Millis, Session, Signal, State, Via, text};
 
-/// Counted apart for agents' sessions and for reported rows.
+/// Counted apart for agents' sessions and for reported rows. Those that died or were lost count apart again.
 const MAX_ENDED: usize = 50;
 const MAX_FORGOTTEN: usize = 100;
 /// Live rows from `burgee report`. They do not count towards [`MAX_LIVE`].
@@ -25,6 +25,8 @@ const MAX_REPORTS: usize = 500;
 const MAX_OUTCOMES: usize = 200;
 const MAX_ACCOUNTS: usize = 32;
 pub const MAX_LIVE: usize = 1000;
+/// After this, a session that was lost and has been seen, or was idle, is left closed.
+pub const LOST_FOR: Millis = 86_400_000;
 /// A closing agent can still rewrite its registry entry for a moment.
 const REGISTRY_LAG: Millis = 1000;
 
@@ -256,8 +258,10 @@ impl Board {
     fn withdraw_excess_reports(&mut self) {
         let is_live_report = |session: &&mut Session| session.is_live() && session.is_reported();
         let mut reports: Vec<_> = self.sessions.iter_mut().filter(is_live_report).collect();
-        // Those with a running process are kept longest, and plain results least.
-        reports.sort_by_key(|it| (it.facts.process.is_none(), is_outcome(it), Reverse(it.active_at)));
+        // Those that need the user are kept longest, then those with a running process, and plain results least.
+        reports.sort_by_key(|it| {
+            (!it.state.needs_you(), it.facts.process.is_none(), is_outcome(it), Reverse(it.active_at))
+        });
         let first_outcome = reports.partition_point(|session| !is_outcome(session));
         for session in reports.into_iter().skip(MAX_REPORTS.min(first_outcome + MAX_OUTCOMES)) {
             session.end(Ending::Withdrawn);
@@ -273,9 +277,17 @@ impl Board {
         let mut ended: Vec<_> =
             self.sessions.iter().filter(|it| !it.is_live() && worth_keeping(it)).collect();
         ended.sort_unstable_by_key(|session| Reverse((session.since, &session.key)));
-        let (reports, conversations): (Vec<_>, Vec<_>) = ended.into_iter().partition(|it| it.is_reported());
-        let newest = [reports, conversations].into_iter().flat_map(|list| list.into_iter().take(MAX_ENDED));
-        let kept: BTreeSet<_> = newest.map(|session| session.key.clone()).collect();
+        let latest = ended.first().map_or(0, |session| session.since);
+        let mut counts = BTreeMap::new();
+        let has_room = |session: &&Session| {
+            // A crash or a shutdown can take every session at once, and `resume --all` brings them back.
+            let is_taken = !session.is_reported() && (session.is_lost() || session.was_terminated());
+            let is_wanted = session.has_died() || (is_taken && latest - session.since < LOST_FOR);
+            let count = counts.entry((session.is_reported(), session.has_died(), is_wanted)).or_insert(0);
+            *count += 1;
+            *count <= if is_wanted { MAX_LIVE } else { MAX_ENDED }
+        };
+        let kept: BTreeSet<_> = ended.into_iter().filter(has_room).map(|it| it.key.clone()).collect();
         let dropped = self.sessions.extract_if(.., |it| !it.is_live() && !kept.contains(&it.key));
         // A report has no late events to guard against.
         for session in dropped.filter(|it| !it.is_reported()) {

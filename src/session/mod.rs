@@ -19,7 +19,7 @@ mod state;
 pub mod text;
 mod transitions;
 
-pub use board::{Board, MAX_LIVE, Problem};
+pub use board::{Board, LOST_FOR, MAX_LIVE, Problem};
 pub use context::Context;
 pub use event::{
     Ask, AskKind, Call, Event, Failure, Level, Ongoing, Request, Setback, Signal, Subagent, Trigger, Via,

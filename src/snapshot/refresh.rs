@@ -97,7 +97,9 @@ impl Refresher {
     /// Brings the board in memory up to date. Returns whether anything else may have changed too.
     pub fn take_in(&mut self, changes: &Changes) -> bool {
         let home = self.snapshot.home.clone();
-        let mut everything = changes.everything || !self.problems.reading.is_empty();
+        let mut everything = changes.everything
+            || !self.problems.reading.is_empty()
+            || self.snapshot.config.settles_at.is_some_and(|at| at <= clock::now());
         self.problems.reading.clear();
         let (mut events, lost) = self.read_spool(&home, &mut everything);
         let changes = if everything { &Changes::everything() } else { changes };
@@ -123,9 +125,12 @@ impl Refresher {
         events.sort_by_key(|event| event.at);
         for mut event in events {
             processes::recognize_loss(board, &mut event);
+            if self.snapshot.config.retention.drops_replies {
+                event.drop_reply();
+            }
             agents::apply(board, event);
         }
-        if !self.snapshot.config.privacy.replies {
+        if self.snapshot.config.retention.erases_replies {
             board.forget_replies();
         }
         board.advance(now);
@@ -303,7 +308,11 @@ impl Refresher {
 
     /// When to take in again even if nothing happens.
     pub fn next_look(&self, now: Millis) -> Option<Millis> {
-        let polls = self.polled.values().filter_map(|(watched, _)| watched.again_at);
+        let polls = self
+            .polled
+            .values()
+            .filter_map(|(watched, _)| watched.again_at)
+            .chain(self.snapshot.config.settles_at);
         let retry =
             (!self.problems.reading.is_empty() || self.checkouts.is_waiting()).then_some(now + RETRY_AFTER);
         let board = &self.snapshot.board;

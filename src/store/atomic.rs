@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::home::with_parent;
+use super::create::{user_behind_root, with_parent};
 use crate::session::Millis;
 use crate::system::{clock, file};
 
@@ -28,6 +28,9 @@ fn write(path: &Path, contents: &[u8], durable: bool, mode: Option<fs::Permissio
         let dir = path.parent().unwrap_or(Path::new("."));
         let mut file =
             with_parent(path, || tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(dir))?;
+        if let Some((user, group)) = user_behind_root(path) {
+            _ = std::os::unix::fs::fchown(file.as_file(), Some(user), Some(group));
+        }
         file.as_file_mut().write_all(contents)?;
         if let Some(mode) = &mode {
             file.as_file().set_permissions(mode.clone())?;

@@ -13,7 +13,7 @@ use crate::session::Problem;
 use crate::system::{clock, file};
 
 const MAX_BYTES: u64 = 64 << 20;
-const SET_ASIDE: &str = "set-aside";
+pub const SET_ASIDE: &str = "set-aside";
 
 pub trait Document: Serialize + DeserializeOwned + Default + Clone + PartialEq {
     const FILE: &str;
@@ -120,6 +120,12 @@ fn read<D: Document>(home: &Home) -> Result<Result<D, Fault>> {
             _ => Err(Fault::Corrupt(error)),
         },
     })
+}
+
+/// Deletes the copies of one document that were set aside.
+pub fn delete_set_aside(home: &Home, name: &str) {
+    let copies = file::list(&home.state.join(SET_ASIDE)).into_iter();
+    copies.filter(|copy| file::name(copy).starts_with(name)).for_each(|copy| _ = fs::remove_file(copy));
 }
 
 /// One problem for each file that was set aside, until the user deletes it.

@@ -1,6 +1,3 @@
-use std::fs::DirBuilder;
-use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -95,21 +92,5 @@ impl Home {
     /// Resolves a leading `~` in a path that the user typed.
     pub fn expand(&self, path: &Path) -> PathBuf {
         path.strip_prefix("~").map_or_else(|_| path.into(), |rest| self.user.join(rest))
-    }
-}
-
-/// Creates a folder, and any above it, that only the user can enter.
-pub fn create_private_dir(dir: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(dir)
-}
-
-/// Runs `open`, creating the file's folder first only if that turns out to be needed.
-pub fn with_parent<T>(path: &Path, open: impl Fn() -> io::Result<T>) -> io::Result<T> {
-    match (open(), path.parent()) {
-        (Err(error), Some(parent)) if error.kind() == io::ErrorKind::NotFound => {
-            create_private_dir(parent)?;
-            open()
-        }
-        (result, _) => result,
     }
 }

@@ -2,14 +2,13 @@
 
 use std::cell::Cell;
 use std::fs::{File, OpenOptions};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use fs4::{FileExt, TryLockError};
 
-use super::home::with_parent;
+use super::open_private;
 
 thread_local! {
     static PATIENCE: Cell<Duration> = const { Cell::new(Duration::from_secs(5)) };
@@ -27,9 +26,8 @@ impl Lock {
     /// `None` if somebody else still holds it after `patience`.
     pub fn within(path: &Path, patience: Duration) -> Result<Option<Self>> {
         let failed = || format!("cannot lock {}", path.display());
-        let open =
-            || OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(path);
-        let file = with_parent(path, open).with_context(failed)?;
+        let file = open_private(path, OpenOptions::new().read(true).write(true).create(true).truncate(false))
+            .with_context(failed)?;
         let deadline = Instant::now() + patience;
         loop {
             match FileExt::try_lock(&file) {

@@ -3,11 +3,9 @@
 use std::fmt::Display;
 use std::fs::{self, OpenOptions};
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
-use super::Home;
-use super::home::with_parent;
+use super::{Home, open_private};
 use crate::session::{Millis, text};
 use crate::system::{clock, file};
 
@@ -19,9 +17,7 @@ pub fn note(home: &Home, message: impl Display) {
         _ = fs::rename(&path, path.with_extension("log.old"));
     }
     let Some(message) = text::sanitize(&format!("{message:#}"), text::DETAIL) else { return };
-    if let Ok(mut file) =
-        with_parent(&path, || OpenOptions::new().append(true).create(true).mode(0o600).open(&path))
-    {
+    if let Ok(mut file) = open_private(&path, OpenOptions::new().append(true).create(true)) {
         _ = file.write_all(format!("{:.0} {message}\n", jiff::Timestamp::now()).as_bytes());
     }
 }

@@ -1,6 +1,7 @@
 //! Where burgee keeps things, and how it writes them so that a crash leaves every file whole.
 
 pub mod atomic;
+mod create;
 pub mod document;
 mod home;
 pub mod lock;
@@ -9,5 +10,6 @@ mod owner;
 pub mod spool;
 pub mod watcher_lock;
 
+pub use create::{create_private_dir, give_to_user, open_private, user_behind_root};
 pub use document::Document;
-pub use home::{Home, create_private_dir};
+pub use home::Home;

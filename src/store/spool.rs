@@ -2,7 +2,6 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -10,10 +9,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Home;
 use super::document::Versioned;
-use super::home::with_parent;
 use super::log::{self, Incident};
+use super::{Home, atomic, open_private};
 use crate::session::{Event, Key, Signal};
 use crate::system::{clock, file};
 
@@ -47,10 +45,9 @@ pub fn push(home: &Home, events: &[Event]) -> Result<()> {
     );
     let dir = dir(home);
     let partial = dir.join(format!("{name}.part"));
-    let written =
-        with_parent(&partial, || OpenOptions::new().write(true).create_new(true).mode(0o600).open(&partial))
-            .and_then(|mut file| file.write_all(&record))
-            .and_then(|()| fs::rename(&partial, partial.with_extension("json")));
+    let written = open_private(&partial, OpenOptions::new().write(true).create_new(true))
+        .and_then(|mut file| file.write_all(&record))
+        .and_then(|()| fs::rename(&partial, partial.with_extension("json")));
     if written.is_err() {
         _ = fs::remove_file(&partial);
     }
@@ -140,6 +137,18 @@ pub fn read(home: &Home, path: &Path) -> Result<Vec<Event>> {
         serde_json::from_value(event).ok()
     };
     Ok(data.into_iter().filter_map(known_part).collect())
+}
+
+/// Takes the replies out of the waiting records, for a spool that nothing drains.
+pub fn forget_replies(home: &Home) -> Result<()> {
+    for path in pending(home) {
+        let mut data = read(home, &path)?;
+        if data.iter().any(Event::has_reply) {
+            data.iter_mut().for_each(Event::drop_reply);
+            atomic::replace(&path, &serde_json::to_vec(&Versioned { version: VERSION, data })?)?;
+        }
+    }
+    Ok(())
 }
 
 fn trim(home: &Home) {

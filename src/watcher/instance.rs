@@ -62,6 +62,7 @@ impl Instance {
         let claimed = lock.map(|lock| {
             _ = fs::remove_file(socket_path(home));
             let listener = UnixListener::bind(socket_path(home)).ok();
+            crate::store::give_to_user(&socket_path(home));
             let process = process::identify(std::process::id());
             let us = serde_json::to_vec(&Holder {
                 process,

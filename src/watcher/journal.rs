@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::{Task, Tick};
-use crate::config::Config;
+use crate::config::{Config, Retention};
 use crate::rows;
 use crate::saved::journal::{self, Books, Entry};
+use crate::saved::retention;
 use crate::session::{Millis, State, seconds};
 use crate::store::{Home, log};
 use crate::system::clock;
@@ -23,14 +24,12 @@ const WRITTEN_WITHIN: Millis = 1000;
 #[derive(Clone, Copy, PartialEq)]
 struct Settings {
     days: u16,
-    replies: bool,
-    /// A mistake in the config brings back defaults, which must not cost the user their history.
-    may_delete: bool,
+    retention: Retention,
 }
 
 impl Settings {
     fn of(config: &Config) -> Self {
-        Self { days: config.history.days, replies: config.privacy.replies, may_delete: !config.has_mistakes }
+        Self { days: config.history.days, retention: config.retention }
     }
 }
 
@@ -173,18 +172,15 @@ impl Writer {
             has_news |= !entries.is_empty();
             lines.extend(entries.into_iter().filter(|entry| books.record(entry)));
         }
-        lines.iter_mut().for_each(|entry| _ = entry.reply.take_if(|_| !settings.replies));
+        lines.iter_mut().for_each(|entry| _ = entry.reply.take_if(|_| settings.retention.drops_replies));
         let saved = if has_news { books.save(&self.home) } else { Ok(()) };
         if lines.is_empty() { saved } else { journal::append(&self.home, clock::now(), &lines).and(saved) }
     }
 
     fn tidy(&mut self, settings: Settings) -> Result<()> {
         let occasion = (settings, journal::date_of(clock::now()));
-        if settings.may_delete && self.tidied.replace(occasion) != Some(occasion) {
-            journal::prune(&self.home, settings.days, clock::now());
-            if !settings.replies {
-                journal::forget_replies(&self.home)?;
-            }
+        if self.tidied.replace(occasion) != Some(occasion) {
+            retention::enforce(&self.home, settings.retention, clock::now())?;
         }
         Ok(())
     }

@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
-    let (config, mut dialog) = (Config::load(home).0, Dialog::new(args.flags));
+    let (config, mut dialog) = (Config::peek(home), Dialog::new(args.flags));
     let machine = described(&config, args)?;
     let name = &machine.name;
     if !dialog.flags.dry_run {

@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, ensure};
 
 use crate::agents;
-use crate::cli::{help, print};
+use crate::cli::{help, print, privacy};
 use crate::config::{self, Config, schema};
 use crate::render::theme::Theme;
 use crate::store::{Home, atomic};
@@ -52,10 +52,13 @@ pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
                 Theme::ensure_exists(home, &value)?;
             }
             config::set(home, &key, value)?;
+            privacy::apply(home)?;
         }
         Action::Unset { key } => config::unset(home, &key)?,
         Action::Edit => {
+            config::restore(home)?;
             edit(home)?;
+            config::accept(home)?;
             return Ok(report(home));
         }
         Action::Path => print(format_args!("{}\n", home.config_file().display()))?,

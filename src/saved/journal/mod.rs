@@ -5,7 +5,7 @@ mod totals;
 
 use std::fs::{self, OpenOptions};
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use totals::{Day, Totals};
 
 use crate::session::{Millis, State};
-use crate::store::{Home, atomic, create_private_dir};
+use crate::store::{Home, atomic, open_private};
 use crate::system::file;
 
 pub const DIR: &str = "journal";
@@ -91,8 +91,7 @@ fn to_lines(entries: &[Entry]) -> Result<Vec<u8>> {
 pub fn append(home: &Home, now: Millis, entries: &[Entry]) -> Result<()> {
     let path = path(home, date_of(now), LINES);
     let write = || -> Result<()> {
-        create_private_dir(&home.runtime().join(DIR))?;
-        let mut file = OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(&path)?;
+        let mut file = open_private(&path, OpenOptions::new().read(true).append(true).create(true))?;
         // A line that a crash cut short must not swallow the next.
         let mut last = [b'\n'];
         if let Some(end) = file.metadata()?.len().checked_sub(1) {

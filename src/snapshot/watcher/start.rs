@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -14,7 +15,7 @@ use crate::config::Config;
 use crate::remote::ssh_agent;
 use crate::session::Millis;
 use crate::store::watcher_lock::{self, Build, may_start};
-use crate::store::{Document, Home, create_private_dir, lock, log};
+use crate::store::{Document, Home, create_private_dir, lock, log, user_behind_root};
 use crate::system::{clock, file, process};
 
 /// A watcher that has not come up by now failed to, and another may be started.
@@ -128,6 +129,11 @@ fn start(home: &Home, flag: &str) {
         if !Config::load(home).0.machines.is_empty() {
             ssh_agent::remember(home);
             watcher.envs(FOR_MACHINES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        }
+        // Under sudo it is still the user's watcher: they must be able to ask it and to stop it.
+        let user = user_behind_root(&starting_path(home)).filter(|_| std::env::var_os("SUDO_UID").is_some());
+        if let Some((user, group)) = user {
+            watcher.uid(user).gid(group);
         }
         watcher.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
     };

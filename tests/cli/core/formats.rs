@@ -33,7 +33,7 @@ fn the_journal_its_totals_and_the_timeline_open_whole() {
     let sandbox = Sandbox::new();
     let lines = "journal/2026-12-30.jsonl";
     restore(&sandbox, STATE, &[lines, "journal/2026-12-29.json", "today.json", "timeline.json"]);
-    let parsed = |text: String| text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let parsed = |text: String| text.lines().map(|line| line.parse::<Value>().unwrap()).collect();
     let since = |command| parsed(sandbox.run(&[command, "--json", "--since", "2026-12-29"]));
     assert_holds(&since("log"), &parsed(fixture(&sandbox, lines).replace("\"version\":1,", "")));
     let day = |date| json!({"date": date, "turns": 1, "working": 6, "waiting": 5, "cost_usd": 1.5});
@@ -62,6 +62,13 @@ fn the_desktop_and_the_last_push_are_remembered() {
 }
 
 #[test]
+fn the_last_good_config_is_in_force() {
+    let sandbox = Sandbox::new();
+    restore(&sandbox, STATE, &["last-config.json"]);
+    assert_eq!(sandbox.burgee(&["config", "show", "theme"]).output().unwrap().stdout, b"nord\n");
+}
+
+#[test]
 fn another_machines_claim_is_kept() {
     let sandbox = Sandbox::new();
     restore(&sandbox, STATE, &["owner.json"]);
@@ -84,13 +91,17 @@ fn a_refused_template_stays_refused() {
         .replace("5325712278886151232", &own["data"]["style"].to_string())
         .replace("without end", "as stored");
     sandbox.write(&format!("{STATE}/refused.json"), stored);
-    assert!(sandbox.run(&["render", "waybar"]).contains("waybar.hbs:1:1: partials include each other as stored"));
+    assert!(
+        sandbox.run(&["render", "waybar"]).contains("waybar.hbs:1:1: partials include each other as stored")
+    );
 }
 
 #[test]
 fn stored_values_are_shown_while_their_watcher_runs() {
     let sandbox = Sandbox::new();
-    sandbox.config("[[values]]\nname = 'build'\ncommand = 'true'\n[[values]]\nname = 'broken'\ncommand = 'true'");
+    sandbox.config(
+        "[[values]]\nname = 'build'\ncommand = 'true'\n[[values]]\nname = 'broken'\ncommand = 'true'",
+    );
     sandbox.run(&["report", "job", "working"]);
     let process = format!(r#"{{"pid":{}}}"#, std::process::id());
     let holder = format!(r#"{{"process":{process},"build":[[9],0]}}"#);

@@ -12,7 +12,7 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 pub use agent::Agent;
 use serde_json::Value;
@@ -66,8 +66,18 @@ impl Sandbox {
         fs::read_to_string(self.path(relative)).unwrap_or_default()
     }
 
+    /// The stored files that hold a text, one a line.
+    pub fn files_with(&self, text: &str) -> String {
+        let found = self.program("grep").args(["-rlF", text]).arg(self.state("")).output().unwrap();
+        String::from_utf8(found.stdout).unwrap()
+    }
+
+    /// Replaces the config with one that has settled, so that all of it is in force at once.
     pub fn config(&self, toml: &str) {
-        self.write(".config/burgee/config.toml", toml);
+        let draft = self.write(".config/burgee/.draft", if toml.is_empty() { "#" } else { toml });
+        let earlier = SystemTime::now() - Duration::from_secs(60);
+        fs::File::open(&draft).unwrap().set_modified(earlier).unwrap();
+        fs::rename(draft, self.config_dir().join("config.toml")).unwrap();
     }
 
     /// Puts a shell script at the front of PATH.

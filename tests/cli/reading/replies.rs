@@ -1,10 +1,5 @@
 use super::*;
 
-fn files_with(home: &Sandbox, text: &str) -> String {
-    String::from_utf8(home.program("grep").args(["-rlF", text]).arg(home.state("")).output().unwrap().stdout)
-        .unwrap()
-}
-
 fn logged(text: &str) -> Value {
     json!({"type": "assistant", "message": {"stop_reason": "end_turn", "content": [{"type": "text", "text": text}]}})
 }
@@ -49,12 +44,13 @@ fn with_replies_off_or_a_mistake_in_the_config_none_is_written() {
         let home = Sandbox::new();
         let (earlier, agent) = (home.claude("a", "shop"), home.claude("b", "shop"));
         finish(&earlier, "one", "Said earlier.");
-        assert_ne!(files_with(&home, "Said earlier"), "");
+        assert_ne!(home.files_with("Said earlier"), "");
         home.config(config);
         agent.prompt("two").log(logged(REPLY)).hook("Stop", json!({"last_assistant_message": REPLY}));
-        assert_eq!(files_with(&home, "tests FAIL"), "", "in the spool, with {config}");
+        assert_eq!(home.files_with("tests FAIL"), "", "in the spool, with {config}");
         assert_eq!(agent.becomes("done")["reply"], Value::Null);
-        assert_eq!(files_with(&home, "tests FAIL") + &files_with(&home, "Said earlier"), "", "{config}");
+        assert_eq!(home.files_with("tests FAIL"), "", "{config}");
+        assert_eq!(home.files_with("Said earlier").is_empty(), config.contains("replies"), "{config}");
     }
 }
 
@@ -64,9 +60,9 @@ fn a_running_watcher_forgets_replies_when_they_are_turned_off() {
     let _watcher = home.watch();
     let agent = home.claude("a", "shop");
     finish(&agent, "one", REPLY);
-    wait_until("the feed has it", || files_with(&home, QUESTION).contains("feed.json"));
+    wait_until("the feed has it", || home.files_with(QUESTION).contains("feed.json"));
     home.config("[privacy]\nreplies = false");
-    wait_for("no file has it", || files_with(&home, QUESTION), String::is_empty);
+    wait_for("no file has it", || home.files_with(QUESTION), String::is_empty);
 }
 
 #[test]
