@@ -1,10 +1,12 @@
 //! The one description of an agent. It drives decoding, install, doctor, launch, answers and help.
 
 use serde_json::Value;
+use tokio::task::JoinSet;
 
 use super::archive::Archive;
 use super::dispatcher::Dispatcher;
 use super::endpoint::Endpoint;
+use super::listener::Listener;
 use super::plugin::Plugin;
 use super::setup::Setup;
 use super::{Caller, Poll, Sender};
@@ -82,10 +84,8 @@ pub trait Agent: Sync {
         &[]
     }
 
-    /// Whatever must stay connected. Only the watcher asks for it.
-    fn listener(&self) -> Option<Box<dyn Listener>> {
-        None
-    }
+    /// Starts whatever must stay connected, or keep looking. Only the watcher calls it.
+    fn listen(&self, _listener: &Listener, _tasks: &mut JoinSet<()>) {}
 
     /// How to answer the permission prompt in a hook's input, if the agent shows its own dialog while that hook waits.
     fn decision(&self, _payload: &Value, _variables: Variables) -> Option<Decision> {
@@ -148,11 +148,6 @@ pub trait Replayer {
 pub struct JobCommands {
     pub attach: &'static str,
     pub stop: &'static str,
-}
-
-pub trait Listener {
-    /// Called after each change of the board. It must not block: threads report through the spool.
-    fn follow(&mut self, home: &Home, board: &Board);
 }
 
 /// What a hook prints to allow a call, or to deny it.

@@ -13,6 +13,7 @@ pub mod fields;
 mod gemini;
 pub mod input;
 mod koryph;
+mod listener;
 mod login;
 mod opencode;
 mod pi;
@@ -23,7 +24,8 @@ mod sender;
 pub mod setup;
 pub mod tail;
 
-pub use description::{Agent, Application, Decision, JobCommands, Listener, Program, Replayer};
+pub use description::{Agent, Application, Decision, JobCommands, Program, Replayer};
+pub use listener::Listener;
 pub use poll::{Poll, Role, WatchList};
 pub use sender::{Caller, Sender};
 

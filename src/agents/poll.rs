@@ -85,26 +85,15 @@ impl WatchList {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Watcher,
-    /// A command, while a watcher is running and answers.
-    BesideWatcher,
     /// A command, while a watcher holds its lock and does not answer.
     BesideSilentWatcher,
     Alone,
 }
 
 impl Role {
-    /// Whether no working watcher has the agents' listeners running.
-    pub fn is_unheard(self) -> bool {
-        matches!(self, Self::BesideSilentWatcher | Self::Alone)
-    }
-
     /// Whether to keep out of a project's directory. On a dead mount, a read that queues behind one of the
     /// watcher's cannot be interrupted, and would keep this process from exiting.
-    pub fn leaves_to_watcher(self, is_silent: bool, is_kept_current: bool) -> bool {
-        match self {
-            Self::Watcher | Self::Alone => false,
-            Self::BesideWatcher => is_silent || is_kept_current,
-            Self::BesideSilentWatcher => is_silent,
-        }
+    pub fn skips(self, is_silent: bool) -> bool {
+        is_silent && self == Self::BesideSilentWatcher
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::limits::Marks;
 use crate::config::alerts::Alerts;
-use crate::rows;
+use crate::rows::{self, Transition};
 use crate::session::{Board, Millis, State, seconds};
 use crate::store::Document;
 use crate::view::alert::Alert;
@@ -38,6 +38,9 @@ struct Wait {
     /// The row's, in seconds and by its own machine's clock.
     since: i64,
     stage: Stage,
+    /// The time of the latest transition into it, which tells two waits within one `since` apart.
+    #[serde(default)]
+    began: Option<Millis>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,16 +74,22 @@ pub struct Decider {
     news_since: Option<Millis>,
     /// The sessions met so far, while discovery lasts.
     met: BTreeSet<String>,
+    /// By `ref`, the time of the latest transition since the last decision.
+    transitions: BTreeMap<String, Millis>,
 }
 
 impl Decider {
     pub fn new(sent: SentAlerts) -> Self {
-        Self { sent, started_at: None, news_since: None, met: BTreeSet::new() }
+        Self { sent, started_at: None, news_since: None, met: BTreeSet::new(), transitions: BTreeMap::new() }
     }
 
     /// What hooks have reported since this time is news, although it came before the first decision.
     pub fn with_news_since(self, news_since: Option<Millis>) -> Self {
         Self { news_since, ..self }
+    }
+
+    pub fn take(&mut self, transitions: Vec<Transition>) {
+        self.transitions.extend(transitions.into_iter().filter_map(|it| Some((it.row.r#ref, it.at?))));
     }
 
     pub fn decide<'a>(
@@ -96,6 +105,7 @@ impl Decider {
         let everything = &view.alerts;
         let audible = config.enabled && !everything.muted && everything.snoozed_until.is_none();
         let mut decision = Decision::default();
+        let transitions = std::mem::take(&mut self.transitions);
         let mut before = std::mem::take(&mut self.sent.waits);
         for row in &view.sessions {
             let key = row.r#ref.clone();
@@ -107,9 +117,10 @@ impl Decider {
             if row.state == State::Compacting
                 && before.get(&key).is_some_and(|wait| wait.state == State::Done)
             {
-                self.sent
-                    .waits
-                    .insert(key, Wait { state: State::Done, since: i64::MAX, stage: Stage::Ignored });
+                self.sent.waits.insert(
+                    key,
+                    Wait { state: State::Done, since: i64::MAX, stage: Stage::Ignored, began: None },
+                );
                 continue;
             }
             let Some(kind) = row.alert_kind() else { continue };
@@ -120,7 +131,9 @@ impl Decider {
                 Some(since) => row.since >= seconds(since.min(now)),
                 None => !first && row.since >= seconds(started_at),
             };
+            let began = transitions.get(&key).copied().max(same.and_then(|wait| wait.began));
             let stage = match same {
+                Some(wait) if wait.began.is_some() && began > wait.began => Stage::Settling(now),
                 Some(wait) => wait.stage,
                 // Its own machine has left the telling to this one, however long ago that was.
                 None if row.machine.is_some() && (is_news || row.needs_you) => Stage::Settling(now),
@@ -133,7 +146,7 @@ impl Decider {
             if let Some(reminder) = reminder {
                 decision.alerts.push((Alert { kind, reminder, limit: None }, Some(row)));
             }
-            self.sent.waits.insert(key, Wait { state: row.state, since: row.own_since(), stage });
+            self.sent.waits.insert(key, Wait { state: row.state, since: row.own_since(), stage, began });
         }
         // What was told of a machine that is out of reach is not told again on its return.
         let is_lost =
@@ -147,9 +160,8 @@ impl Decider {
         if wanted && !first {
             decision.alerts.extend(about_limits.into_iter().map(|alert| (alert, None)));
         }
-        let timed = [self.sent.limits.next_reset().filter(|_| wanted), everything.snoozed_until];
-        let snoozes = view.sessions.iter().map(|row| row.snoozed_until);
-        timed.into_iter().chain(snoozes).flatten().for_each(|at| decision.look_again_at(after_second(at)));
+        let reset = self.sent.limits.next_reset().filter(|_| wanted);
+        reset.into_iter().for_each(|at| decision.look_again_at(after_second(at)));
         decision.alerts.sort_by_key(|(alert, _)| alert.kind.cue());
         decision
     }

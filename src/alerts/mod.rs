@@ -9,8 +9,8 @@ mod notice;
 mod replay;
 mod share;
 
-use debounce::Debounce;
+pub use debounce::Debounce;
 pub use decide::{Decider, SentAlerts};
 pub use notice::Notice;
 pub use replay::AlertReplay;
-pub use share::Share;
+pub use share::{Here, Share};

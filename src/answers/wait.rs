@@ -1,20 +1,19 @@
 //! The one case in which a hook waits and prints.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::process::parent_id;
 use std::time::Duration;
 
 use super::requests;
-use crate::agents;
 use crate::config::Config;
 use crate::saved::requests::{PendingRequest, Verdict};
 use crate::session::{Event, Request, Signal};
-use crate::snapshot::Stored;
+use crate::snapshot::Snapshot;
 use crate::store::lock::Lock;
-use crate::store::{Document, Home, log, spool, watcher_lock};
-use crate::system::file::Stamp;
+use crate::store::{Home, log, watcher_lock};
 use crate::system::json::Payload;
+use crate::{agents, client};
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
@@ -31,7 +30,7 @@ pub fn offer(home: &Home, payload: &Payload, event: &mut Event) -> Option<Offer>
     }
     let decision =
         agents::named(&event.key.agent)?.decision(&payload.value, &|name| std::env::var(name).ok())?;
-    if !Config::load(home).0.answers.enabled || !watcher_lock::is_held(home) {
+    if !Config::load(home).0.answers.enabled || !watcher_lock::current(home).is_some_and(|it| it.listens) {
         return None;
     }
     let ask = event.signals.iter_mut().find_map(|signal| match signal {
@@ -50,31 +49,25 @@ impl Offer {
         let parent = parent_id();
         // A plugin sends its next event when this closes.
         _ = File::options().write(true).open("/dev/null").map(rustix::stdio::dup2_stderr);
-        let mut unread = spool::pending(home);
-        let mut checked = None;
-        while watcher_lock::is_held(home) && parent_id() == parent {
-            // Until the watcher has taken in our own event, the board knows nothing of the prompt.
-            unread.retain(|record| record.exists());
+        let Ok(mut open) = client::await_closed(home, self.pending.id(), LOOK_EVERY) else { return };
+        while parent_id() == parent {
             if let Some(verdict) = self.pending.verdict() {
                 if self.can_take(home, verdict) && self.pending.take(verdict) {
                     _ = io::stdout().write_all((self.decision)(verdict == Verdict::Allow).as_bytes());
                 }
                 return;
             }
-            let saved = Stamp::at(&Stored::path(home));
-            if unread.is_empty()
-                && checked.replace(saved) != Some(saved)
-                && !self.can_take(home, Verdict::Deny)
-            {
+            let is_waiting =
+                |error: io::Error| matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted);
+            if !open.read(&mut [0]).is_err_and(is_waiting) {
                 return;
             }
-            std::thread::sleep(LOOK_EVERY);
         }
     }
 
     /// Whether the prompt is still up, and this answer to it permitted.
     fn can_take(&self, home: &Home, verdict: Verdict) -> bool {
-        let Ok(Stored { board, .. }) = Stored::load(home) else { return false };
+        let board = Snapshot::load_cached(home).board;
         // A subagent's prompt is on its parent's row.
         board.live().any(|session| {
             let ours = requests(session).find(|(_, request)| request.id == self.pending.id());

@@ -6,7 +6,7 @@ use clap::Command;
 
 use crate::agents;
 use crate::config::Config;
-use crate::snapshot::Stored;
+use crate::engine::sources::Stored;
 use crate::store::{Document, Home};
 
 /// People seldom type these, so only the man page lists them.

@@ -7,8 +7,8 @@ use std::io::{self, BufReader, IsTerminal};
 use anyhow::Result;
 
 use crate::agents::{self, Sender};
+use crate::client::{Request, ask};
 use crate::config::Config;
-use crate::snapshot::watcher::{Request, ask};
 use crate::store::log::{self, Incident};
 use crate::store::{Home, spool};
 use crate::system::{clock, json};

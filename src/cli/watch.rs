@@ -20,12 +20,18 @@ pub struct Args {
     /// The same, but never replace it
     #[arg(long, hide = true)]
     stand_in: bool,
+    /// Correct the outputs of a watcher that was killed
+    #[arg(long, hide = true)]
+    after_crash: bool,
 }
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
     if args.stop {
         let stopped = watcher::stop(home)?;
         return super::print(if stopped { "The watcher has stopped.\n" } else { "No watcher is running.\n" });
+    }
+    if args.after_crash {
+        return watcher::rescue::after_crash(home);
     }
     let detached = args.detach || args.rescue || args.stand_in;
     if detached {

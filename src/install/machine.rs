@@ -9,7 +9,7 @@ use super::receipt::Receipt;
 use super::version::Versions;
 use crate::agents::accounts;
 use crate::config::Config;
-use crate::snapshot::Stored;
+use crate::engine::sources::Stored;
 use crate::store::{Document, Home, spool};
 use crate::tools::program;
 

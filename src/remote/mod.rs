@@ -29,7 +29,6 @@ use crate::tools::program::{self, TimedOut};
 /// A login, and then an agent that takes its time to end.
 const ANSWERS_WITHIN: Duration = Duration::from_secs(30);
 
-/// The watcher saves it at each change on another machine, which is how a follower hears of one.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Clocks {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::clean;
 use super::failure::Failure;
 use super::wire::{Account, Frame, Hints, MAX_ROWS, SILENCE};
-use crate::rows::Row;
+use crate::rows::{Row, Transition};
 use crate::session::{Millis, SessionId, seconds};
 use crate::system::digest;
 
@@ -30,6 +30,8 @@ pub struct Report {
     pub identity: String,
     /// It pushes its own alerts while the link is down.
     pub pushes: bool,
+    /// It has more rows than it may send.
+    pub has_more: bool,
     /// The seconds to add to its times.
     pub shift: i64,
     /// Cleaned, and still in its own time. By its own `ref`.
@@ -38,9 +40,6 @@ pub struct Report {
     pub accounts: Vec<Account>,
     /// The digests of the refs of rows that were past a limit, or could not be read.
     pub passed_over: BTreeSet<u64>,
-    /// Differs after any change.
-    #[serde(skip)]
-    pub revision: u64,
     /// Differs when there is more to show than activity.
     #[serde(skip)]
     pub states: u64,
@@ -56,12 +55,17 @@ impl Report {
     /// Nothing that it said is believed any longer.
     pub fn lose(&mut self, cause: impl ToString, now: Millis) {
         let since = if self.online { seconds(now) } else { self.since };
-        *self = Self {
-            since,
-            revision: self.revision,
-            error: Some(cause.to_string()),
-            ..Self::connecting(&self.name, self.shift, now)
+        *self =
+            Self { since, error: Some(cause.to_string()), ..Self::connecting(&self.name, self.shift, now) };
+    }
+
+    /// Takes the transitions out of a frame, cleaned and still in the machine's own time.
+    pub fn transitions(frame: &mut Frame) -> Vec<Transition> {
+        let now = frame.now;
+        let clean = |(at, raw): (Millis, _)| {
+            Some(Transition { at: Some(at.min(now)), row: clean::row(raw, seconds(now))? })
         };
+        frame.transitions.drain(..).take(MAX_ROWS).filter_map(clean).collect()
     }
 
     /// Returns whether anything may have changed.
@@ -72,7 +76,7 @@ impl Report {
         let has_news = self.measure_clock(frame.now, now) | frame.has_news();
         if let Some(about) = frame.about {
             self.identity = SessionId::parse(&about.identity).map(|it| it.to_string()).unwrap_or_default();
-            self.pushes = about.pushes;
+            (self.pushes, self.has_more) = (about.pushes, about.has_more);
         }
         if !std::mem::replace(&mut self.online, true) {
             (self.since, self.error) = (seconds(now), None);
@@ -103,7 +107,7 @@ impl Report {
         Ok(has_news)
     }
 
-    /// Sets `revision` and `states`, after a change.
+    /// Sets `states`, after a change.
     pub fn seal(&mut self) {
         let state = |row: &Row| {
             let request = row.request.as_ref().map(|request| (&request.id, request.can_allow));
@@ -121,7 +125,6 @@ impl Report {
             ))
         };
         self.states = digest(&self.rows.values().map(state).collect::<Vec<_>>());
-        self.revision += 1;
     }
 
     fn forget(&mut self, own: &str) {

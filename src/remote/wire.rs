@@ -37,6 +37,9 @@ pub struct Frame {
     /// Those that are new or have changed.
     #[serde(skip_serializing_if = "is_default")]
     pub rows: Vec<Value>,
+    /// Each change of state since the last frame: its time, and the row as it was then.
+    #[serde(skip_serializing_if = "is_default")]
+    pub transitions: Vec<(Millis, Value)>,
     /// The refs of those that have gone.
     #[serde(skip_serializing_if = "is_default")]
     pub gone: Vec<String>,
@@ -56,6 +59,9 @@ pub struct About {
     pub answers: bool,
     /// It has a push address of its own.
     pub pushes: bool,
+    /// It has over [`MAX_ROWS`] rows, and sends the most urgent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_more: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -167,6 +173,10 @@ impl Frame {
     }
 
     pub fn has_news(&self) -> bool {
-        self.about.is_some() || self.accounts.is_some() || !self.rows.is_empty() || !self.gone.is_empty()
+        self.about.is_some()
+            || self.accounts.is_some()
+            || !self.rows.is_empty()
+            || !self.gone.is_empty()
+            || !self.transitions.is_empty()
     }
 }

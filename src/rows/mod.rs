@@ -34,3 +34,12 @@ impl Row {
         self.since - self.clock_shift
     }
 }
+
+/// A change of state: a turn began or ended, or a request came or was answered.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Transition {
+    /// `None` for a row that was only found to differ afterwards, perhaps in nothing but its cost.
+    pub at: Option<crate::session::Millis>,
+    /// As it was then.
+    pub row: Row,
+}

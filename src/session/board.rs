@@ -2,6 +2,7 @@
 
 mod handover;
 mod teams;
+mod transitions;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -47,6 +48,8 @@ pub struct Board {
     pub accounts: BTreeMap<String, BTreeMap<PathBuf, Option<String>>>,
     pub limits: Limits,
     pub problems: Vec<Problem>,
+    #[serde(skip)]
+    transitions: Vec<(Millis, Session)>,
 }
 
 /// A broken source, config or template, shown on every output while the rest still draws.
@@ -95,6 +98,11 @@ impl Board {
         if let Err(index) = self.position(&session.key) {
             self.sessions.insert(index, session);
         }
+    }
+
+    /// A copy of each session at each change of state since the last call, with its time.
+    pub fn take_transitions(&mut self) -> Vec<(Millis, Session)> {
+        std::mem::take(&mut self.transitions)
     }
 
     pub fn forget_replies(&mut self) {
@@ -227,7 +235,9 @@ impl Board {
     fn step(&mut self, index: usize, signals: Vec<Signal>, via: Via, at: Millis) {
         let session = &mut self.sessions[index];
         let (work, teammate) = (Handover::of(session, at), teams::working_teammate(session));
+        let before = transitions::Before::of(session, &signals);
         let follow_up = reduce(session, signals, via, at);
+        self.transitions.extend(before.transitions(session));
         self.follow_ups.retain(|(_, key)| *key != session.key);
         self.follow_ups.extend(follow_up.map(|at| (at, session.key.clone())));
         if !session.is_live() {

@@ -157,7 +157,7 @@ pub struct Terminal {
 }
 
 /// Pane ids restart with each server, so the server's pid is part of the address.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Pane {
     pub socket: PathBuf,
     pub server_pid: u32,

@@ -83,6 +83,9 @@ pub(super) struct Evidence {
     /// A prompt was typed during this turn, and may start another.
     #[serde(skip_serializing_if = "is_default")]
     pub queued: bool,
+    /// The turn has finished with such a prompt waiting.
+    #[serde(skip_serializing_if = "is_default")]
+    pub next_is_queued: bool,
     /// A turn is not shown as over until then, because its reason or the next turn may follow.
     #[serde(skip_serializing_if = "is_default")]
     pub hold_until: Option<Millis>,

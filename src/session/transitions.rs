@@ -98,7 +98,8 @@ impl Session {
             (self.evidence.given, self.facts.activity) = (None, None);
         }
         self.evidence.turn = turn;
-        (self.evidence.inferred, self.evidence.was_finished) = (false, false);
+        (self.evidence.inferred, self.evidence.was_finished, self.evidence.next_is_queued) =
+            (false, false, false);
         self.evidence.turn_at = at;
     }
 
@@ -171,12 +172,14 @@ impl Session {
             running.into_iter().for_each(|subagent| self.start_subagent(subagent));
             self.drop_work_of_stopped_subagents();
         }
-        if std::mem::take(&mut self.evidence.queued) && !self.has_status() {
+        let next_is_queued = std::mem::take(&mut self.evidence.queued) || self.evidence.next_is_queued;
+        if next_is_queued && !self.has_status() && self.evidence.turn != Turn::Finished {
             self.evidence.hold_until = Some(at + NEXT_TURN_DELAY);
         }
         self.repeat.take_if(|repeat| !repeat.has_next_cycle());
         self.evidence.compacting = false;
         self.move_turn(Turn::Finished, at);
+        self.evidence.next_is_queued = next_is_queued;
     }
 
     pub(super) fn abort(&mut self, turn: Turn, at: Millis) {

@@ -2,22 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use super::{Board, Config, Problem};
+use crate::config::Config;
 use crate::saved::arrangement::{Arrangement, Filing, Kept};
 use crate::saved::journal::Day;
 use crate::saved::requests::PendingRequest;
 use crate::saved::silences::Silences;
 use crate::saved::usage::Fetched;
 use crate::saved::values::Values;
-use crate::session::{Key, Session};
+use crate::session::{Board, Key, Problem, Session};
 use crate::store::{Document, Home, document};
 use crate::tools::sound::{self, Cue, Sound};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Saved {
     pub arrangement: Arrangement,
     /// Filed conversations that the board has forgotten.
     pub recalled: Vec<Session>,
+    /// Their keys, and those of which no copy was found.
+    pub looked_for: BTreeSet<Key>,
     pub silences: Silences,
     pub fetched: Fetched,
     pub values: Values,
@@ -32,18 +34,13 @@ pub struct Saved {
 }
 
 impl Saved {
+    /// All but `today` and `values`.
     pub fn load(home: &Home, config: &Config, board: &Board) -> Self {
         let mut saved = Self { problems: document::set_aside_problems(home), ..Self::default() };
         saved.arrangement = saved.read(home);
         saved.recall(home, board);
         saved.silences = saved.read(home);
         saved.fetched = Fetched::load(home).unwrap_or_default();
-        if config.history.days > 0 {
-            saved.today = Day::load(home).unwrap_or_default();
-        }
-        if !config.values.is_empty() {
-            saved.values = Values::current(home);
-        }
         if config.alerts.sound {
             saved.find_sounds(home, config);
         }
@@ -56,20 +53,33 @@ impl Saved {
         saved
     }
 
+    /// Whether a change of the board alone calls for another load.
+    pub fn depends_on_board(&self, board: &Board) -> bool {
+        let has_request = |session: &Session| session.asks.first().is_some_and(|ask| ask.request.is_some());
+        !self.open_requests.is_empty()
+            || board.live().any(has_request)
+            || self.missing(board) != self.looked_for
+    }
+
+    /// The filed sessions that are not on the board.
+    fn missing(&self, board: &Board) -> BTreeSet<Key> {
+        let filed =
+            self.arrangement.sessions.iter().filter(|(_, marks)| matches!(marks.filing, Filing::In(_)));
+        let keys =
+            filed.filter_map(|(key, _)| key.split_once('/').and_then(|(agent, id)| Key::parse(agent, id)));
+        keys.filter(|key| board.get(key).is_none()).collect()
+    }
+
     fn read<D: Document>(&mut self, home: &Home) -> D {
         D::load(home).map_err(|error| self.problems.push(Problem::new("state", error))).unwrap_or_default()
     }
 
     /// The copies are read only when a filed session is missing from the board.
     fn recall(&mut self, home: &Home, board: &Board) {
-        let filed =
-            self.arrangement.sessions.iter().filter(|(_, marks)| matches!(marks.filing, Filing::In(_)));
-        let keys =
-            filed.filter_map(|(key, _)| key.split_once('/').and_then(|(agent, id)| Key::parse(agent, id)));
-        let missing: BTreeSet<_> = keys.filter(|key| board.get(key).is_none()).collect();
-        if !missing.is_empty() {
+        self.looked_for = self.missing(board);
+        if !self.looked_for.is_empty() {
             let Kept(copies) = self.read(home);
-            self.recalled = copies.into_iter().filter(|copy| missing.contains(&copy.key)).collect();
+            self.recalled = copies.into_iter().filter(|copy| self.looked_for.contains(&copy.key)).collect();
         }
     }
 

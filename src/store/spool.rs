@@ -58,13 +58,6 @@ pub fn push(home: &Home, events: &[Event]) -> Result<()> {
     written.with_context(|| format!("cannot write to {}", dir.display()))
 }
 
-/// For threads, which have nobody to tell.
-pub fn push_or_log(home: &Home, event: Event) {
-    if let Err(error) = push(home, &[event]) {
-        log::count(home, Incident::Dropped, error);
-    }
-}
-
 /// Has the watcher look again, after a change to something that it does not watch.
 pub fn poke(home: &Home) {
     _ = push(home, &[]);

@@ -1,6 +1,7 @@
 //! The machine: its clock, files and processes.
 
 pub mod background;
+pub mod children;
 pub mod clock;
 pub mod descriptors;
 pub mod domain;
@@ -8,7 +9,7 @@ pub mod file;
 pub mod json;
 pub mod process;
 pub mod screen;
-pub mod worker;
+pub mod tasks;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 

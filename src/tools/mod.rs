@@ -1,5 +1,6 @@
 //! The helper programs that burgee drives.
 
+pub mod child;
 pub mod git;
 pub mod net;
 pub mod presence;

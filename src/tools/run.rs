@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::ioctl_fionbio;
-use rustix::process::{Pid, Signal, kill_process_group};
 
-const MAX_OUTPUT: usize = 4 << 20;
+use crate::system::children::Group;
+
+pub(super) const MAX_OUTPUT: usize = 4 << 20;
 const DIES_WITHIN: Duration = Duration::from_millis(200);
 
 /// Killed children that were stuck in the kernel, to be reaped later.
@@ -19,7 +20,7 @@ static UNREAPED: Mutex<Vec<Child>> = Mutex::new(Vec::new());
 
 /// The error of a program that was killed at its deadline.
 #[derive(Debug)]
-pub struct TimedOut(String, Duration);
+pub struct TimedOut(pub(super) String, pub(super) Duration);
 
 impl std::fmt::Display for TimedOut {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -49,12 +50,17 @@ pub fn run_with_stderr(command: &mut Command, input: &[u8], limit: Duration) -> 
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
     command.stdin(stdin).stdout(Stdio::piped()).process_group(0);
     let mut child = command.spawn().with_context(|| format!("cannot start {name}"))?;
+    let group = Group::of(child.id());
 
     let printed = exchange(&mut child, input, deadline);
     let finished =
         printed.and_then(|stdout| Ok(Output { status: wait_until(&mut child, deadline)?, stdout }));
+    if finished.is_ok() {
+        group.release()
+    } else {
+        drop(group)
+    }
     finished.or_else(|error| {
-        _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
         if wait_until(&mut child, Instant::now() + DIES_WITHIN).is_err()
             && let Ok(mut unreaped) = UNREAPED.lock()
         {

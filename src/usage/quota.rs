@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::agents;
+use crate::engine::sources::Stored;
 use crate::saved::usage::Fetched;
 use crate::session::Millis;
-use crate::snapshot::{Snapshot, Stored};
+use crate::snapshot::Snapshot;
 use crate::store::Document;
 
 fn dir(snapshot: &Snapshot) -> PathBuf {

@@ -38,7 +38,12 @@ pub(super) fn problems(snapshot: &Snapshot) -> Vec<Problem> {
         let cause = format!("it has over {MAX_ROWS}, or its burgee differs from this one");
         Problem::new("machines", format!("some sessions of {name} are not shown: {cause}"))
     };
-    snapshot.machines.iter().filter(|report| !report.passed_over.is_empty()).map(problem).collect()
+    snapshot
+        .machines
+        .iter()
+        .filter(|report| report.has_more || !report.passed_over.is_empty())
+        .map(problem)
+        .collect()
 }
 
 /// In this machine's time, and under its settings.

@@ -118,10 +118,15 @@ impl Counts {
 
 impl View {
     pub fn of(snapshot: &Snapshot, now: Millis) -> Self {
+        Self::of_rows(all_rows(snapshot, now), snapshot, now)
+    }
+
+    /// From what [`all_rows`] gives.
+    pub fn of_rows(rows: Vec<Row>, snapshot: &Snapshot, now: Millis) -> Self {
         let mut view = Self {
             schema: 1,
             generated_at: seconds(now),
-            sessions: all_rows(snapshot, now),
+            sessions: rows,
             usage: usage::of(snapshot, now),
             today: history::today(&snapshot.saved.today, now),
             problems: [
@@ -173,6 +178,19 @@ impl View {
         let rest = |view: &Self| Self { generated_at: 0, ..view.with_sessions(Vec::new()) };
         self.sessions != other.sessions || rest(self) != rest(other)
     }
+}
+
+/// When time alone will next change the view: a row is hidden, a limit resets, a snooze or the day ends.
+pub fn expires_at(view: &View, snapshot: &Snapshot, now: Millis) -> Option<Millis> {
+    let snoozes = view.sessions.iter().map(|row| row.snoozed_until).chain([view.alerts.snoozed_until]);
+    let times = [
+        arrangement::next_hiding(view, &snapshot.config.sessions, &snapshot.saved.arrangement),
+        usage::next_change(view),
+        view.today.map(|_| snapshot.saved.today.ends_at),
+        // The view's times are rounded down.
+        snoozes.flatten().min().map(|second| second.saturating_add(1).saturating_mul(1000)),
+    ];
+    times.into_iter().flatten().filter(|at| *at > now).min()
 }
 
 /// Every row, hidden ones included, in no order.

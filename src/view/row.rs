@@ -40,7 +40,7 @@ impl Row {
         !self.reported && agents::named(&self.agent).is_some_and(|agent| agent.program().is_some())
     }
 
-    pub(super) fn of(session: &Session, snapshot: &Snapshot) -> Self {
+    pub fn of(session: &Session, snapshot: &Snapshot) -> Self {
         let Session { key, state, facts, .. } = session;
         let call = session.awaited_call().or(session.calls.last().filter(|_| *state == State::Working));
         let failure = session.failure.as_ref().filter(|_| *state == State::Error || session.has_died());

@@ -11,15 +11,7 @@ use crate::snapshot::Snapshot;
 pub(super) fn of(snapshot: &Snapshot, dir: Option<&Path>) -> Values {
     let text = |value: &Value| {
         let dir = if value.per.is_some() { dir? } else { Path::new("") };
-        snapshot
-            .saved
-            .values
-            .results
-            .get(&value.name.0)?
-            .get(dir)?
-            .clone()
-            .ok()
-            .filter(|text| !text.is_empty())
+        snapshot.saved.values.get(&value.name.0)?.get(dir)?.clone().ok().filter(|text| !text.is_empty())
     };
     snapshot.config.values.iter().map(|value| (value.name.0.clone(), text(value))).collect()
 }
@@ -28,8 +20,7 @@ pub(super) fn of(snapshot: &Snapshot, dir: Option<&Path>) -> Values {
 pub(super) fn problems(snapshot: &Snapshot) -> Vec<Problem> {
     let problem = |value: &Value| {
         let name = &value.name.0;
-        let failure =
-            snapshot.saved.values.results.get(name)?.values().find_map(|result| result.as_ref().err())?;
+        let failure = snapshot.saved.values.get(name)?.values().find_map(|result| result.as_ref().err())?;
         Some(Problem::new("values", format!("the value '{name}' {failure}")))
     };
     snapshot.config.values.iter().filter_map(problem).collect()

@@ -1,24 +1,20 @@
 //! Keeps the widget feed and the user's own outputs current.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
 
-use super::{Task, Tick};
-use crate::config::Config;
+use super::context::{Context, Published};
 use crate::config::outputs::{Host, Output};
-use crate::render::Renderer;
-use crate::session::{Millis, seconds};
+use crate::session::Millis;
 use crate::store::{Home, atomic, log};
 use crate::system::domain::Domain;
-use crate::system::screen::Screen;
-use crate::system::worker::Worker;
+use crate::system::tasks::blocking;
 use crate::system::{clock, digest};
-use crate::tools::program;
-use crate::view::View;
+use crate::tools::{child, program};
 
 /// Lets a widget tell a quiet fleet from a stopped watcher.
 const HEARTBEAT: Millis = 5 * 60_000;
@@ -27,93 +23,42 @@ const AGES_MOVE: Millis = 60_000;
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 const COMMAND_DEADLINE: Duration = Duration::from_secs(10);
 
+/// When an output was last drawn, and from which revision.
 #[derive(Default)]
-pub struct Files {
-    fed_at: Millis,
-    rendered_at: Millis,
-    is_failing: bool,
-    /// By the output's place in the config.
-    kept: BTreeMap<usize, Kept>,
-}
+struct Drawn(Option<(Millis, u64)>);
 
-/// An output's file and its command each have a thread, since either can block.
-struct Kept {
-    file: Option<Worker<String>>,
-    command: Option<Worker<String>>,
-    shown: Option<u64>,
-}
-
-impl Task for Files {
-    fn run(&mut self, &Tick { snapshot, view, renderer, now, changed, restyled }: &Tick) -> Option<Millis> {
-        let (home, outputs) = (&snapshot.home, &snapshot.config.outputs);
-        let has_sessions = view.counts.total > 0;
-        let due =
-            |last: Millis, every: Millis| changed || has_sessions && !(last..last + every).contains(&now);
-        if restyled {
-            self.kept.clear();
+impl Drawn {
+    /// With no change, an output is drawn again after `every`, and only while there are sessions.
+    fn take_if_due(&mut self, revision: u64, has_sessions: bool, every: Millis, now: Millis) -> bool {
+        let is_current =
+            |(at, drawn)| drawn == revision && (!has_sessions || (at..at + every).contains(&now));
+        let is_due = !self.0.is_some_and(is_current);
+        if is_due {
+            self.0 = Some((now, revision));
         }
-        if due(self.fed_at, HEARTBEAT) || !home.feed().exists() {
-            self.fed_at = now;
-            let failure = write_feed(home, &renderer.render_for(Host::Json, "widget", view, None).text).err();
-            let was_failing = std::mem::replace(&mut self.is_failing, failure.is_some());
-            if let Some(error) = failure.filter(|_| !was_failing) {
-                log::note(home, error);
-            }
-        }
-        if due(self.rendered_at, AGES_MOVE) {
-            self.rendered_at = now;
-            self.update(home, outputs, renderer, view);
-        }
-        if self.is_failing {
-            return Some(now + RETRY_AFTER.as_millis() as Millis);
-        }
-        let next_ages = (!outputs.is_empty()).then_some(self.rendered_at + AGES_MOVE);
-        next_ages.into_iter().chain([self.fed_at + HEARTBEAT]).min().filter(|_| has_sessions)
-    }
-
-    /// A bar cannot tell that its file is no longer kept, so it is left showing no sessions.
-    fn stop(&mut self, home: &Home) {
-        let config = Config::load(home).0;
-        let nothing = View { schema: 1, generated_at: seconds(clock::now()), ..View::default() };
-        self.update(home, &config.outputs, &Renderer::for_screen(home, &config, Screen::default()), &nothing);
-        let deadline = Instant::now() + Duration::from_millis(500);
-        for Kept { file, command, .. } in std::mem::take(&mut self.kept).into_values() {
-            file.into_iter().chain(command).for_each(|worker| worker.finish(deadline));
-        }
+        is_due
     }
 }
 
-impl Files {
-    fn update(&mut self, home: &Home, outputs: &[Output], renderer: &Renderer, view: &View) {
-        for (index, output) in outputs.iter().enumerate() {
-            let host = output.host.unwrap_or_else(|| Host::of(output.template()));
-            let text = renderer.render_for(host, output.template(), view, None).text;
-            let kept = self.kept.entry(index).or_insert_with(|| Kept {
-                file: output
-                    .file
-                    .as_ref()
-                    .map(|file| home.user.join(home.expand(file)))
-                    .filter(|file| !is_the_hosts(home, file))
-                    .map(|file| file_writer(home.clone(), file)),
-                command: (!output.command.is_empty())
-                    .then(|| command_runner(home.clone(), output.command.clone())),
-                shown: None,
-            });
-            let is_new = kept.shown != Some(digest(&text));
-            kept.shown = Some(digest(&text));
-            if let Some(file) = &kept.file {
-                file.send(text.clone());
-            }
-            if let Some(command) = kept.command.as_ref().filter(|_| is_new) {
-                command.send(text);
-            }
-        }
-    }
+pub async fn run(context: Context) {
+    tokio::join!(keep_feed(context.clone()), keep_outputs(context));
 }
 
-/// A container must not write its sessions over what a bar on its host reads.
-fn is_the_hosts(home: &Home, file: &Path) -> bool {
-    home.is_guest() && file.starts_with(&home.user) && Domain::current().is_container()
+/// A stopping watcher leaves the feed, whose `stale_at` tells the widget.
+async fn keep_feed(mut context: Context) {
+    let (mut drawn, mut is_failing) = (Drawn::default(), false);
+    while context.changed_or(is_failing.then(|| clock::now() + RETRY_AFTER.as_millis() as Millis)).await {
+        // tmux goes first.
+        tokio::task::yield_now().await;
+        let published = context.latest();
+        let Published { view, renderer, revision, is_stopping: false, .. } = &*published else { return };
+        let is_due = drawn.take_if_due(*revision, view.counts.total > 0, HEARTBEAT, clock::now());
+        if is_due || is_failing || !context.home.feed().exists() {
+            let written =
+                write_feed(&context.home, &renderer.render_for(Host::Json, "widget", view, None).text);
+            note_first_failure(&context.home, written, &mut is_failing);
+        }
+    }
 }
 
 fn write_feed(home: &Home, feed: &str) -> Result<()> {
@@ -121,63 +66,111 @@ fn write_feed(home: &Home, feed: &str) -> Result<()> {
     atomic::replace_or_remove(&home.feed(), feed.as_bytes())
 }
 
-fn file_writer(home: Home, path: PathBuf) -> Worker<String> {
-    let (mut written, mut is_failing) = (None, false);
-    Worker::start(move |text: &String| {
-        if written == Some(digest(text)) && path.exists() {
-            return None;
-        }
-        if written.is_none()
-            && let Some(dir) = path.parent()
-        {
-            atomic::sweep(dir);
-        }
-        let failure = atomic::replace_or_remove(&path, text.as_bytes()).err();
-        written = Some(digest(text));
-        let was_failing = std::mem::replace(&mut is_failing, failure.is_some());
-        if let Some(error) = failure.filter(|_| !was_failing) {
-            log::note(&home, error);
-        }
-        is_failing.then_some(RETRY_AFTER)
-    })
+fn note_first_failure(home: &Home, outcome: Result<()>, is_failing: &mut bool) {
+    let was_failing = std::mem::replace(is_failing, outcome.is_err());
+    if let Some(error) = outcome.err().filter(|_| !was_failing) {
+        log::note(home, error);
+    }
 }
 
-fn command_runner(home: Home, command: Vec<String>) -> Worker<String> {
-    Worker::start(move |text: &String| {
-        let run = |mut program: Command| {
-            program::run(program.args(&command[1..]), text.as_bytes(), COMMAND_DEADLINE)
+/// A bar cannot tell that its file is no longer kept, so a stopping watcher leaves it showing no sessions.
+async fn keep_outputs(mut context: Context) {
+    let (mut drawn, mut style) = (Drawn::default(), None);
+    let (mut texts, mut tasks) = (Vec::new(), JoinSet::new());
+    while context.published.changed().await.is_ok() {
+        tokio::task::yield_now().await;
+        let published = context.latest();
+        let Published { snapshot, view, renderer, revision, .. } = &*published;
+        let outputs = &snapshot.config.outputs;
+        if style.replace(published.style) != Some(published.style) {
+            tasks = JoinSet::new();
+            texts = outputs.iter().map(|output| start(&context.home, output, &mut tasks)).collect();
+        }
+        if drawn.take_if_due(*revision, view.counts.total > 0, AGES_MOVE, clock::now()) {
+            for (output, text) in outputs.iter().zip(&texts) {
+                let host = output.host.unwrap_or_else(|| Host::of(output.template()));
+                text.send_replace(renderer.render_for(host, output.template(), view, None).text);
+            }
+        }
+        if published.is_stopping {
+            break;
+        }
+    }
+    drop(texts);
+    _ = tokio::time::timeout(RETRY_AFTER / 2, tasks.join_all()).await;
+}
+
+/// An output's file and its command each have a task, since either can be slow. Both take the newest text.
+fn start(home: &Home, output: &Output, tasks: &mut JoinSet<()>) -> watch::Sender<String> {
+    let (sender, texts) = watch::channel(String::new());
+    let file = output.file.as_ref().map(|file| home.user.join(home.expand(file)));
+    if let Some(file) = file.filter(|file| !is_the_hosts(home, file)) {
+        tasks.spawn_local(keep_file(home.clone(), file, texts.clone()));
+    }
+    if !output.command.is_empty() {
+        tasks.spawn_local(run_command(home.clone(), output.command.clone(), texts));
+    }
+    sender
+}
+
+/// A container must not write its sessions over what a bar on its host reads.
+fn is_the_hosts(home: &Home, file: &Path) -> bool {
+    home.is_guest() && file.starts_with(&home.user) && Domain::current().is_container()
+}
+
+async fn keep_file(home: Home, path: PathBuf, mut texts: watch::Receiver<String>) {
+    let (mut written, mut is_failing) = (None, false);
+    loop {
+        tokio::select! {
+            changed = texts.changed() => if changed.is_err() { return },
+            () = tokio::time::sleep(RETRY_AFTER), if is_failing => {}
+        }
+        let (path, text) = (path.clone(), texts.borrow_and_update().clone());
+        let before = written.replace(digest(&text));
+        let is_same = before == written && !is_failing;
+        let write = move || {
+            if before.is_none() {
+                path.parent().into_iter().for_each(atomic::sweep);
+            }
+            if is_same && path.exists() { Ok(()) } else { atomic::replace_or_remove(&path, text.as_bytes()) }
         };
-        if let Err(error) = program::command(&home, &command[0]).and_then(run) {
+        note_first_failure(&home, blocking(write).await, &mut is_failing);
+    }
+}
+
+async fn run_command(home: Home, words: Vec<String>, mut texts: watch::Receiver<String>) {
+    let mut sent = None;
+    while texts.changed().await.is_ok() {
+        let text = texts.borrow_and_update().clone();
+        let run = async {
+            let mut command = program::command(&home, &words[0])?;
+            command.args(&words[1..]);
+            child::run(command, text.as_bytes(), COMMAND_DEADLINE).await
+        };
+        if sent.replace(digest(&text)) != sent
+            && let Err(error) = run.await
+        {
             log::note(&home, error.context("output command"));
         }
-        None
-    })
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::snapshot::Snapshot;
-    use crate::view::sample::Sample;
 
     #[test]
     fn the_feed_is_rewritten_every_five_minutes_only_while_sessions_exist() {
-        let folder = tempfile::tempdir().unwrap();
-        let (home, config) = (Home::under(folder.path().into()), Config::default());
-        let renderer = &Renderer::new(&home, &config);
-        let snapshot = &Snapshot { home, config, ..Snapshot::bare(Default::default()) };
-        let mut files = Files::default();
-        let mut tick = |sample: Sample, now: Millis, changed: bool| {
-            let view = &View { generated_at: seconds(now), ..sample.view(&snapshot.config) };
-            let next = files.run(&Tick { snapshot, view, renderer, now, changed, restyled: false });
-            let feed: serde_json::Value =
-                serde_json::from_slice(&std::fs::read(snapshot.home.feed()).unwrap()).unwrap();
-            (feed["generated_at"].as_i64().unwrap(), next)
-        };
-        assert_eq!(tick(Sample::Typical, 1000, true), (1, Some(301_000)));
-        assert_eq!(tick(Sample::Typical, 300_000, false), (1, Some(301_000)));
-        assert_eq!(tick(Sample::Typical, 301_000, false), (301, Some(601_000)));
-        assert_eq!(tick(Sample::Empty, 302_000, true), (302, None));
-        assert_eq!(tick(Sample::Empty, 900_000, false), (302, None));
+        let mut drawn = Drawn::default();
+        let story = [
+            (1, true, 1000),
+            (1, true, 300_000),
+            (1, true, 301_000),
+            (2, false, 302_000),
+            (2, false, 900_000),
+        ];
+        let due = story
+            .map(|(revision, has_sessions, now)| drawn.take_if_due(revision, has_sessions, HEARTBEAT, now));
+        assert_eq!(due, [true, false, true, true, false]);
     }
 }

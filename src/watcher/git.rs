@@ -1,16 +1,16 @@
 //! Keeps each session's uncommitted changes and distance from upstream, so that no render has to run git.
-//! All of it happens on one thread, which rests for longer the longer git takes.
+//! One directory is checked at a time, and rests for longer the longer git takes.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::{Home, Task, Tick, log};
-use crate::session::{Event, Facts, Git, Key, Millis, Signal, Via};
-use crate::store::spool;
+use super::context::Context;
+use crate::session::{Board, Event, Facts, Git, Key, Millis, Signal, Via};
+use crate::store::{Home, log};
 use crate::system::background::Background;
 use crate::system::file::Stamp;
-use crate::system::worker::Worker;
+use crate::system::tasks::blocking;
 use crate::system::{clock, digest};
 use crate::tools::{git, program};
 
@@ -22,9 +22,6 @@ const MAX_GAP: Duration = Duration::from_secs(1800);
 const FIRST_RECHECK: Duration = Duration::from_secs(60);
 const LOOK_PATIENCE: Duration = Duration::from_secs(2);
 
-#[derive(Default)]
-pub struct Changes(Option<Worker<Survey>>);
-
 type Survey = BTreeMap<PathBuf, Directory>;
 
 #[derive(Default)]
@@ -35,38 +32,51 @@ struct Directory {
     shown: Vec<(Key, Option<Git>)>,
 }
 
-impl Task for Changes {
-    fn run(&mut self, tick: &Tick) -> Option<Millis> {
-        let mut survey = Survey::new();
-        for session in tick.snapshot.board.live() {
-            let facts = &session.facts;
-            if let Some(cwd) =
-                facts.cwd.as_ref().filter(|_| facts.branch.as_ref().is_some_and(|branch| !branch.is_empty()))
-            {
-                let dir = survey.entry(cwd.clone()).or_default();
-                dir.activity = digest(&(dir.activity, session.active_at, facts.status_digest, &facts.branch));
-                dir.shown.push((session.key.clone(), facts.known_git()));
+pub async fn run(mut context: Context) {
+    let (home, (checked, background, found)) = (context.home.clone(), Default::default());
+    let (mut checker, mut again_at) = (Checker { home, checked, background, found }, None);
+    while context.changed_or(again_at).await {
+        let survey = survey(&context.latest().snapshot.board);
+        checker.checked.retain(|dir, _| survey.contains_key(dir));
+        checker.background.retain(|dir| survey.contains_key(dir));
+        again_at = None;
+        for (dir, surveyed) in survey {
+            match checker.checked.get(&dir).and_then(|last| last.rest_left(&surveyed)) {
+                Some(left) => again_at = again_at.into_iter().chain(left).min(),
+                None => {
+                    // A project's directory may be on a dead mount.
+                    let checking = blocking(move || (checker.check(&dir, &surveyed), checker));
+                    ((), checker) = tokio::select! {
+                        checked = checking => checked,
+                        () = context.stopping() => return,
+                    };
+                    checker.found.drain(..).for_each(|event| context.report(event));
+                }
             }
         }
-        if !survey.is_empty() || self.0.is_some() {
-            let start = || {
-                let mut checker = Checker {
-                    home: tick.snapshot.home.clone(),
-                    checked: BTreeMap::new(),
-                    background: Background::default(),
-                };
-                Worker::start(move |survey| checker.check_all(survey))
-            };
-            self.0.get_or_insert_with(start).send(survey);
-        }
-        None
     }
+}
+
+fn survey(board: &Board) -> Survey {
+    let mut survey = Survey::new();
+    for session in board.live() {
+        let facts = &session.facts;
+        if let Some(cwd) =
+            facts.cwd.as_ref().filter(|_| facts.branch.as_ref().is_some_and(|it| !it.is_empty()))
+        {
+            let dir = survey.entry(cwd.clone()).or_default();
+            dir.activity = digest(&(dir.activity, session.active_at, facts.status_digest, &facts.branch));
+            dir.shown.push((session.key.clone(), facts.known_git()));
+        }
+    }
+    survey
 }
 
 struct Checker {
     home: Home,
     checked: BTreeMap<PathBuf, Checked>,
     background: Background,
+    found: Vec<Event>,
 }
 
 struct Checked {
@@ -80,32 +90,27 @@ struct Checked {
     result: Option<Git>,
 }
 
-impl Checker {
-    /// Returns how soon a directory that has changed may be checked.
-    fn check_all(&mut self, survey: &Survey) -> Option<Duration> {
-        self.checked.retain(|dir, _| survey.contains_key(dir));
-        self.background.retain(|dir| survey.contains_key(dir));
-        survey.iter().filter_map(|(dir, surveyed)| self.check(dir, surveyed)).min()
+impl Checked {
+    /// `None` if it may be looked at now. Otherwise, when to come back to it if something has happened there.
+    fn rest_left(&self, surveyed: &Directory) -> Option<Option<Millis>> {
+        let is_active = self.activity != surveyed.activity;
+        match self.rest.checked_sub(self.at.elapsed()) {
+            Some(left) => Some(is_active.then(|| clock::now() + left.as_millis() as Millis + 1)),
+            None => (!is_active && self.looked_at.elapsed() < MIN_GAP).then_some(None),
+        }
     }
+}
 
-    fn check(&mut self, dir: &Path, surveyed: &Directory) -> Option<Duration> {
+impl Checker {
+    fn check(&mut self, dir: &Path, surveyed: &Directory) {
         let mut signs_at = Instant::now();
-        if let Some(last) = self.checked.get_mut(dir) {
-            let is_active = last.activity != surveyed.activity;
-            if let Some(left) = last.rest.checked_sub(last.at.elapsed()) {
-                return is_active.then_some(left);
-            }
-            if !is_active {
-                if last.looked_at.elapsed() < MIN_GAP {
-                    return None;
+        if let Some(last) = self.checked.get_mut(dir).filter(|last| last.activity == surveyed.activity) {
+            last.looked_at = Instant::now();
+            if look(&mut self.background, dir) == last.files {
+                if last.at.elapsed() < FIRST_RECHECK + last.at.saturating_duration_since(last.signs_at) {
+                    return;
                 }
-                last.looked_at = Instant::now();
-                if look(&mut self.background, dir) == last.files {
-                    if last.at.elapsed() < FIRST_RECHECK + last.at.saturating_duration_since(last.signs_at) {
-                        return None;
-                    }
-                    signs_at = last.signs_at;
-                }
+                signs_at = last.signs_at;
             }
         }
 
@@ -130,10 +135,7 @@ impl Checker {
             .filter(|(_, shown)| *shown != result || last.is_some_and(|last| last.result != result))
         {
             let facts = Facts { git: result, git_unknown: Some(result.is_none()), ..Facts::default() };
-            spool::push_or_log(
-                &self.home,
-                Event::new(key.clone(), clock::now(), Via::Other, vec![Signal::facts(facts)]),
-            );
+            self.found.push(Event::new(key.clone(), clock::now(), Via::Other, vec![Signal::facts(facts)]));
         }
         let now = Instant::now();
         self.checked.insert(
@@ -148,7 +150,6 @@ impl Checker {
                 result,
             },
         );
-        None
     }
 }
 

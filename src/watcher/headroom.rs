@@ -8,6 +8,7 @@ use crate::system::descriptors;
 /// Enough to read a file and run a program at the same time.
 const NEEDED: usize = 8;
 const RESERVE: usize = 16;
+const CLOSING_TAKES: Millis = 500;
 const RETRY_AFTER: Millis = 30_000;
 
 pub struct Headroom {
@@ -37,8 +38,12 @@ impl Headroom {
         !has_room
     }
 
-    /// Not even giving everything up has helped.
-    pub fn is_exhausted(&self) -> bool {
-        self.short_since.is_some() && descriptors::hold(2).is_none()
+    pub fn was_short(&self) -> bool {
+        self.short_since.is_some()
+    }
+
+    /// Not even giving everything up has helped. The watches take a moment to close.
+    pub fn is_exhausted(&self, now: Millis) -> bool {
+        self.short_since.is_some_and(|since| now - since > CLOSING_TAKES) && descriptors::hold(2).is_none()
     }
 }

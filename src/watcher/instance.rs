@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use rustix::process::{Signal, kill_process};
 
-use super::Home;
-use crate::snapshot::watcher::{START_TAKES, starting_path};
+use crate::client::{START_TAKES, starting_path};
+use crate::store::Home;
 use crate::store::lock::{self, Lock};
 use crate::store::watcher_lock::{Build, Holder, holder, lock_path, socket_path};
 use crate::system::{clock, file, process};
@@ -48,11 +48,11 @@ pub(super) fn signal_holder(lock: &File, forcibly: bool) -> bool {
 }
 
 /// The right to be the watcher.
-pub(super) struct Instance(Lock);
+pub struct Instance(Lock, Option<UnixListener>);
 
 impl Instance {
     /// Takes over from an older watcher; `None` if one at least as new is running. A path too long for a socket leaves it without one.
-    pub fn claim(home: &Home, detached: bool) -> Result<Option<(Self, Option<UnixListener>)>> {
+    pub fn claim(home: &Home, detached: bool) -> Result<Option<Self>> {
         let path = lock_path(home);
         let older =
             lock::held(&path).filter(|lock| holder(lock).is_some_and(|held| held.build < Build::ours()));
@@ -74,11 +74,18 @@ impl Instance {
             let written =
                 lock.file().write_all_at(&us, 0).and_then(|()| lock.file().set_len(us.len() as u64));
             written.with_context(|| format!("cannot write {}", path.display()))?;
-            Ok((Self(lock), listener))
+            Ok(Self(lock, listener))
         });
         _ = fs::remove_file(starting_path(home));
         home.claim_if_new();
         claimed.transpose()
+    }
+
+    /// Its socket, the first time.
+    pub fn take_listener(&mut self) -> Result<Option<tokio::net::UnixListener>> {
+        let Some(listener) = self.1.take() else { return Ok(None) };
+        listener.set_nonblocking(true)?;
+        Ok(Some(tokio::net::UnixListener::from_std(listener)?))
     }
 
     /// False once the lock file has been deleted, which lets another watcher start.

@@ -1,16 +1,18 @@
-//! For a watcher that holds its lock and does not answer: another process updates its outputs, and may replace it.
+//! For a watcher that does not answer, or was killed: another process updates its outputs, and may replace it.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::publisher::Publisher;
-use super::{files, instance, tmux};
-use crate::session::{Millis, Problem};
+use super::{instance, tasks};
+use crate::client::{self, Silence};
+use crate::config::Config;
+use crate::engine::Engine;
+use crate::session::{Board, Millis, Problem};
 use crate::snapshot::Snapshot;
-use crate::snapshot::watcher::{self, Silence};
 use crate::store::lock::{self, Lock};
 use crate::store::watcher_lock::{self, Holder};
 use crate::store::{Home, log, spool};
@@ -21,6 +23,7 @@ const SUSPENDED_FOR: Duration = Duration::from_millis(300);
 const SILENT_FOR: Duration = Duration::from_millis(800);
 /// It may only be slow, as when it first reads many transcripts.
 const REPLACED_AFTER: Duration = Duration::from_secs(8);
+const SHOWN_WITHIN: Duration = Duration::from_secs(3);
 /// Whatever stopped one watcher may stop the next.
 const MIN_GAP: Millis = 60_000;
 
@@ -33,7 +36,7 @@ pub fn stood_in_path(home: &Home) -> PathBuf {
 pub fn diagnose(home: &Home) -> Option<(Holder, &'static str)> {
     let before = watcher_lock::current(home)?;
     let patience = if process::is_stopped(before.process) { SUSPENDED_FOR } else { SILENT_FOR };
-    let answer = watcher::ping(home, patience);
+    let answer = client::ping(home, patience);
     let holder = watcher_lock::current(home).filter(|holder| holder.process == before.process)?;
     match answer {
         Ok(_) => None,
@@ -45,7 +48,7 @@ pub fn diagnose(home: &Home) -> Option<(Holder, &'static str)> {
 
 /// Returns whether the old watcher has been displaced, so that this process should become the next.
 pub fn run(home: &Home, may_replace: bool) -> Result<bool> {
-    let Some(_only_one) = Lock::within(&watcher::rescue_lock(home), Duration::from_millis(20))? else {
+    let Some(_only_one) = Lock::within(&client::rescue_lock(home), Duration::from_millis(20))? else {
         return Ok(false);
     };
     let Some((holder, cause)) = diagnose(home) else { return Ok(false) };
@@ -54,8 +57,11 @@ pub fn run(home: &Home, may_replace: bool) -> Result<bool> {
         replaced.metadata().is_ok_and(|mark| (clock::now() - file::modified(&mark)).abs() < MIN_GAP);
     let may_replace = may_replace && !was_just_replaced;
     if !may_replace || !process::is_stopped(holder.process) {
-        stand_in(home, cause);
-        if !may_replace || !matches!(watcher::ping(home, REPLACED_AFTER), Err(Silence::TimedOut)) {
+        let snapshot = Snapshot::without_watcher(home, Silence::TimedOut, None);
+        if watcher_lock::is_held(home) {
+            stand_in(snapshot, format!("the watcher {cause}; see `burgee doctor`"))?;
+        }
+        if !may_replace || !matches!(client::ping(home, REPLACED_AFTER), Err(Silence::TimedOut)) {
             return Ok(false);
         }
     }
@@ -73,19 +79,32 @@ pub fn run(home: &Home, may_replace: bool) -> Result<bool> {
     Ok(true)
 }
 
-/// Writes the true state to tmux and the files once, with a problem that says why it will not stay true.
-fn stand_in(home: &Home, cause: &str) {
-    let mut snapshot = Snapshot::without_watcher(home, Silence::TimedOut, None);
-    snapshot.problems.insert(0, Problem::new("watcher", format!("the watcher {cause}; see `burgee doctor`")));
-    let mut publisher = Publisher::of(vec![Box::<tmux::Push>::default(), Box::<files::Files>::default()]);
-    // tmux's marks follow once its thread has learned the layout.
-    let until = Instant::now() + Duration::from_millis(600);
-    while Instant::now() < until && watcher_lock::is_held(home) {
-        publisher.publish(&snapshot, false);
-        std::thread::sleep(Duration::from_millis(100));
+/// Run by the guard of a watcher that was killed. Nothing keeps the outputs true, so they show no sessions.
+pub fn after_crash(home: &Home) -> Result<()> {
+    if !home.runtime().is_dir() || watcher_lock::is_held(home) {
+        return Ok(());
     }
-    if watcher_lock::is_held(home) {
-        _ = File::create(stood_in_path(home));
-        spool::poke(home);
+    let (home, config) = (home.clone(), Config::load(home).0);
+    let snapshot = Snapshot { home, config, ..Snapshot::bare(Board::default()) };
+    stand_in(snapshot, "the watcher was killed; the next hook starts another, as does `burgee watch`".into())
+}
+
+/// Writes to tmux and the files once, with a problem that says why they will not stay true.
+fn stand_in(mut snapshot: Snapshot, problem: String) -> Result<()> {
+    snapshot.problems.insert(0, Problem::new("watcher", problem));
+    let home = snapshot.home.clone();
+    tasks::block_on(async {
+        let mut publisher = Publisher::new(&home, tokio::sync::mpsc::unbounded_channel().0);
+        let mut displays = tokio::task::JoinSet::new();
+        tasks::spawn_displays(&mut displays, publisher.context());
+        publisher.publish(&mut Engine::new(snapshot), None, clock::now());
+        // With the publisher gone, each ends once it has shown this.
+        drop(publisher);
+        _ = tokio::time::timeout(SHOWN_WITHIN, displays.join_all()).await;
+    })?;
+    if watcher_lock::is_held(&home) {
+        _ = File::create(stood_in_path(&home));
+        spool::poke(&home);
     }
+    Ok(())
 }

@@ -1,43 +1,37 @@
-//! A result in the pane in view counts as seen: when it arrives, or when its user comes back.
+//! A result in the pane in view counts as seen at the user's next key. Until then they may have walked off.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
-use super::{Task, Tick};
-use crate::session::{Key, Millis, Pane};
-use crate::store::log;
-use crate::system::worker::Worker;
+use super::context::Context;
+use crate::session::{Event, Signal, Via};
+use crate::system::clock;
+use crate::system::tasks::blocking;
 use crate::tools::tmux::focus;
 
-/// The results in panes, and how long without input means away.
-type Unseen = (Vec<(Key, Pane)>, Option<Millis>);
-
-#[derive(Default)]
-pub struct Seen {
-    /// A check follows each change of these. After that, tmux's hooks report a look.
-    checked: BTreeSet<(Key, Millis)>,
-    worker: Option<Worker<Unseen>>,
-}
-
-impl Task for Seen {
-    fn run(&mut self, Tick { snapshot, .. }: &Tick) -> Option<Millis> {
-        let unseen = || focus::unseen_in_panes(&snapshot.board);
-        let results = unseen().map(|(session, _)| (session.key.clone(), session.since)).collect();
-        if results == self.checked {
-            return None;
+/// Each new result is checked. After that, tmux's hooks report a look at another pane.
+pub async fn run(mut context: Context) {
+    let (mut checked, mut again_at) = (BTreeSet::new(), None);
+    while context.changed_or(again_at).await {
+        let snapshot = context.latest().snapshot.clone();
+        let unseen =
+            focus::unseen_in_panes(&snapshot.board).map(|(session, _)| (session.key.clone(), session.since));
+        let unseen: BTreeSet<_> = unseen.collect();
+        if unseen == checked && again_at.is_none_or(|at| at > clock::now()) {
+            continue;
         }
-        self.checked = results;
-        let home = snapshot.home.clone();
-        let check = move |(unseen, away_after): &Unseen| {
-            let outcome = focus::see_those_in_view(&home, unseen.clone(), *away_after);
-            let gone_for = outcome.map_err(|error| log::note(&home, error)).ok()??;
-            // No hook tells of a key pressed in a pane that kept the focus. A long absence is checked seldom.
-            let pause = (gone_for / 20).min((*away_after)? / 2).clamp(1000, 60_000);
-            Some(Duration::from_millis(pause.unsigned_abs()))
-        };
-        let panes = unseen().map(|(session, pane)| (session.key.clone(), pane.clone())).collect();
+        (checked, again_at) = (unseen, None);
         let away_after = snapshot.config.alerts.away_after.millis();
-        self.worker.get_or_insert_with(|| Worker::start(check)).send((panes, away_after));
-        None
+        let home = context.home.clone();
+        for (key, since, input) in blocking(move || focus::unseen_in_view(&home, &snapshot.board)).await {
+            let now = clock::now();
+            // tmux gives the time of a key only to the second, which is rounded up.
+            if away_after.is_none() || input - 999 > since {
+                context.report(Event::new(key, now, Via::Other, vec![Signal::Seen]));
+            } else {
+                // No hook tells of a key pressed in a pane that kept the focus. A long absence is checked seldom.
+                let pause = ((now - input) / 20).min(away_after.unwrap_or_default() / 2);
+                again_at = Some(now + pause.clamp(1000, 60_000));
+            }
+        }
     }
 }

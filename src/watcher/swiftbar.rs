@@ -1,47 +1,39 @@
 //! Has SwiftBar redraw the menu when a session changes state. Smaller changes wait for its own interval,
 //! because each refresh dims the icon.
 
-use super::{Task, Tick};
-use crate::session::Millis;
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use super::context::{Context, Published};
 use crate::store::log;
 use crate::system::digest;
+use crate::system::tasks::blocking;
 use crate::tools::swiftbar;
 
 /// Changes come in bursts.
-const SETTLES_IN: Millis = 150;
-const MIN_GAP: Millis = 1000;
+const SETTLES_IN: Duration = Duration::from_millis(150);
+const MIN_GAP: Duration = Duration::from_secs(1);
 
-#[derive(Default)]
-pub struct Refresh {
-    shown: Option<u64>,
-    due: Option<Millis>,
-    sent_at: Millis,
+pub async fn run(mut context: Context) {
+    let mut shown = None;
+    while context.changed().await {
+        if !swiftbar::may_exist(&context.home) || shown == Some(states(&context.latest())) {
+            continue;
+        }
+        sleep(SETTLES_IN).await;
+        shown = Some(states(&context.published.borrow()));
+        let home = context.home.clone();
+        let refreshed = blocking(move || swiftbar::is_running(&home).then(|| swiftbar::refresh(&home))).await;
+        if let Some(Err(error)) = refreshed {
+            log::note(&context.home, error.context("cannot refresh SwiftBar"));
+        }
+        _ = tokio::time::timeout(MIN_GAP - SETTLES_IN, context.stopping()).await;
+    }
 }
 
-impl Task for Refresh {
-    fn run(&mut self, tick: &Tick) -> Option<Millis> {
-        let home = &tick.snapshot.home;
-        let rows =
-            tick.view.sessions.iter().map(|row| (&row.r#ref, row.state, row.request.as_ref().map(|r| &r.id)));
-        let links: Vec<_> = tick.view.machines.iter().map(|it| (it.online, it.error.is_some())).collect();
-        let states = Some(digest(&(rows.collect::<Vec<_>>(), links, tick.view.problems.len())));
-        let differs = std::mem::replace(&mut self.shown, states) != states;
-        if (differs || tick.restyled) && swiftbar::may_exist(home) {
-            self.due.get_or_insert((tick.now + SETTLES_IN).max(self.sent_at + MIN_GAP));
-        }
-        // The upper bound covers a clock that was set back.
-        if self.due.take_if(|due| !(tick.now + 1..=tick.now + MIN_GAP).contains(due)).is_some() {
-            self.sent_at = tick.now;
-            let home = home.clone();
-            std::thread::spawn(move || {
-                let url = format!("swiftbar://refreshplugin?name={}", swiftbar::PLUGIN);
-                if swiftbar::is_running(&home)
-                    && let Err(error) = swiftbar::open_url(&home, &url)
-                {
-                    log::note(&home, error.context("cannot refresh SwiftBar"));
-                }
-            });
-        }
-        self.due
-    }
+fn states(Published { view, style, .. }: &Published) -> u64 {
+    let rows = view.sessions.iter().map(|row| (&row.r#ref, row.state, row.request.as_ref().map(|it| &it.id)));
+    let links = view.machines.iter().map(|it| (it.online, it.error.is_some()));
+    digest(&(rows.collect::<Vec<_>>(), links.collect::<Vec<_>>(), view.problems.len(), style))
 }

@@ -1,182 +1,233 @@
-//! What wakes the loop: a change to a file that a refresh reads, or the exit of an agent's process.
+//! What calls for a refresh: a change to a file that one reads, the exit of an agent's process, or the sweep.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::os::fd::OwnedFd;
+use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use tokio::io::Interest;
-use tokio::io::unix::AsyncFd;
-use tokio::sync::Notify;
-use tokio::task::AbortHandle;
+use tokio::sync::{mpsc, watch};
 
-use super::Home;
+use super::context::Message;
 use super::file_watch::{Change, FileWatch};
-use crate::agents::WatchList;
-use crate::session::{Board, Process};
-use crate::snapshot::Changes;
-use crate::store::spool;
+use super::headroom::Headroom;
+use super::schedule::Deadline;
+use crate::engine::Refresher;
+use crate::engine::sources::Changes;
+use crate::render::{style_files, style_stamp};
+use crate::session::{Millis, Problem, Process};
+use crate::snapshot::Snapshot;
+use crate::store::{Home, create_private_dir, log, spool};
 use crate::system::background::Waker;
-use crate::system::process;
-use crate::system::worker::Worker;
+use crate::system::file::Stamp;
+use crate::system::tasks::{TaskMap, blocking};
+use crate::system::{clock, process};
 
+/// While there are sessions, this catches what no event reports: a lost file event, a jump of the clock.
+pub const SWEEP: Millis = 30_000;
+/// The same, while some file cannot be watched.
+const POLL_EVERY: Millis = 1000;
 /// A transcript gains many lines at once, and they are read together.
-const LOG_SETTLES_IN: Duration = Duration::from_millis(50);
+const LOG_SETTLES_IN: Millis = 50;
+
+type Sender = mpsc::UnboundedSender<Message>;
 
 pub struct Triggers {
-    shared: Arc<Shared>,
-    files: FileWatch,
-    /// Projects' directories have a thread and a watch of their own, so that one which blocks stops no other kind.
-    projects: Option<Worker<BTreeSet<PathBuf>>>,
-    watched: WatchList,
-    exits: HashMap<Process, AbortHandle>,
-    is_complete: bool,
-}
-
-#[derive(Default)]
-struct Shared {
-    spool: PathBuf,
-    pending: Mutex<Pending>,
-    now: Notify,
-    soon: Notify,
-}
-
-#[derive(Default)]
-struct Pending {
+    home: Home,
+    sender: Sender,
     changes: Changes,
+    refresh: Deadline,
+    sweep: Deadline,
     /// A file has come, gone or been replaced, so the watches need renewing.
-    is_moved: bool,
+    has_moved: bool,
+    /// burgee's own files, the agents' and the projects'. A dead mount under one kind stops no other.
+    watches: Option<[Watches; 3]>,
+    exits: TaskMap<Process>,
+    headroom: Headroom,
+    is_polling: bool,
+    config_file: Option<Stamp>,
+    style_files: BTreeSet<PathBuf>,
+    style: Option<u64>,
 }
 
 impl Triggers {
-    pub fn new(home: &Home) -> Self {
-        let shared = Arc::new(Shared { spool: spool::dir(home), ..Shared::default() });
+    pub fn new(home: &Home, sender: Sender) -> Self {
         Self {
-            files: shared.file_watch(),
-            shared,
-            projects: None,
-            watched: WatchList::default(),
-            exits: HashMap::new(),
-            is_complete: false,
+            home: home.clone(),
+            sender,
+            changes: Changes::default(),
+            refresh: Deadline::default(),
+            sweep: Deadline::default(),
+            has_moved: false,
+            watches: None,
+            exits: TaskMap::default(),
+            headroom: Headroom::new(),
+            is_polling: false,
+            config_file: None,
+            style_files: BTreeSet::new(),
+            style: None,
         }
     }
 
     pub fn waker(&self) -> Waker {
-        let shared = Arc::clone(&self.shared);
+        let sender = self.sender.clone();
         Arc::new(move |path| {
-            shared.hear(Change::Path { wanted: path, file: path, is_write: true, is_removal: false })
+            _ = sender.send(Message::Path { path: path.into(), is_moved: false, is_log: false })
         })
     }
 
-    pub async fn fired(&self) {
-        let settled = async {
-            self.shared.soon.notified().await;
-            tokio::time::sleep(LOG_SETTLES_IN).await;
-        };
-        tokio::select! {
-        () = self.shared.now.notified() => {}
-        () = settled => {}
+    pub fn note_path(&mut self, path: PathBuf, is_moved: bool, is_log: bool) {
+        let now = clock::now();
+        self.changes.everything |= self.style_files.contains(&path) || path == spool::dir(&self.home);
+        self.changes.paths.insert(path);
+        self.has_moved |= is_moved;
+        self.refresh.set(if is_log { now + LOG_SETTLES_IN } else { now }, now);
+    }
+
+    pub fn refresh_now(&mut self) {
+        self.refresh.set(0, 0);
+    }
+
+    pub fn refresh_everything(&mut self) {
+        self.changes.everything = true;
+        self.refresh_now();
+    }
+
+    pub fn due_at(&self) -> Option<Millis> {
+        self.refresh.at().into_iter().chain(self.sweep.at()).min()
+    }
+
+    /// What to read, and whether anything but a request calls for it.
+    /// A request may have overtaken the notice of a record, or of a saved config.
+    pub fn take_if_due(&mut self, is_asked: bool, now: Millis) -> Option<(Changes, bool)> {
+        let is_sweep = self.sweep.take_if_due(now);
+        let is_prompted = self.refresh.take_if_due(now) || !self.changes.paths.is_empty() && is_asked;
+        if !(is_prompted || is_sweep || is_asked) {
+            return None;
         }
-    }
-
-    /// What has changed since the last call, and whether the watches need renewing.
-    pub fn take(&self) -> (Changes, bool) {
-        let Pending { changes, is_moved } = std::mem::take(&mut *self.shared.pending.lock().unwrap());
-        (changes, is_moved)
-    }
-
-    /// Whether every file is watched. If not, the loop has to look for itself.
-    pub fn is_complete(&self) -> bool {
-        self.is_complete
-    }
-
-    /// Watches exactly these paths and the board's processes.
-    pub fn watch(&mut self, wanted: WatchList, board: &Board, renew: bool) {
-        self.watch_exits(board);
-        if renew || !self.is_complete || wanted.paths != self.watched.paths {
-            self.is_complete = self.files.watch(&wanted.paths);
+        self.refresh = Deadline::default();
+        let config_file = Stamp::at(&self.home.config_file());
+        self.changes.everything |=
+            is_sweep || std::mem::replace(&mut self.config_file, config_file) != config_file;
+        if self.changes.everything {
+            _ = create_private_dir(&spool::dir(&self.home));
+            (self.sweep, self.has_moved) = (Deadline::default(), true);
         }
-        if (renew && !wanted.project_paths.is_empty()) || wanted.project_paths != self.watched.project_paths {
-            let start = || {
-                let mut files = self.shared.file_watch();
-                // The sweep covers what cannot be watched.
-                Worker::start(move |paths| {
-                    files.watch(paths);
-                    None
-                })
-            };
-            self.projects.get_or_insert_with(start).send(wanted.project_paths.clone());
-        }
-        self.watched = wanted;
+        Some((std::mem::take(&mut self.changes), is_prompted))
     }
 
-    /// Gives back every descriptor, until the next `watch`.
-    pub fn close(&mut self) {
-        self.files.close();
-        self.exits.drain().for_each(|(_, task)| task.abort());
-        (self.projects, self.watched, self.is_complete) = (None, WatchList::default(), false);
+    /// Whether the config, a template or a theme has changed since the last call.
+    pub fn has_new_style(&mut self) -> bool {
+        let files = style_files(&self.home);
+        let style = Some(style_stamp(&files));
+        self.style_files = files.into_iter().collect();
+        std::mem::replace(&mut self.style, style) != style
     }
 
-    /// Where the system gives no notice, the sweep finds the exit.
-    fn watch_exits(&mut self, board: &Board) {
-        let live: HashSet<_> = board.live().filter_map(|session| session.facts.process).collect();
-        self.exits.extract_if(|process, _| !live.contains(process)).for_each(|(_, task)| task.abort());
-        for held in live {
-            let shared = Arc::clone(&self.shared);
-            let await_exit = async move {
-                match exit_notice(held) {
-                    Some(notice) if process::is_alive(held) => _ = notice.readable().await,
-                    None if process::is_alive(held) => return,
-                    _ => {}
+    pub fn has_moved(&self) -> bool {
+        self.has_moved
+    }
+
+    /// Watches what the last refresh has read, and the board's processes.
+    pub fn watch(&mut self, refresher: &Refresher, now: Millis) {
+        let Snapshot { board, problems, machines, .. } = refresher.snapshot();
+        let renew = std::mem::take(&mut self.has_moved);
+        if self.headroom.is_short(board.sessions().len(), now) {
+            (self.watches, self.exits) = (None, TaskMap::default());
+        } else {
+            let wanted = refresher.watch_list();
+            let own = self.style_files.iter().cloned().chain([spool::dir(&self.home)]).collect();
+            let start = || [(); 3].map(|()| Watches::start(&self.home, self.sender.clone()));
+            let kinds = self.watches.get_or_insert_with(start).iter();
+            kinds
+                .zip([own, wanted.paths, wanted.project_paths])
+                .for_each(|(kind, paths)| kind.set(paths, renew));
+            self.exits.sync(board.live().filter_map(|session| session.facts.process), |&process| {
+                let sender = self.sender.clone();
+                async move {
+                    process::exited(process).await;
+                    _ = sender.send(Message::Everything);
                 }
-                shared.hear(Change::Unknown);
-            };
-            self.exits.entry(held).or_insert_with(|| tokio::spawn(await_exit).abort_handle());
+            });
         }
+        let trouble = self.trouble();
+        if let Some(trouble) = trouble.as_ref().filter(|_| !self.is_polling) {
+            log::note(&self.home, &trouble.message);
+        }
+        self.is_polling = trouble.is_some();
+        let has_problem = problems.iter().chain(&board.problems).any(|problem| problem.source == "state");
+        if self.is_polling {
+            self.sweep.set(now + POLL_EVERY, now);
+        } else if board.live().next().is_some()
+            || machines.iter().any(|it| !it.rows.is_empty())
+            || has_problem
+        {
+            self.sweep.set(now + SWEEP, now);
+        } else {
+            self.sweep = Deadline::default();
+        }
+    }
+
+    /// Why it has to poll. The sweep is enough for a project's files.
+    pub fn trouble(&self) -> Option<Problem> {
+        let cause = match &self.watches {
+            _ if self.headroom.was_short() => {
+                "it is short of file descriptors, so it looks each second; raise `ulimit -n`"
+            }
+            Some([own, agents, _]) if own.has_gaps.get() || agents.has_gaps.get() => {
+                "it cannot watch every file, so it looks each second; raise the limit on watches"
+            }
+            _ => return None,
+        };
+        Some(Problem::new("watcher", cause))
+    }
+
+    pub fn is_out_of_descriptors(&self) -> bool {
+        self.headroom.is_exhausted(clock::now())
     }
 }
 
-impl Shared {
-    fn file_watch(self: &Arc<Self>) -> FileWatch {
-        let shared = Arc::clone(self);
-        FileWatch::new(move |change| shared.hear(change))
+/// A task that keeps a set of paths watched. Asking for a watch can block.
+struct Watches {
+    wanted: watch::Sender<BTreeSet<PathBuf>>,
+    has_gaps: Rc<Cell<bool>>,
+}
+
+impl Watches {
+    fn start(home: &Home, sender: Sender) -> Self {
+        let ((wanted, mut paths), has_gaps) = (watch::channel(BTreeSet::new()), Rc::new(Cell::new(false)));
+        let (spool, notices, shared) = (spool::dir(home), sender.clone(), Rc::clone(&has_gaps));
+        let mut files = FileWatch::new(move |change| _ = message(change, &spool).map(|it| notices.send(it)));
+        tokio::task::spawn_local(async move {
+            while paths.changed().await.is_ok() {
+                let wanted = paths.borrow_and_update().clone();
+                let is_complete;
+                (is_complete, files) = blocking(move || (files.watch(&wanted), files)).await;
+                if shared.replace(!is_complete) == is_complete {
+                    _ = sender.send(Message::Everything);
+                }
+            }
+        });
+        Self { wanted, has_gaps }
     }
 
-    fn hear(&self, change: Change) {
-        let mut pending = self.pending.lock().unwrap();
-        let bell = match change {
-            Change::Unknown => {
-                pending.changes.everything = true;
-                &self.now
-            }
-            Change::Path { wanted, file, is_removal, .. }
-                if wanted == self.spool && file.parent() == Some(wanted) =>
-            {
-                // Half-written records are no news, and neither is our own tidying.
-                if is_removal || file.extension().is_some_and(|extension| extension == "part") {
-                    return;
-                }
-                &self.now
-            }
-            Change::Path { wanted, file, is_write, .. } => {
-                pending.changes.paths.insert(wanted.into());
-                pending.is_moved |= !is_write;
-                if file.extension().is_some_and(|extension| extension == "jsonl") {
-                    &self.soon
-                } else {
-                    &self.now
-                }
-            }
-        };
-        drop(pending);
-        bell.notify_one();
+    fn set(&self, paths: BTreeSet<PathBuf>, renew: bool) {
+        self.wanted.send_if_modified(|wanted| {
+            let is_due = *wanted != paths || (!paths.is_empty() && (renew || self.has_gaps.get()));
+            *wanted = paths;
+            is_due
+        });
     }
 }
 
-#[allow(unsafe_code)]
-fn exit_notice(held: Process) -> Option<AsyncFd<OwnedFd>> {
-    let notice = process::exit_notice(process::pid(held.pid)?).ok()?;
-    // SAFETY: an `OwnedFd` stays open, and the same, for as long as the `AsyncFd` owns it.
-    unsafe { AsyncFd::register_with_interest(notice, Interest::READABLE) }.ok()
+fn message(change: Change, spool: &std::path::Path) -> Option<Message> {
+    let Change::Path { wanted, file, is_write, is_removal } = change else {
+        return Some(Message::Everything);
+    };
+    let extension = file.extension().unwrap_or_default();
+    if wanted == spool && file.parent() == Some(spool) {
+        // Half-written records are no news, and neither is our own tidying.
+        return (!is_removal && extension != "part").then_some(Message::Spool);
+    }
+    Some(Message::Path { path: wanted.into(), is_moved: !is_write, is_log: extension == "jsonl" })
 }

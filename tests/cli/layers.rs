@@ -4,12 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A folder may import only those on later lines.
-const LAYERS: [&[&str]; 15] = [
+const LAYERS: [&[&str]; 17] = [
     &["cli"],
     &["install"],
     &["watcher"],
     &["actions", "alerts", "answers", "usage"],
     &["render"],
+    &["client"],
+    &["engine"],
     &["view"],
     &["snapshot"],
     &["remote"],

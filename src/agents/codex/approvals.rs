@@ -2,21 +2,19 @@
 //! socket, so without this a long command would seem to wait for permission until it ended.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Instant;
 
+use crate::agents::listener::{Listener, poll_pause};
 use crate::session::{AskKind, Board, Event, Key, Millis, Session, Signal, Via, text};
-use crate::store::{Home, spool};
 use crate::system::process;
+use crate::system::tasks::blocking;
 
-/// The polling interval is a twentieth of the wait so far, within these bounds.
-const MIN_INTERVAL: Duration = Duration::from_millis(250);
-const MAX_INTERVAL: Duration = Duration::from_secs(5);
 /// A sandbox and a shell or two lie between Codex and its command.
 const MAX_DEPTH: usize = 8;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Pending {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Pending {
     key: Key,
     thread: String,
     asked_at: Millis,
@@ -26,42 +24,29 @@ struct Pending {
     agent_pid: u32,
 }
 
-/// The commands that wait for approval. A thread follows each for as long as it is in here.
-#[derive(Clone, Default)]
-pub struct Approvals(Arc<Mutex<BTreeSet<Pending>>>);
+/// The commands that wait for approval.
+pub fn pending(board: &Board) -> Vec<Pending> {
+    super::sessions(board).filter_map(on_screen).collect()
+}
 
-impl Approvals {
-    pub fn follow(&self, home: &Home, board: &Board) {
-        let Ok(mut open) = self.0.lock() else { return };
-        let before = std::mem::replace(&mut *open, super::sessions(board).filter_map(pending).collect());
-        for pending in open.difference(&before) {
-            let (home, pending, all) = (home.clone(), pending.clone(), self.clone());
-            std::thread::spawn(move || all.await_start(&home, &pending));
+pub async fn await_start(pending: Pending, listener: Listener) {
+    let began = Instant::now();
+    // An earlier run of the same command may still be going.
+    let earlier: Arc<BTreeSet<_>> = Arc::new(process::all().into_iter().collect());
+    loop {
+        let (own, earlier) = (pending.clone(), Arc::clone(&earlier));
+        let has_started =
+            move || process::all().iter().any(|pid| !earlier.contains(pid) && own.is_run_by(*pid, &earlier));
+        if blocking(has_started).await {
+            let approved = vec![Signal::CallApproved { id: pending.call_id }];
+            return listener.report(Event::new(pending.key, pending.asked_at, Via::Other, approved));
         }
-    }
-
-    fn await_start(&self, home: &Home, pending: &Pending) {
-        let began = Instant::now();
-        // An earlier run of the same command may still be going.
-        let earlier: BTreeSet<_> = process::all().into_iter().collect();
-        while self.0.lock().is_ok_and(|open| open.contains(pending)) {
-            if process::all()
-                .into_iter()
-                .any(|pid| !earlier.contains(&pid) && pending.is_run_by(pid, &earlier))
-            {
-                let approved = vec![Signal::CallApproved { id: pending.call_id.clone() }];
-                return spool::push_or_log(
-                    home,
-                    Event::new(pending.key.clone(), pending.asked_at, Via::Other, approved),
-                );
-            }
-            std::thread::sleep((began.elapsed() / 20).clamp(MIN_INTERVAL, MAX_INTERVAL));
-        }
+        poll_pause(began).await;
     }
 }
 
 /// The first request is the one on screen.
-fn pending(session: &Session) -> Option<Pending> {
+fn on_screen(session: &Session) -> Option<Pending> {
     let ask =
         session.asks.first().filter(|ask| ask.kind == AskKind::Permission && ask.call.tool == "Bash")?;
     Some(Pending {

@@ -14,6 +14,7 @@ mod setup;
 mod tools;
 
 use serde_json::Value;
+use tokio::task::JoinSet;
 
 use super::archive::Archive;
 use super::setup::Setup;
@@ -80,8 +81,11 @@ impl Agent for Codex {
         login::notice(board, now);
     }
 
-    fn listener(&self) -> Option<Box<dyn Listener>> {
-        Some(Box::<Listening>::default())
+    fn listen(&self, listener: &Listener, tasks: &mut JoinSet<()>) {
+        let sockets = |board: &Board| folders(board).filter_map(|folder| server::socket_of(folder)).collect();
+        tasks.spawn_local(listener.clone().for_each(sockets, server::listen));
+        tasks.spawn_local(listener.clone().for_each(approvals::pending, approvals::await_start));
+        tasks.spawn_local(panes::follow(listener.clone()));
     }
 
     fn application(&self, session: &Session) -> Option<Application> {
@@ -91,21 +95,6 @@ impl Agent for Codex {
 
     fn replayer(&self) -> Option<Box<dyn Replayer>> {
         Some(Box::new(replay::Recording))
-    }
-}
-
-#[derive(Default)]
-struct Listening {
-    servers: server::Servers,
-    panes: panes::Panes,
-    approvals: approvals::Approvals,
-}
-
-impl Listener for Listening {
-    fn follow(&mut self, home: &Home, board: &Board) {
-        folders(board).for_each(|folder| self.servers.listen(home, folder));
-        self.panes.follow(home, board);
-        self.approvals.follow(home, board);
     }
 }
 

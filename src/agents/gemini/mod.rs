@@ -64,8 +64,8 @@ impl Agent for Gemini {
         poll.note_unattended(NAME, &["-p", "--prompt"]);
     }
 
-    fn listener(&self) -> Option<Box<dyn super::Listener>> {
-        Some(Box::<approvals::Dialogs>::default())
+    fn listen(&self, listener: &super::Listener, tasks: &mut tokio::task::JoinSet<()>) {
+        tasks.spawn_local(listener.clone().for_each(approvals::dialogs, approvals::await_answer));
     }
 
     fn replayer(&self) -> Option<Box<dyn Replayer>> {

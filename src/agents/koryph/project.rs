@@ -59,7 +59,7 @@ impl Memory {
 
 pub fn read(poll: &mut Poll, entry: &Path, before: Memory) -> Result<Memory> {
     let Some(project) = Project::read(entry)? else { return Ok(Memory::default()) };
-    if poll.role.leaves_to_watcher(before.is_silent, false) {
+    if poll.role.skips(before.is_silent) {
         return Ok(before);
     }
     let runs = project.runs();

@@ -1,33 +1,21 @@
-//! Getting alerts to the user. Each way has a thread of its own, so a slow one holds up neither the
-//! watcher nor the others.
+//! The ways of getting an alert to the user.
 
-mod click;
-mod desktop;
+pub mod desktop;
 mod markup;
 mod push;
-mod queue;
-mod sorter;
+mod route;
 mod tmux;
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-pub use push::LastPush;
-use queue::Queue;
-use sorter::{Sorter, Standing};
+pub use push::{LastPush, Refusal};
+pub use route::Route;
 
 use super::Notice;
 use crate::config::alerts::{Alerts, Sounds};
-use crate::session::Pane;
-use crate::snapshot::Snapshot;
-use crate::store::{Home, log};
-use crate::tools::tmux::servers;
+use crate::store::Home;
 use crate::tools::{program, sound};
-use crate::view::View;
 
 const COMMAND_DEADLINE: Duration = Duration::from_secs(30);
 
@@ -38,29 +26,6 @@ pub enum Channel {
     Tmux,
     Command,
     Push,
-}
-
-/// The alerts of one moment, each with its session's pane.
-pub struct Batch {
-    pub notices: Vec<(Notice, Option<Pane>)>,
-    pub route: Route,
-}
-
-/// Where alerts go.
-pub struct Route {
-    home: Home,
-    config: Alerts,
-    tmux_sockets: BTreeSet<PathBuf>,
-    /// Only the watcher stays around for a click, or to try again.
-    is_watchers: bool,
-}
-
-impl Route {
-    pub fn of(Snapshot { home, config, board, .. }: &Snapshot) -> Self {
-        let in_use = board.live().filter_map(|session| Some(session.facts.pane.as_ref()?.socket.clone()));
-        let tmux_sockets = in_use.chain(servers::registered(home)).collect();
-        Self { home: home.clone(), config: config.alerts.clone(), tmux_sockets, is_watchers: false }
-    }
 }
 
 impl Channel {
@@ -91,9 +56,7 @@ impl Channel {
     pub fn send(self, notice: &Notice, route: &Route) -> Result<Option<String>> {
         match self {
             Self::Sound => play(notice, &route.home),
-            Self::Desktop => {
-                desktop::show(notice, &route.home, route.is_watchers).map(|how| Some(how.into()))
-            }
+            Self::Desktop => desktop::show(notice, &route.home).map(|how| Some(how.into())),
             Self::Tmux => Ok(tmux::show(notice, route)),
             Self::Command => run_command(notice, route).map(Some),
             Self::Push => push::send(notice, route).map(Some),
@@ -122,52 +85,4 @@ fn run_command(notice: &Notice, Route { home, config, .. }: &Route) -> Result<St
         program::run(command.args(args).current_dir(&home.user), input.as_bytes(), COMMAND_DEADLINE)?.status;
     ensure!(status.success(), "{name} failed ({status})");
     Ok(name.clone())
-}
-
-/// Takes batches without waiting. Its threads start with the first alert.
-#[derive(Default)]
-pub struct Dispatcher {
-    batches: Option<Sender<Batch>>,
-    standing: Arc<Mutex<Standing>>,
-}
-
-impl Dispatcher {
-    /// Keeps what is held back from being told once it is over, or by settings that have since changed.
-    pub fn follow(&mut self, view: &View, route: Option<Route>) {
-        let is_audible = view.alerts.enabled && !view.alerts.muted && view.alerts.snoozed_until.is_none();
-        let rows = view
-            .sessions
-            .iter()
-            .filter(|row| is_audible && !row.muted && !row.snoozed && row.alert_kind().is_some());
-        if let Ok(mut standing) = self.standing.lock() {
-            standing.rows = rows.map(|row| (row.r#ref.clone(), (row.state, row.since))).collect();
-            standing.route = route.or(standing.route.take());
-        }
-    }
-
-    pub fn dispatch(&mut self, batch: Batch) {
-        let batches = self.batches.get_or_insert_with(|| {
-            let ((sender, batches), sorter) = (channel(), Sorter::new(Arc::clone(&self.standing)));
-            std::thread::spawn(move || sorter.serve(batches));
-            sender
-        });
-        if let Ok(mut standing) = self.standing.lock() {
-            standing.route = None;
-        }
-        _ = batches.send(batch);
-    }
-}
-
-type Message = (Arc<Notice>, Arc<Route>);
-
-fn queue_for(channel: Channel) -> Queue<Message> {
-    let mut last_failure = None;
-    Queue::start(move |(notice, route): Message| {
-        let failure = channel.send(&notice, &route).err().map(|error| format!("{error:#}"));
-        // A machine with no desktop fails in the same way every time.
-        if let Some(failure) = failure.as_ref().filter(|_| failure != last_failure) {
-            log::note(&route.home, format!("alerts: {}: {failure}", channel.name()));
-        }
-        last_failure = failure;
-    })
 }

@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Route, markup};
+use super::markup;
+use super::route::Route;
 use crate::alerts::Notice;
 use crate::config::alerts::{Push, PushFormat};
 use crate::session::{Millis, text};
@@ -17,8 +18,6 @@ use crate::tools::net::{self, Failure, Http, Request};
 use crate::view::alert::AlertKind;
 
 const TIMEOUT_SECONDS: u64 = 10;
-const RETRY_AFTER_SECONDS: [u32; 3] = [2, 8, 30];
-const MAX_RETRY_AFTER_SECONDS: u32 = 60;
 /// ntfy turns a message of more than 4,096 bytes into an attachment.
 const MAX_BODY_CHARS: usize = 1000;
 /// A flag of Discord's.
@@ -38,25 +37,29 @@ impl Document for LastPush {
 }
 
 /// Its words never quote the address, which is the topic's password.
-struct Refusal {
+#[derive(Debug)]
+pub struct Refusal {
     cause: String,
     /// The seconds that the server asks for, or 0; `None` if trying again cannot help.
-    retry_after: Option<u32>,
+    pub retry_after: Option<u32>,
 }
 
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// One attempt. The error is a [`Refusal`].
 pub fn send(notice: &Notice, route: &Route) -> Result<String> {
     let push = &route.config.push;
-    let mut pauses = RETRY_AFTER_SECONDS.into_iter().filter(|_| route.is_watchers);
-    loop {
-        let refusal = post(request(notice, push)).err();
-        let failure = refusal.as_ref().map(|refusal| refusal.cause.clone());
-        _ = LastPush { at: Some(clock::now()), failure }.save(&route.home);
-        let Some(Refusal { cause, retry_after }) = refusal else {
-            return Ok(if is_ntfy(push) { "ntfy" } else { "webhook" }.into());
-        };
-        let (asked, pause) = retry_after.zip(pauses.next()).ok_or(anyhow!(cause))?;
-        std::thread::sleep(Duration::from_secs(asked.clamp(pause, MAX_RETRY_AFTER_SECONDS).into()));
-    }
+    let posted = post(request(notice, push));
+    let failure = posted.as_ref().err().map(Refusal::to_string);
+    _ = LastPush { at: Some(clock::now()), failure }.save(&route.home);
+    posted?;
+    Ok(if is_ntfy(push) { "ntfy" } else { "webhook" }.into())
 }
 
 fn post(http: Http) -> Result<(), Refusal> {

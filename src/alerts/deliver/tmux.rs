@@ -1,6 +1,6 @@
 //! A message on the status line of every attached tmux client.
 
-use super::Route;
+use super::route::Route;
 use crate::alerts::Notice;
 use crate::tools::tmux::Server;
 

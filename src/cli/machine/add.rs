@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::cli::setup::dialog::{Dialog, Flags, say};
+use crate::client;
 use crate::config::machines::{MAX_MACHINES, Machine};
 use crate::config::{self, Config};
 use crate::install::copy;
@@ -16,7 +17,6 @@ use crate::remote::failure::Failure;
 use crate::remote::wire::{About, Ask};
 use crate::remote::{self, route, ssh_agent};
 use crate::session::text;
-use crate::snapshot::watcher;
 use crate::store::{Home, spool};
 use crate::tools::program;
 
@@ -71,8 +71,8 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         config::set_machine(home, &machine)?;
     }
     spool::poke(home);
-    watcher::reconnect(home);
-    watcher::ensure_running(home);
+    client::reconnect(home);
+    client::ensure_running(home);
     say(format!("Added {name}: its sessions are listed as {name}:PROJECT."));
 
     let is_installed = about.is_some_and(|about| about.is_installed);

@@ -11,12 +11,13 @@ use serde::de::DeserializeOwned;
 
 use crate::alerts::deliver::Channel;
 use crate::cli::print;
+use crate::client::{self, Change};
 use crate::config::Config;
 use crate::remote;
 use crate::remote::listeners::Listeners;
 use crate::remote::wire::{ABANDONED, About, Account, BEAT, Frame, Hints, MAX_LINE, MAX_ROWS, Receipt};
+use crate::rows::Transition;
 use crate::session;
-use crate::snapshot::Snapshot;
 use crate::store::{Home, log, spool, watcher_lock};
 use crate::system::clock;
 use crate::tools::program;
@@ -31,6 +32,7 @@ struct State {
     about: Option<About>,
     rows: Vec<Row>,
     accounts: Vec<Account>,
+    transitions: Vec<Transition>,
 }
 
 pub fn about(home: &Home, config: &Config) -> About {
@@ -40,6 +42,7 @@ pub fn about(home: &Home, config: &Config) -> About {
         is_installed: program::installed(home).is_some(),
         answers: config.answers.enabled,
         pushes: config.alerts.enabled && Channel::Push.is_on(&config.alerts),
+        has_more: false,
     }
 }
 
@@ -64,10 +67,12 @@ pub fn stream(home: &Home) -> Result<()> {
         _ = keep_sending(&own_home, &states);
         exit(0)
     });
-    watcher::follow_own(home, |snapshot: &Snapshot, _| {
+    client::follow_own(home, |Change { snapshot, transitions, .. }| {
         let now = clock::now();
-        let (rows, accounts) = (view::own_rows(snapshot, now), view::usage::own(snapshot, now));
-        Ok(sender.send(State { about: Some(about(home, &snapshot.config)), rows, accounts })?)
+        let (mut rows, accounts) = (view::own_rows(&snapshot, now), view::usage::own(&snapshot, now));
+        let about = Some(About { has_more: rows.len() > MAX_ROWS, ..about(home, &snapshot.config) });
+        rows.truncate(MAX_ROWS);
+        Ok(sender.send(State { about, rows, accounts, transitions })?)
     })
 }
 
@@ -92,7 +97,10 @@ fn keep_sending(home: &Home, states: &Receiver<State>) -> Result<()> {
     loop {
         match states.recv_timeout(due.saturating_duration_since(Instant::now())) {
             Ok(state) => {
-                let state = states.try_iter().last().unwrap_or(state);
+                let state = states.try_iter().fold(state, |older, newer| State {
+                    transitions: [older.transitions, newer.transitions].concat(),
+                    ..newer
+                });
                 let frame = difference(&sent, &state)?;
                 sent = state;
                 if !frame.has_news() {
@@ -119,11 +127,9 @@ fn keep_sending(home: &Home, states: &Receiver<State>) -> Result<()> {
 fn difference(sent: &State, state: &State) -> Result<Frame> {
     let mut frame = Frame::at(clock::now());
     frame.about = state.about.clone().filter(|_| state.about != sent.about);
-    // One past the limit, by which the other machine knows that there are more.
-    let [mut before, after] = [sent, state]
-        .map(|it| it.rows.iter().take(MAX_ROWS + 1).map(|row| (&row.r#ref, row)).collect::<BTreeMap<_, _>>());
+    let mut before: BTreeMap<_, _> = sent.rows.iter().map(|row| (&row.r#ref, row)).collect();
     let mut room = MAX_LINE / 2;
-    for row in state.rows.iter().take(after.len()).filter(|row| before.remove(&row.r#ref) != Some(row)) {
+    for row in state.rows.iter().filter(|row| before.remove(&row.r#ref) != Some(row)) {
         let mut json = serde_json::to_value(row)?;
         json["hints"] = serde_json::to_value(Hints::of(row))?;
         // The other machine folds these lines itself.
@@ -133,6 +139,16 @@ fn difference(sent: &State, state: &State) -> Result<Frame> {
             ["input", "reply", "reply_lines", "plan"].iter().for_each(|name| json[name] = Default::default());
         }
         frame.rows.push(json);
+    }
+    for Transition { at, row } in state.transitions.iter().take(MAX_ROWS) {
+        let json = serde_json::to_value(Row {
+            input: Vec::new(),
+            request: None,
+            reply_lines: Vec::new(),
+            ..row.clone()
+        })?;
+        room = room.saturating_sub(json.to_string().len());
+        frame.transitions.extend(at.filter(|_| room > 0).map(|at| (at, json)));
     }
     frame.gone = before.into_keys().cloned().collect();
     if state.accounts != sent.accounts {

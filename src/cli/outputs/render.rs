@@ -6,13 +6,13 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use crate::cli::{print, statusline};
+use crate::client::{Request, ask};
 use crate::config::outputs::Host;
 use crate::config::{Config, suggest};
 use crate::render::theme::Theme;
 use crate::render::{Rendered, Renderer, StatusLine};
 use crate::session::State;
 use crate::snapshot::Snapshot;
-use crate::snapshot::watcher::{Request, ask};
 use crate::store::Home;
 use crate::system::clock;
 use crate::view::View;

@@ -88,10 +88,12 @@ fn rearrange(home: &Home, change: impl FnOnce(&Snapshot) -> Result<()>) -> Resul
 fn seen(home: &Home, id: Option<String>, in_view: bool) -> Result<()> {
     if in_view {
         let snapshot = Snapshot::load_cached(home);
-        let unseen = focus::unseen_in_panes(&snapshot.board)
-            .map(|(session, pane)| (session.key.clone(), pane.clone()));
-        return focus::see_those_in_view(home, unseen.collect(), snapshot.config.alerts.away_after.millis())
-            .map(drop);
+        let away_after = snapshot.config.alerts.away_after.millis();
+        let mut in_view = focus::unseen_in_view(home, &snapshot.board).into_iter();
+        return in_view.try_for_each(|(key, _, input)| match focus::is_there(input, away_after) {
+            true => focus::see(home, &key),
+            false => Ok(()),
+        });
     }
     let snapshot = Caller::new(home).snapshot;
     match id {

@@ -12,11 +12,11 @@ use input::Input;
 use serde_json::Value;
 
 use crate::agents::{self, Sender, fields};
+use crate::client::{Request, StatusLineRequest, ask, environment};
 use crate::config::outputs::Host;
 use crate::render::{Renderer, StatusLine};
 use crate::session::text;
 use crate::snapshot::Snapshot;
-use crate::snapshot::watcher::{Request, StatusLineRequest, ask, environment};
 use crate::store::Home;
 use crate::store::log::{self, Incident};
 use crate::system::screen::Screen;

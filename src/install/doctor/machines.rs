@@ -1,12 +1,13 @@
 //! Tries each link afresh, all at once.
 
+use crate::client;
 use crate::config::machines::Machine;
 use crate::install::report::Report;
 use crate::remote;
 use crate::remote::failure::Failure;
 use crate::remote::wire::{About, Ask};
 use crate::session::text;
-use crate::snapshot::{Snapshot, watcher};
+use crate::snapshot::Snapshot;
 
 pub fn examine(snapshot: &Snapshot, report: &mut Report) {
     let Snapshot { home, config, .. } = snapshot;
@@ -21,7 +22,7 @@ pub fn examine(snapshot: &Snapshot, report: &mut Report) {
     let is_down =
         |machine: &Machine| snapshot.machines.iter().any(|it| it.name == machine.name && !it.online);
     if machines.iter().zip(&outcomes).any(|(machine, outcome)| outcome.is_ok() && is_down(machine)) {
-        watcher::reconnect(home);
+        client::reconnect(home);
     }
     for (machine, outcome) in machines.iter().zip(outcomes) {
         let name = &machine.name;

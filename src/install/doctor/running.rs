@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::client::ping;
+use crate::engine::sources::{Trouble, unreadable_dirs};
 use crate::install::Machine;
 use crate::install::report::{Level, Report};
 use crate::render::{Renderer, check};
 use crate::session::{Millis, Problem, State, seconds};
-use crate::snapshot::watcher::ping;
-use crate::snapshot::{Snapshot, Trouble};
+use crate::snapshot::Snapshot;
 use crate::store::log::{self, Incident};
 use crate::store::{Home, watcher_lock};
 use crate::system::{clock, file};
@@ -101,9 +102,7 @@ pub fn watcher(snapshot: &Snapshot, report: &mut Report) {
 }
 
 pub fn directories(snapshot: &Snapshot, report: &mut Report) {
-    for (dir, _) in crate::snapshot::unreadable_dirs(&snapshot.home)
-        .iter()
-        .filter(|(_, trouble)| *trouble == Trouble::Silent)
+    for (dir, _) in unreadable_dirs(&snapshot.home).iter().filter(|(_, trouble)| *trouble == Trouble::Silent)
     {
         let fix = "reconnect its mount or, on macOS, answer the request for access to it";
         report.fault(format!("{} does not answer, so its sessions have no branch", dir.display()), fix);

@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::status_line;
 use crate::agents::setup::Setup;
+use crate::engine::sources::unreadable_dirs;
 use crate::install::Machine;
 use crate::install::report::Report;
 use crate::install::user_file::{read, split_bom};
 use crate::session::Board;
-use crate::snapshot;
 use crate::system::background::Background;
 use crate::system::file;
 
@@ -22,7 +22,7 @@ const ANSWERS_WITHIN: Duration = Duration::from_secs(1);
 pub fn examine(machine: &Machine, board: &Board, agent: &str, setup: &Setup, report: &mut Report) {
     let sessions = board.live().filter(|session| session.key.agent == agent);
     let open = sessions.filter_map(|session| session.facts.launch_dir.clone().or(session.facts.cwd.clone()));
-    let silent: Vec<_> = snapshot::unreadable_dirs(&machine.home).into_iter().map(|(dir, _)| dir).collect();
+    let silent: Vec<_> = unreadable_dirs(&machine.home).into_iter().map(|(dir, _)| dir).collect();
     let mut background = Background::default();
     let open = open.collect::<BTreeSet<_>>().into_iter().filter(|dir| {
         // It may be on a dead mount.

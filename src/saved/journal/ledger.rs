@@ -13,6 +13,8 @@ use crate::store::{Document, Home};
 const MAX_GAP: Millis = 150_000;
 /// A state that is this old when it is first met began before anybody kept count.
 const FRESH_FOR: Millis = 60_000;
+/// The two clocks differ by less than this without any sleep.
+const MIN_SLEEP: Millis = 1000;
 const MAX_ENDED: usize = 200;
 const MAX_STRIPS: usize = 300;
 const MAX_SPANS: usize = 1000;
@@ -39,6 +41,17 @@ struct Account {
     last: Entry,
     /// Until then, a cost is what a resumed conversation brought with it.
     has_worked: bool,
+    /// The exact time of the latest transition. After a crash, the spool brings some of them again.
+    #[serde(default)]
+    began: Millis,
+}
+
+impl Account {
+    /// Whether this transition has been recorded. A time well ahead of `now` is from before the clock was set back.
+    fn has(&self, at: Millis, state: State, now: Millis) -> bool {
+        let is_covered = at < self.began || (at == self.began && state == self.last.state);
+        is_covered && self.began <= now + FRESH_FOR
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,6 +59,21 @@ pub struct Strip {
     pub label: String,
     /// From, to, and the state in between.
     pub spans: Vec<(Millis, Millis, State)>,
+}
+
+impl Strip {
+    /// A full strip gives up its shortest span.
+    fn add(&mut self, from: Millis, to: Millis, state: State) {
+        match self.spans.last_mut() {
+            Some((_, end, last)) if *end == from && *last == state => *end = to,
+            _ => self.spans.push((from, to, state)),
+        }
+        if self.spans.len() > MAX_SPANS {
+            let lengths = self.spans[..MAX_SPANS].iter().map(|(from, to, _)| to - from);
+            let shortest = lengths.zip(0..).min().map_or(0, |(_, index)| index);
+            self.spans.remove(shortest);
+        }
+    }
 }
 
 #[derive(Default)]
@@ -75,10 +103,22 @@ fn project(entry: &Entry) -> &str {
 }
 
 impl Books {
-    /// What cannot be read is begun afresh.
+    /// The last checkpoint, and the lines that were written after it. What cannot be read is begun afresh.
     pub fn load(home: &Home) -> Self {
         let (ledger, day) = (Ledger::load(home).unwrap_or_default(), Day::load(home).unwrap_or_default());
-        Self { ledger, day, ..Self::default() }
+        let mut books = Self { ledger, day, ..Self::default() };
+        _ = super::each(home, (books.ledger.counted_to - FRESH_FOR).max(0), |entry| {
+            if let Some(began) = entry.began {
+                books.advance(began.max(books.ledger.counted_to), None);
+                books.record(&entry);
+            }
+            Ok(())
+        });
+        books
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ledger.accounts.is_empty()
     }
 
     pub fn save(&mut self, home: &Home) -> Result<()> {
@@ -104,7 +144,7 @@ impl Books {
     /// Counts the time up to `now`. `awake` is how much of it the machine was running, if that is known.
     pub fn advance(&mut self, now: Millis, awake: Option<Millis>) {
         let from = std::mem::replace(&mut self.ledger.counted_to, now);
-        let gap = (now - from).min(awake.unwrap_or(Millis::MAX));
+        let gap = awake.filter(|awake| now - from - awake > MIN_SLEEP).unwrap_or(now - from);
         let to = if (0..=MAX_GAP).contains(&gap) { from + gap } else { from };
         self.count(from, to);
         if !self.day.holds(now) {
@@ -126,21 +166,23 @@ impl Books {
             if strips.len() < MAX_STRIPS || strips.contains_key(&last.r#ref) {
                 let strip = strips.entry(last.r#ref.clone()).or_default();
                 strip.label.clone_from(&last.label);
-                let has_room = strip.spans.len() < MAX_SPANS;
-                match strip.spans.last_mut() {
-                    Some((_, end, state)) if *end == from && *state == last.state => *end = to,
-                    _ => strip.spans.extend(has_room.then_some((from, to, last.state))),
-                }
+                strip.add(from, to, last.state);
             }
         }
     }
 
     /// Takes in a row as it is at the time last counted to. Returns whether its state has changed.
     pub fn record(&mut self, entry: &Entry) -> bool {
+        let is_recorded =
+            |it: &Account| entry.began.is_some_and(|at| it.has(at, entry.state, self.ledger.counted_to));
+        if self.ledger.accounts.get(&entry.r#ref).is_some_and(is_recorded) {
+            return false;
+        }
         let is_fresh = entry.at >= seconds(self.ledger.counted_to - FRESH_FOR);
         let known = self.ledger.accounts.remove(&entry.r#ref);
         let was = known.as_ref().map(|account| account.last.state);
         let is_change = match &known {
+            Some(_) if entry.began.is_some() && entry.state != State::Ended => true,
             // Two turns can end between one look and the next.
             Some(Account { last, .. }) => {
                 last.state != entry.state || (entry.at > last.at && is_result(entry))
@@ -153,6 +195,7 @@ impl Books {
 
         let is_active = !matches!(entry.state, State::Idle | State::Ended) && (is_fresh || was.is_some());
         let has_worked = is_active || known.as_ref().is_some_and(|account| account.has_worked);
+        let began = entry.began.or(known.as_ref().map(|account| account.began)).unwrap_or(0);
         let counted = known.and_then(|account| account.last.cost_usd);
         let cost = entry.cost_usd.filter(|cost| *cost > 0.0);
         // A lower figure means that the agent has started counting again.
@@ -168,7 +211,7 @@ impl Books {
             cost_usd: cost.or(counted),
             ..entry.clone()
         };
-        self.ledger.accounts.insert(entry.r#ref.clone(), Account { last, has_worked });
+        self.ledger.accounts.insert(entry.r#ref.clone(), Account { last, has_worked, began });
         if entry.state == State::Ended {
             self.forget_oldest_ended();
         }

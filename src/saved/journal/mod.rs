@@ -42,11 +42,16 @@ pub struct Entry {
     pub error: Option<String>,
     pub reply: Option<String>,
     pub cost_usd: Option<f64>,
+    /// The exact time, if the change was seen to happen. It keeps a transition from counting twice.
+    #[serde(skip)]
+    pub began: Option<Millis>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Line<T> {
     version: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    began: Option<Millis>,
     #[serde(flatten)]
     entry: T,
 }
@@ -82,7 +87,7 @@ fn files(home: &Home, extension: &str) -> Vec<(Date, PathBuf)> {
 fn to_lines(entries: &[Entry]) -> Result<Vec<u8>> {
     let mut lines = Vec::new();
     for entry in entries {
-        serde_json::to_writer(&mut lines, &Line { version: VERSION, entry })?;
+        serde_json::to_writer(&mut lines, &Line { version: VERSION, began: entry.began, entry })?;
         lines.push(b'\n');
     }
     Ok(lines)
@@ -108,7 +113,10 @@ fn read(path: &Path) -> Result<Vec<Entry>> {
     let (file, _) = file::open_regular(path).with_context(|| format!("cannot read {}", path.display()))?;
     let lines = BufReader::new(file).split(b'\n').map_while(Result::ok);
     let parsed = lines.filter_map(|line| serde_json::from_slice::<Line<Entry>>(&line).ok());
-    Ok(parsed.filter(|line| line.version <= VERSION).map(|line| line.entry).collect())
+    Ok(parsed
+        .filter(|line| line.version <= VERSION)
+        .map(|line| Entry { began: line.began, ..line.entry })
+        .collect())
 }
 
 /// Visits the entries from `since` on, oldest first, with one day in memory at a time.

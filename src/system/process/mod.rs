@@ -6,14 +6,18 @@ mod darwin;
 #[cfg_attr(feature = "darwin-rules", expect(dead_code, reason = "the imitation uses only some of it"))]
 mod linux;
 
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
+
 #[cfg(any(target_os = "macos", feature = "darwin-rules"))]
 use darwin as platform;
 #[cfg(not(any(target_os = "macos", feature = "darwin-rules")))]
 use linux as platform;
 pub use platform::{START_STAMP_IS_TICKS, all, exit_notice, info, launch, tty};
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::{Errno, retry_on_intr};
+use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
 
 use super::clock;
 use crate::session::{Millis, Process};
@@ -101,13 +105,33 @@ pub fn is_stopped(process: Process) -> bool {
         .is_some_and(|info| info.stopped && process.started.is_none_or(|started| started == info.started))
 }
 
-/// Blocks until the process has gone; `None` if the system will not tell.
-pub fn wait_for_exit(process: Process) -> Option<()> {
-    match exit_notice(pid(process.pid)?) {
-        _ if !is_alive(process) => Some(()),
-        Ok(notice) => retry_on_intr(|| poll(&mut [PollFd::new(&notice, PollFlags::IN)], None)).ok().map(drop),
-        Err(_) => None,
+/// Waits until the process has gone; for ever, if the system will not tell.
+#[allow(unsafe_code)]
+pub async fn exited(process: Process) {
+    let notice = pid(process.pid).and_then(|pid| exit_notice(pid).ok());
+    // SAFETY: an `OwnedFd` stays open, and the same, for as long as the `AsyncFd` owns it.
+    let notice =
+        notice.and_then(|fd| unsafe { AsyncFd::register_with_interest(fd, Interest::READABLE) }.ok());
+    match notice {
+        _ if !is_alive(process) => {}
+        Some(notice) => _ = notice.readable().await,
+        None => std::future::pending().await,
     }
+}
+
+/// The process at the other end of a socket.
+#[allow(unsafe_code)]
+pub fn peer(socket: &UnixStream) -> Option<Process> {
+    #[cfg(not(target_os = "macos"))]
+    let (level, option) = (libc::SOL_SOCKET, libc::SO_PEERCRED);
+    #[cfg(target_os = "macos")]
+    let (level, option) = (libc::SOL_LOCAL, libc::LOCAL_PEERPID);
+    // Both answers begin with the pid.
+    let (mut answer, mut size) = ([0_i32; 3], size_of::<[i32; 3]>() as libc::socklen_t);
+    // SAFETY: `answer` has room for `size` bytes.
+    unsafe { libc::getsockopt(socket.as_raw_fd(), level, option, answer.as_mut_ptr().cast(), &raw mut size) };
+    let [pid, ..] = answer;
+    (pid > 0).then(|| identify(pid.cast_unsigned()))
 }
 
 /// The process that ran us, directly or through one shell, if its name contains one of `names`.

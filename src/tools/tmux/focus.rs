@@ -1,5 +1,6 @@
 //! Whether the user is looking at a tmux pane, and what follows when they do.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -43,14 +44,14 @@ pub fn install_hooks(server: &tmux::Server, binary: &Path) -> Result<()> {
 /// Whether it is the active pane of a client known to have focus, with its user there. When unsure, it is not.
 pub fn is_in_view(home: &Home, pane: &Pane, away_after: Option<Millis>) -> bool {
     focused_pane(home, &pane.socket)
-        .is_some_and(|(focused, idle)| focused == *pane && is_there(idle, away_after))
+        .is_some_and(|(focused, input)| focused == *pane && is_there(input, away_after))
 }
 
-fn is_there(idle: Millis, away_after: Option<Millis>) -> bool {
-    away_after.is_none_or(|limit| idle < limit)
+pub fn is_there(input: Millis, away_after: Option<Millis>) -> bool {
+    away_after.is_none_or(|limit| clock::now() - input < limit)
 }
 
-/// With the time since the user's last input.
+/// With the time of the user's last input.
 fn focused_pane(home: &Home, socket: &Path) -> Option<(Pane, Millis)> {
     let reported = format!("#{{&&:#{{focus-events}},#{{==:#{{client_name}},#{{{FOCUSED_CLIENT}}}}}}}");
     let format = format!("{reported} #{{pid}} #{{pane_id}} #{{client_activity}} #{{client_flags}}");
@@ -58,10 +59,7 @@ fn focused_pane(home: &Home, socket: &Path) -> Option<(Pane, Millis)> {
     clients.lines().find_map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
         ["1", pid, id, activity, flags] if flags.split(',').any(|flag| flag == "focused") => {
             let input = presence::client_input(activity).max(presence::system_input())?;
-            Some((
-                Pane { socket: socket.into(), server_pid: pid.parse().ok()?, id: id.into() },
-                clock::now() - input,
-            ))
+            Some((Pane { socket: socket.into(), server_pid: pid.parse().ok()?, id: id.into() }, input))
         }
         _ => None,
     })
@@ -77,25 +75,15 @@ pub fn unseen_in_panes(board: &Board) -> impl Iterator<Item = (&Session, &Pane)>
     unseen.filter_map(|session| Some((session, session.facts.pane.as_ref()?)))
 }
 
-/// Marks as seen those whose pane is in view, asking each server once. If a result is on screen with nobody
-/// there, returns how long they have been gone.
-pub fn see_those_in_view(
-    home: &Home,
-    mut unseen: Vec<(Key, Pane)>,
-    away_after: Option<Millis>,
-) -> Result<Option<Millis>> {
-    let mut gone_for = None;
-    unseen.sort_by(|a, b| a.1.cmp(&b.1));
-    for on_server in unseen.chunk_by(|a, b| a.1.socket == b.1.socket) {
-        let Some((focused, idle)) = focused_pane(home, &on_server[0].1.socket) else { continue };
-        for (key, _) in on_server.iter().filter(|(_, pane)| *pane == focused) {
-            match is_there(idle, away_after) {
-                true => see(home, key)?,
-                false => gone_for = Some(idle),
-            }
-        }
-    }
-    Ok(gone_for)
+/// The unseen results in the pane that has the focus: each with its `since`, and the time of the last input.
+pub fn unseen_in_view(home: &Home, board: &Board) -> Vec<(Key, Millis, Millis)> {
+    let sockets: BTreeSet<_> = unseen_in_panes(board).map(|(_, pane)| &pane.socket).collect();
+    let focused: Vec<_> = sockets.into_iter().filter_map(|socket| focused_pane(home, socket)).collect();
+    let in_view = |(session, pane): (&Session, &Pane)| {
+        let (_, input) = focused.iter().find(|(focused, _)| focused == pane)?;
+        Some((session.key.clone(), session.since, *input))
+    };
+    unseen_in_panes(board).filter_map(in_view).collect()
 }
 
 /// Turns `done` or `error` into `idle`, and dismisses a death. The reducer leaves any other state alone.

@@ -8,12 +8,12 @@ pub mod titles;
 use std::ffi::OsStr;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 
-use super::program;
+use super::{child, program};
 use crate::session::Pane;
 use crate::store::Home;
 
@@ -72,13 +72,18 @@ impl Server {
         let mut complaint = Vec::new();
         rustix::io::ioctl_fionbio(&errors, true)?;
         _ = errors.take(MAX_COMPLAINT).read_to_end(&mut complaint);
-        match String::from_utf8_lossy(&complaint).lines().next() {
-            Some(line) if line.starts_with("no server running") => Err(anyhow!(NoServer)),
-            Some(line) if line.ends_with("option -- N") => {
-                bail!("burgee needs tmux 3.2 or later; upgrade it")
-            }
-            Some(line) => bail!("tmux failed: {line}"),
-            None => bail!("tmux failed ({})", output.status),
+        Err(failure(output.status, &complaint))
+    }
+
+    /// As [`Self::run`], from a task.
+    pub async fn run_async(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
+        let mut command = self.command();
+        command.args(args);
+        let child::Finished { status, stdout, stderr } = child::run(command, &[], self.deadline).await?;
+        if status.success() {
+            Ok(String::from_utf8_lossy(&stdout).into_owned())
+        } else {
+            Err(failure(status, &stderr))
         }
     }
 
@@ -94,6 +99,15 @@ impl Server {
             shown => shown,
         }
         .map(drop)
+    }
+}
+
+fn failure(status: ExitStatus, complaint: &[u8]) -> anyhow::Error {
+    match String::from_utf8_lossy(complaint).lines().next() {
+        Some(line) if line.starts_with("no server running") => anyhow!(NoServer),
+        Some(line) if line.ends_with("option -- N") => anyhow!("burgee needs tmux 3.2 or later; upgrade it"),
+        Some(line) => anyhow!("tmux failed: {line}"),
+        None => anyhow!("tmux failed ({status})"),
     }
 }
 

@@ -15,8 +15,9 @@ pub struct TitledPane {
 }
 
 /// Every pane of a server, once each; none if it does not answer.
-pub fn list(home: &Home, socket: &Path) -> Vec<TitledPane> {
-    let listing = Server::at(home, socket).and_then(|server| server.run(["list-panes", "-a", "-F", FORMAT]));
+pub async fn list(home: &Home, socket: &Path) -> Vec<TitledPane> {
+    let Ok(server) = Server::at(home, socket) else { return Vec::new() };
+    let listing = server.run_async(["list-panes", "-a", "-F", FORMAT]).await;
     let pane = |line: &str| {
         let mut fields = line.splitn(4, ' ');
         let (server_pid, id) = (fields.next()?.parse().ok()?, fields.next()?.into());

@@ -1,112 +1,159 @@
-//! One server's options, set from a thread of their own so that a hung server delays nothing else.
+//! One server's options, and what happens while that server hangs or fails.
 
-mod options;
-mod worker;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::PipeWriter;
-use std::path::Path;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant};
+use anyhow::Result;
 
-use worker::Worker;
+use super::marks::{Marks, marked_pane};
+use super::options::{self, Layout, Options};
+use crate::engine::sources::windows;
+use crate::session::{Millis, Pane, Process};
+use crate::store::log;
+use crate::system::tasks::Backoff;
+use crate::system::{clock, process};
+use crate::tools::child;
+use crate::tools::program::TimedOut;
+use crate::tools::tmux::{self, NoServer, Server, escape};
+use crate::watcher::context::{Context, Published};
+use crate::watcher::triggers::SWEEP;
 
-use crate::snapshot::windows::Windows;
-use crate::store::Home;
-use crate::system::file::Stamp;
+const DEADLINES: Backoff = Backoff::new(tmux::DEADLINE, Duration::from_secs(60));
+const SOURCE_DEADLINE: Duration = Duration::from_secs(10);
 
-/// Longer than a first call may take, so that one in flight is killed and not left behind.
-const CLOSES_WITHIN: Duration = Duration::from_secs(3);
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
-    Global,
-    /// The counts for a narrow bar.
-    Short,
-    Window(String),
-    Pane(String),
+struct Link {
+    context: Context,
+    socket: PathBuf,
+    process: Option<Process>,
+    layout: Layout,
+    laid_out_at: Millis,
+    /// The panes that the layout lacked when it was read for them.
+    looked_for: BTreeSet<Pane>,
+    marks: Marks,
+    /// What the server is known to hold; `None` if that is unknown.
+    shown: Option<Options>,
+    /// The revision and the style that were last drawn.
+    drawn: Option<(u64, u64)>,
+    last_refusal: Option<String>,
 }
 
-/// What should be set; all else should not.
-pub type Options = BTreeMap<Scope, String>;
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Layout {
-    pub server_pid: u32,
-    /// The window of each pane.
-    pub windows: BTreeMap<String, String>,
-    /// What each pane's session and window are called.
-    pub names: Windows,
-}
-
-pub struct Link {
-    pub server: Stamp,
-    pub layout: Layout,
-    sent: Option<Options>,
-    looked_for: BTreeSet<(u32, String)>,
-    orders: Sender<Options>,
-    layouts: Receiver<Layout>,
-    /// Closed with the link, which wakes a worker that is waiting for the server.
-    _open: Option<PipeWriter>,
+pub async fn run(socket: PathBuf, context: Context) {
+    let (process, layout, laid_out_at, looked_for, marks, shown, drawn, last_refusal) = Default::default();
+    let mut link =
+        Link { context, socket, process, layout, laid_out_at, looked_for, marks, shown, drawn, last_refusal };
+    let (mut deadlines, mut is_failing) = (DEADLINES, false);
+    loop {
+        let published = link.context.latest();
+        let (wanted, is_stopping) = (link.draw(&published), published.is_stopping);
+        drop(published);
+        let deadline = deadlines.next();
+        let outcome = match wanted {
+            Some(wanted) => link.apply(wanted, deadline).await,
+            None => Ok(()),
+        };
+        match outcome {
+            _ if is_stopping => return,
+            Ok(()) => {
+                (deadlines, is_failing) = (DEADLINES, false);
+                // With a new layout there is more to draw at once.
+                if link.drawn.is_some() && link.context.published.changed().await.is_err() {
+                    return;
+                }
+            }
+            // A server that has exited leaves its socket behind. On macOS a hung one refuses connections too.
+            Err(error) if error.is::<NoServer>() && !link.process.is_some_and(process::is_alive) => return,
+            Err(error) => {
+                if !std::mem::replace(&mut is_failing, true) {
+                    log::note(
+                        &link.context.home,
+                        format!("cannot update {}: {error:#}", link.socket.display()),
+                    );
+                }
+                (link.shown, link.drawn) = (None, None);
+                tokio::select! {
+                    () = link.back_off(error.is::<TimedOut>(), deadline / 2, &mut deadlines) => {}
+                    () = link.context.stopping() => return,
+                }
+            }
+        }
+    }
 }
 
 impl Link {
-    /// Assumes nothing about what the server holds: its first call sets every option.
-    pub fn open(home: &Home, socket: &Path, server: Stamp) -> Self {
-        let ((orders, inbox), (outbox, layouts)) = (mpsc::channel(), mpsc::channel());
-        let (closed, _open) = std::io::pipe().ok().unzip();
-        let worker = Worker::new(home, socket, outbox, closed);
-        std::thread::spawn(move || worker.serve(&inbox));
-        Self {
-            server,
-            layout: Layout::default(),
-            sent: None,
-            looked_for: BTreeSet::new(),
-            orders,
-            layouts,
-            _open,
+    /// `None` if there is no need to call the server.
+    fn draw(&mut self, published: &Published) -> Option<Options> {
+        let Published { snapshot, renderer, revision, style, is_stopping, .. } = published;
+        if *is_stopping {
+            return Some(Options::new());
         }
-    }
-
-    /// Whether there is reason to send besides a change of the view: the link is new, or the layout is.
-    pub fn take_news(&mut self) -> bool {
-        let newest = self.layouts.try_iter().last();
-        newest.map(|layout| self.layout = layout).is_some() || self.sent.is_none()
-    }
-
-    /// False the first time that it is asked about a pane that the layout lacks.
-    pub fn has_looked_for(&mut self, server_pid: u32, pane: &str) -> bool {
-        self.layout.windows.contains_key(pane) || !self.looked_for.insert((server_pid, pane.into()))
-    }
-
-    /// With `look`, the layout is read again even if no option has changed.
-    pub fn send(&mut self, options: Options, look: bool) {
-        if look || self.sent.as_ref() != Some(&options) {
-            _ = self.orders.send(options.clone());
-            self.sent = Some(options);
+        let now = clock::now();
+        // tmux does not tell us when a pane moves to another window.
+        let is_recheck = (now - self.laid_out_at).abs() >= SWEEP;
+        let drawn = self.drawn.replace((*revision, *style));
+        if drawn == self.drawn && !is_recheck {
+            return None;
         }
+        if is_recheck {
+            self.laid_out_at = now;
+        }
+        if drawn.is_some_and(|(_, old)| old != *style) {
+            (self.marks, self.shown) = (Marks::default(), None);
+        }
+        // Only the user's own marks can show an age, which moves on without any event.
+        if is_recheck && renderer.library().users().next().is_some() {
+            self.marks = Marks::default();
+        }
+        windows::news(&snapshot.board, &self.layout.names, now)
+            .into_iter()
+            .for_each(|it| self.context.report(it));
+        let wanted = self.marks.draw(published, &self.socket, &self.layout);
+        let mut has_new_pane = false;
+        for pane in snapshot.board.sessions().iter().filter_map(|session| marked_pane(session, &self.socket))
+        {
+            has_new_pane |=
+                !self.layout.windows.contains_key(&pane.id) && self.looked_for.insert(pane.clone());
+        }
+        let may_be_stale =
+            || wanted.iter().any(|(scope, value)| scope.is_mark() || escape::has_options(value));
+        (self.shown.as_ref() != Some(&wanted) || has_new_pane || (is_recheck && may_be_stale()))
+            .then_some(wanted)
     }
 
-    /// The thread ends once it has cleared the options, or has failed to.
-    pub fn close(self) -> Closing {
-        _ = self.orders.send(Options::new());
-        Closing { layouts: self.layouts, until: Instant::now() + CLOSES_WITHIN }
+    async fn apply(&mut self, wanted: Options, deadline: Duration) -> Result<()> {
+        let home = &self.context.home;
+        let server = Server::at(home, &self.socket)?.waiting(deadline);
+        let shown = self.shown.take().unwrap_or_default();
+        let applied = options::apply(&server, &self.socket, &shown, &wanted).await?;
+        self.shown = Some(wanted);
+        if let Some(refusal) = applied.refusal.map(|refusal| format!("{refusal:#}"))
+            && self.last_refusal.replace(refusal.clone()).as_ref() != Some(&refusal)
+        {
+            log::note(home, refusal);
+        }
+        if applied.layout != self.layout {
+            (self.layout, self.drawn) = (applied.layout, None);
+        }
+        if self.process.is_none() {
+            self.process = Some(process::identify(self.layout.server_pid));
+            if let Ok(commands) = std::fs::read(tmux::stand_in_config(home)) {
+                let mut source = server.command();
+                source.args(["source-file", "-"]);
+                _ = child::run(source, &commands, SOURCE_DEADLINE).await;
+            }
+        }
+        Ok(())
     }
-}
 
-pub struct Closing {
-    layouts: Receiver<Layout>,
-    until: Instant,
-}
-
-impl Closing {
-    /// Waits for the thread to end, but not for a hung server.
-    pub fn join(self) -> Option<()> {
-        loop {
-            match self.layouts.recv_timeout(self.until.checked_duration_since(Instant::now())?) {
-                Ok(_) => {}
-                Err(RecvTimeoutError::Disconnected) => return Some(()),
-                Err(RecvTimeoutError::Timeout) => return None,
+    /// A hung server is sent a question until it answers, and no values, which it would set late.
+    async fn back_off(&self, is_hung: bool, pause: Duration, deadlines: &mut Backoff) {
+        if !is_hung {
+            return tokio::time::sleep(pause).await;
+        }
+        while let Ok(server) = Server::at(&self.context.home, &self.socket) {
+            let answer = server.waiting(deadlines.next()).run_async(["display-message", "-p", "."]).await;
+            if !answer.is_err_and(|error| error.is::<TimedOut>()) {
+                return;
             }
         }
     }

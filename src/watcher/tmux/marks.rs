@@ -1,12 +1,12 @@
-//! The value for each window and pane that holds a session, and the counts for a narrow bar.
+//! Draws the counts, and the mark of each window and pane that holds a session.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::link::{Layout, Options, Scope};
-use super::pane_on;
+use super::options::{Layout, Options, Scope};
+use crate::session::{Pane, Session};
 use crate::view::{Row, View};
-use crate::watcher::Tick;
+use crate::watcher::context::Published;
 
 /// What each was last drawn from. An event changes one session, and drawing the rest again would delay it.
 #[derive(Default)]
@@ -17,45 +17,59 @@ pub struct Marks {
 }
 
 impl Marks {
-    pub fn draw(&mut self, tick: &Tick, socket: &Path, layout: &Layout) -> Options {
-        let common = tick.view.with_sessions(Vec::new());
+    pub fn draw(&mut self, published: &Published, socket: &Path, layout: &Layout) -> Options {
+        let common = published.view.with_sessions(Vec::new());
         let mut before = std::mem::take(&mut self.drawn);
         if common.differs_from(&self.common) {
             before.clear();
         }
-        for (scope, rows) in rows_by_scope(tick, socket, layout) {
+        for (scope, rows) in rows_by_scope(published, socket, layout) {
             let unchanged = before.remove(&scope).filter(|(old, _)| old.iter().eq(rows.iter().copied()));
             let template = if matches!(scope, Scope::Pane(_)) { "tmux-pane" } else { "tmux-window" };
             let draw = || {
-                let view = tick.view.with_sessions(rows.into_iter().cloned().collect());
-                let text = tick.renderer.render(template, &view);
+                let view = published.view.with_sessions(rows.into_iter().cloned().collect());
+                let text = published.renderer.render(template, &view);
                 (view.sessions, text)
             };
             self.drawn.insert(scope, unchanged.unwrap_or_else(draw));
         }
         self.common = common;
         let marks = self.drawn.iter().map(|(scope, (_, text))| (scope.clone(), text.clone()));
-        marks.chain(short_counts(tick).map(|text| (Scope::Short, text))).collect()
+        let counts = published.renderer.render("tmux", &published.view);
+        let counts = [(Scope::Global, counts), (Scope::Short, short_counts(published))];
+        marks.chain(counts).filter(|(_, text)| !text.is_empty()).collect()
     }
 }
 
 /// The user's own counts are never swapped for the shipped short ones.
-fn short_counts(tick: &Tick) -> Option<String> {
-    let is_own = |name| tick.renderer.library().user(name).is_some();
+fn short_counts(published: &Published) -> String {
+    let is_own = |name| published.renderer.library().user(name).is_some();
     let template = if is_own("tmux") && !is_own("tmux-short") { "tmux" } else { "tmux-short" };
-    Some(tick.renderer.render(template, tick.view)).filter(|text| !text.is_empty())
+    published.renderer.render(template, &published.view)
 }
 
-fn rows_by_scope<'a>(tick: &Tick<'a>, socket: &Path, layout: &Layout) -> BTreeMap<Scope, Vec<&'a Row>> {
+fn rows_by_scope<'a>(
+    published: &'a Published,
+    socket: &Path,
+    layout: &Layout,
+) -> BTreeMap<Scope, Vec<&'a Row>> {
     let mut held = BTreeMap::<_, Vec<_>>::new();
-    for row in &tick.view.sessions {
-        let session = row.key().and_then(|key| tick.snapshot.board.get(&key)).filter(|found| found.is_live());
-        let pane = session.and_then(|session| pane_on(session, socket));
-        let Some((_, pane)) = pane.filter(|(server, _)| *server == layout.server_pid) else { continue };
-        let Some(window) = layout.windows.get(pane) else { continue };
-        for scope in [Scope::Pane(pane.into()), Scope::Window(window.clone())] {
+    for row in &published.view.sessions {
+        let pane = row.key().and_then(|key| marked_pane(published.snapshot.board.get(&key)?, socket));
+        let Some(pane) = pane.filter(|pane| pane.server_pid == layout.server_pid) else { continue };
+        let Some(window) = layout.windows.get(&pane.id) else { continue };
+        for scope in [Scope::Pane(pane.id.clone()), Scope::Window(window.clone())] {
             held.entry(scope).or_default().push(row);
         }
     }
     held
+}
+
+/// A session that died keeps its mark until it has been seen.
+pub fn marked_pane<'a>(session: &'a Session, socket: &Path) -> Option<&'a Pane> {
+    session
+        .facts
+        .pane
+        .as_ref()
+        .filter(|pane| pane.socket == socket && (session.is_live() || session.has_died()))
 }

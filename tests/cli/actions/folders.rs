@@ -195,6 +195,7 @@ fn choices_and_filed_conversations_outlive_the_session_state() {
     let mut watcher = sandbox.watch();
     end(&closed);
     wait_until("the watcher keeps a copy", || sandbox.state("kept.json").exists());
+    wait_until("it has saved", || fs::read_dir(sandbox.state("spool")).unwrap().count() == 0);
     watcher.kill();
     fs::write(sandbox.state("state.json"), "{broken").unwrap();
     open.prompt("again");

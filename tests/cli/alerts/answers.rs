@@ -61,7 +61,7 @@ fn allow_and_deny_reach_the_hook_once() {
 
     let hook = Hook::bash(&agent, "cargo test");
     let second = request(&agent, true);
-    for stale in [&first, &second[..1], &second[..7], "", "../watcher.lock"] {
+    for stale in [&first, &second[..2], &second[..7], "", "../watcher.lock"] {
         assert!(home.fail(&["allow", stale]).contains("is waiting"), "{stale}");
     }
     home.run(&["deny", &second]);

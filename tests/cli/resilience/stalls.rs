@@ -108,11 +108,12 @@ fn a_held_lock_keeps_no_output_from_the_truth() {
     lock.lock().unwrap();
     agent.ask_to_run("make");
     wait_for_count(&sandbox, "permission", 1);
-    let view = sandbox.view();
-    assert!(
-        view["counts"]["permission"] == 1 && view["problems"].to_string().contains("state.lock is held"),
-        "{view}"
+    let view = wait_for(
+        "it says so",
+        || sandbox.view(),
+        |view| view["problems"].to_string().contains("state.lock is held"),
     );
+    assert_eq!(view["counts"]["permission"], 1);
     drop(lock);
     wait_for("it saves again", || widget(&sandbox), |feed| feed["problems"] == json!([]));
 }

@@ -66,9 +66,12 @@ pub fn poll(poll: &mut Poll, notes: &mut Notes) {
         poll.watch_list.paths.insert(folder);
     }
     let before = std::mem::take(notes);
-    for known in before.values().filter(|known| !holders.contains_key(&known.key)) {
+    for (path, known) in before.iter().filter(|(_, known)| !holders.contains_key(&known.key)) {
         let left = Signal::Left { pid: known.process.pid };
-        poll.events.push(Event::new(known.key.clone(), poll.now, Via::Registry, vec![left]));
+        // An orderly end removes the entry.
+        let was_killed = path.exists() && !process::is_alive(known.process);
+        let via = if was_killed { Via::Other } else { Via::Registry };
+        poll.events.push(Event::new(known.key.clone(), poll.now, via, vec![left]));
     }
     let known = holders.values().flatten().map(|(_, found)| &found.known);
     let parked: Vec<_> = known.filter_map(|it| Some((it.parked_job.clone()?, it.process.pid))).collect();

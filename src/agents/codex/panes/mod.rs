@@ -6,13 +6,14 @@ mod title;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use pairing::Hosted;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until};
 
+use crate::agents::listener::Listener;
 use crate::session::{Board, Event, Key, Pane, Process, Session, Signal, Via};
-use crate::store::{Home, spool};
 use crate::system::{clock, process};
 use crate::tools::terminal;
 use crate::tools::tmux::titles::{self, TitledPane};
@@ -31,76 +32,59 @@ struct Survey {
     sockets: BTreeSet<PathBuf>,
 }
 
-enum News {
-    Survey(Survey),
-    Exited(Process),
-}
-
-/// The channel to the thread that looks for panes, once it has started.
-#[derive(Default)]
-pub struct Panes(Option<Sender<News>>);
-
-impl Panes {
-    pub fn follow(&mut self, home: &Home, board: &Board) {
+impl Survey {
+    fn of(board: &Board) -> Self {
         let attended = super::sessions(board).filter(|session| !session.is_unattended());
         let (own, hosted): (Vec<_>, Vec<_>) = attended.partition(|it| it.facts.shared_process == Some(false));
-        if hosted.is_empty() && self.0.is_none() {
-            return;
+        if hosted.is_empty() {
+            return Self::default();
         }
         let pane = |session: &Session| session.facts.pane.clone();
-        let survey = Survey {
+        Self {
             sessions: hosted.into_iter().map(Hosted::of).collect(),
             taken: own.into_iter().filter_map(pane).collect(),
             sockets: board.live().filter_map(pane).map(|pane| pane.socket).collect(),
-        };
-        let start = || {
-            let (sender, news) = mpsc::channel();
-            let (survey, last_shown_by, awaited) = Default::default();
-            let follower =
-                Follower { home: home.clone(), to_self: sender.clone(), survey, last_shown_by, awaited };
-            std::thread::spawn(move || follower.run(&news));
-            sender
-        };
-        _ = self.0.get_or_insert_with(start).send(News::Survey(survey));
+        }
     }
 }
 
 struct Follower {
-    home: Home,
-    to_self: Sender<News>,
+    listener: Listener,
     survey: Survey,
     /// Kept after the pane is unlinked, because a client clears its title some seconds before it exits.
     last_shown_by: BTreeMap<Key, Process>,
-    /// The clients whose exit a thread waits for.
+    /// The clients whose exit a task waits for.
     awaited: HashSet<Process>,
+    exits: JoinSet<Process>,
 }
 
-impl Follower {
-    fn run(mut self, news: &Receiver<News>) {
-        let mut looks = LOOKS.iter();
-        let mut due: Option<Instant> = None;
-        loop {
-            let wait = due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
-            match news.recv_timeout(wait) {
-                Ok(News::Survey(survey)) if survey == self.survey => {}
-                Ok(News::Survey(survey)) => {
-                    self.last_shown_by.retain(|key, _| survey.sessions.iter().any(|it| it.key == *key));
-                    self.survey = survey;
-                    looks = LOOKS.iter();
+pub async fn follow(listener: Listener) {
+    let (survey, last_shown_by, awaited, exits) = Default::default();
+    let mut follower = Follower { listener, survey, last_shown_by, awaited, exits };
+    let (mut looks, mut due) = (LOOKS.iter(), None::<Instant>);
+    loop {
+        tokio::select! {
+            survey = follower.listener.next(Survey::of) => {
+                let Some(survey) = survey else { return };
+                if survey != follower.survey {
+                    follower.last_shown_by.retain(|key, _| survey.sessions.iter().any(|it| it.key == *key));
+                    (follower.survey, looks) = (survey, LOOKS.iter());
                     due = due.into_iter().chain(looks.next().map(|wait| Instant::now() + *wait)).min();
                 }
-                Ok(News::Exited(client)) => self.part_with(client),
-                Err(_) => {
-                    self.look();
-                    let searching = self.any_is_abandoned().then_some(&WHILE_ABANDONED);
-                    due = looks.next().or(searching).map(|wait| Instant::now() + *wait);
-                }
+            }
+            Some(Ok(client)) = follower.exits.join_next() => follower.part_with(client).await,
+            () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {
+                follower.look().await;
+                let searching = follower.any_is_abandoned().then_some(&WHILE_ABANDONED);
+                due = looks.next().or(searching).map(|wait| Instant::now() + *wait);
             }
         }
     }
+}
 
-    fn look(&mut self) {
-        let clients = pairing::clients(self.likely_panes());
+impl Follower {
+    async fn look(&mut self) {
+        let clients = pairing::clients(self.likely_panes().await);
         let found = pairing::pair(&self.survey.sessions, &clients, &self.last_shown_by);
         for session in &self.survey.sessions {
             let pane = found.get(&session.key).map(|client| &client.pane.address);
@@ -112,15 +96,16 @@ impl Follower {
             let client = client.process;
             self.last_shown_by.insert(key.clone(), client);
             if self.awaited.insert(client) {
-                let to_self = self.to_self.clone();
-                let tell = move |()| _ = to_self.send(News::Exited(client));
-                std::thread::spawn(move || process::wait_for_exit(client).map(tell));
+                self.exits.spawn_local(async move {
+                    process::exited(client).await;
+                    client
+                });
             }
         }
     }
 
     /// The panes whose title fits some session, in every tmux server that we know of.
-    fn likely_panes(&self) -> Vec<TitledPane> {
+    async fn likely_panes(&self) -> Vec<TitledPane> {
         let Survey { sessions, taken, sockets } = &self.survey;
         if sessions.is_empty() {
             return Vec::new();
@@ -129,11 +114,13 @@ impl Follower {
         let started_in = |pid| Some(tmux::parse_variable(&process::launch(pid).variable("TMUX")?)?.0);
         let mut sockets = sockets.clone();
         sockets.extend(servers.into_iter().filter_map(started_in));
-        sockets.extend(servers::registered(&self.home));
-        let panes = sockets.iter().flat_map(|socket| titles::list(&self.home, socket));
+        sockets.extend(servers::registered(&self.listener.home));
+        let mut panes = Vec::new();
+        for socket in &sockets {
+            panes.extend(titles::list(&self.listener.home, socket).await);
+        }
+        panes.retain(|pane| !taken.contains(&pane.address) && sessions.iter().any(|it| it.fits(pane)));
         panes
-            .filter(|pane| !taken.contains(&pane.address) && sessions.iter().any(|it| it.fits(pane)))
-            .collect()
     }
 
     fn any_is_abandoned(&self) -> bool {
@@ -142,10 +129,10 @@ impl Follower {
     }
 
     /// The server keeps a session for a minute after its terminal has gone, or until its turn is over.
-    fn part_with(&mut self, client: Process) {
+    async fn part_with(&mut self, client: Process) {
         self.awaited.remove(&client);
         // Another pane may show the same session.
-        self.look();
+        self.look().await;
         for session in &self.survey.sessions {
             if self.last_shown_by.get(&session.key) == Some(&client) && !session.state.is_mid_turn() {
                 self.report(&session.key, Signal::Closed);
@@ -154,7 +141,7 @@ impl Follower {
     }
 
     fn report(&self, key: &Key, signal: Signal) {
-        spool::push_or_log(&self.home, Event::new(key.clone(), clock::now(), Via::Other, vec![signal]));
+        self.listener.report(Event::new(key.clone(), clock::now(), Via::Other, vec![signal]));
     }
 }
 

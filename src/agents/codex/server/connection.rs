@@ -39,7 +39,8 @@ pub struct Connection {
 impl Connection {
     pub fn open(link: &Path) -> Result<Self> {
         // The link's own path can be longer than a socket's may be.
-        let (stream, server) = with_peer(UnixStream::connect(link.canonicalize()?)?)?;
+        let stream = UnixStream::connect(link.canonicalize()?)?;
+        let server = process::peer(&stream).context("cannot tell which process serves it")?;
         stream.set_read_timeout(Some(GREETING_PATIENCE))?;
         let (socket, _) =
             tungstenite::client("ws://localhost/", stream).map_err(|error| anyhow!("{error}"))?;
@@ -58,6 +59,12 @@ impl Connection {
         connection.send(&json!({"method": "initialized"}))?;
         connection.socket.get_ref().set_read_timeout(None)?;
         Ok(connection)
+    }
+
+    /// From now on a read that would wait fails with `WouldBlock`. The stream that is returned says when to try again.
+    pub fn unblock(&self) -> std::io::Result<tokio::net::UnixStream> {
+        self.socket.get_ref().set_nonblocking(true)?;
+        tokio::net::UnixStream::from_std(self.socket.get_ref().try_clone()?)
     }
 
     pub fn request(&mut self, request: &Request) -> Result<()> {
@@ -87,17 +94,4 @@ impl Connection {
     fn send(&mut self, message: &Value) -> Result<()> {
         Ok(self.socket.send(Message::text(message.to_string()))?)
     }
-}
-
-/// Only tokio asks both Linux and macOS who is at the other end.
-fn with_peer(stream: UnixStream) -> Result<(UnixStream, Process)> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
-    let _entered = runtime.enter();
-    stream.set_nonblocking(true)?;
-    let stream = tokio::net::UnixStream::from_std(stream)?;
-    let pid =
-        stream.peer_cred()?.pid().filter(|pid| *pid > 0).context("cannot tell which process serves it")?;
-    let stream = stream.into_std()?;
-    stream.set_nonblocking(false)?;
-    Ok((stream, process::identify(pid.cast_unsigned())))
 }

@@ -3,7 +3,7 @@
 mod connection;
 pub mod threads;
 
-use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -12,14 +12,17 @@ use anyhow::Result;
 use connection::{Connection, Request};
 use threads::{Step, Threads};
 
-use crate::agents::Poll;
+use crate::agents::listener::Listener;
+use crate::agents::poll::{Poll, Role};
 use crate::session::{Event, Facts, Signal};
-use crate::store::{Home, log, spool};
+use crate::store::log;
 use crate::system::clock;
 use crate::system::file::Stamp;
+use crate::system::tasks::{Backoff, blocking};
 
-/// The waits before each further attempt on one socket.
-const RETRIES: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(2), Duration::from_secs(15)];
+const PAUSES: Backoff = Backoff::new(Duration::from_millis(250), Duration::from_secs(15));
+/// On one socket.
+const MAX_RETRIES: usize = 6;
 /// A connection that lasted this long was not refused, so its end starts the attempts afresh.
 const STEADY: Duration = Duration::from_secs(60);
 /// The longest that a server which hangs can hold up a command.
@@ -33,55 +36,59 @@ fn socket(config_dir: &Path) -> PathBuf {
     control_folder(config_dir).join("app-server-control.sock")
 }
 
-/// The socket of each account that a thread has been started for.
-#[derive(Default)]
-pub struct Servers(BTreeMap<PathBuf, Stamp>);
-
-impl Servers {
-    /// Starts a thread for this account's socket, once for each new socket.
-    pub fn listen(&mut self, home: &Home, config_dir: &Path) {
-        let socket = socket(config_dir);
-        let Some(current) = Stamp::at(&socket) else { return };
-        if self.0.insert(socket.clone(), current) != Some(current) {
-            let (home, config_dir) = (home.clone(), config_dir.to_owned());
-            std::thread::spawn(move || keep_listening(&home, &config_dir, &socket, current));
-        }
-    }
+/// An account that has a socket, with what tells that socket from the next.
+pub fn socket_of(config_dir: &Path) -> Option<(PathBuf, Stamp)> {
+    Some((config_dir.into(), Stamp::at(&socket(config_dir))?))
 }
 
-fn keep_listening(home: &Home, config_dir: &Path, socket: &Path, original: Stamp) {
-    let mut retries = RETRIES.iter();
-    while Stamp::at(socket) == Some(original) {
-        let began = Instant::now();
-        let Err(error) = relay(home, config_dir);
-        if began.elapsed() > STEADY {
-            retries = RETRIES.iter();
-        }
-        match retries.next() {
-            Some(wait) => std::thread::sleep(*wait),
-            None => return log::note(home, error.context(format!("not listening to {}", socket.display()))),
-        }
-    }
-}
-
-fn relay(home: &Home, config_dir: &Path) -> Result<std::convert::Infallible> {
-    let mut listener = Listener::open(config_dir)?;
+pub async fn listen((config_dir, _): (PathBuf, Stamp), listener: Listener) {
+    let (mut pauses, mut retries) = (PAUSES, 0..MAX_RETRIES);
     loop {
-        listener.hear()?.into_iter().try_for_each(|event| spool::push(home, &[event]))?;
+        let began = Instant::now();
+        let Err(error) = relay(config_dir.clone(), &listener).await;
+        if began.elapsed() > STEADY {
+            (pauses, retries) = (PAUSES, 0..MAX_RETRIES);
+        }
+        if retries.next().is_none() {
+            let error = error.context(format!("not listening to {}", socket(&config_dir).display()));
+            return log::note(&listener.home, error);
+        }
+        tokio::time::sleep(pauses.next()).await;
     }
+}
+
+async fn relay(config_dir: PathBuf, listener: &Listener) -> Result<Infallible> {
+    let mut client = blocking(move || Client::open(&config_dir)).await?;
+    let stream = client.connection.unblock()?;
+    loop {
+        match client.hear() {
+            Ok(events) => events.into_iter().for_each(|event| listener.report(event)),
+            Err(error) if would_block(&error) => {
+                // Clears the readiness, since the other copy of the socket does the reading.
+                let peek = || Ok(rustix::net::recv(&stream, &mut [0], rustix::net::RecvFlags::PEEK)?);
+                stream.async_io(tokio::io::Interest::READABLE, peek).await?;
+            }
+            Err(error) => return Err(error),
+        }
+        tokio::task::yield_now().await;
+    }
+}
+
+fn would_block(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(tungstenite::Error::Io(it)) if it.kind() == std::io::ErrorKind::WouldBlock)
 }
 
 /// With no watcher to listen, a refresh asks how things stand now.
 pub fn ask_once(poll: &mut Poll, config_dir: &Path) {
-    if !poll.role.is_unheard() || !socket(config_dir).exists() {
+    if poll.role == Role::Watcher || !socket(config_dir).exists() {
         return;
     }
     let (sender, answer) = mpsc::channel();
     let config_dir = config_dir.to_owned();
     std::thread::spawn(move || {
-        let (mut listener, mut events) = (Listener::open(&config_dir)?, Vec::new());
-        while !listener.threads.are_all_known() {
-            events.extend(listener.hear()?);
+        let (mut client, mut events) = (Client::open(&config_dir)?, Vec::new());
+        while !client.threads.are_all_known() {
+            events.extend(client.hear()?);
         }
         anyhow::Ok(sender.send(events)?)
     });
@@ -94,12 +101,12 @@ pub fn ask_once(poll: &mut Poll, config_dir: &Path) {
     poll.events.extend(answer.recv_timeout(ANSWERS_WITHIN).unwrap_or_default().into_iter().filter(is_news));
 }
 
-struct Listener {
+struct Client {
     connection: Connection,
     threads: Threads,
 }
 
-impl Listener {
+impl Client {
     fn open(config_dir: &Path) -> Result<Self> {
         let mut connection = Connection::open(&socket(config_dir))?;
         connection.request(&Request::ListLoaded)?;

@@ -1,0 +1,30 @@
+//! Where alerts go.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::config::alerts::Alerts;
+use crate::session::Millis;
+use crate::snapshot::Snapshot;
+use crate::store::Home;
+use crate::tools::presence;
+use crate::tools::tmux::servers;
+
+pub struct Route {
+    pub home: Home,
+    pub config: Alerts,
+    pub tmux_sockets: BTreeSet<PathBuf>,
+}
+
+impl Route {
+    pub fn of(Snapshot { home, config, board, .. }: &Snapshot) -> Self {
+        let in_use = board.live().filter_map(|session| Some(session.facts.pane.as_ref()?.socket.clone()));
+        let tmux_sockets = in_use.chain(servers::registered(home)).collect();
+        Self { home: home.clone(), config: config.alerts.clone(), tmux_sockets }
+    }
+
+    /// When the user last typed; `None` if nothing can tell.
+    pub fn last_input(&self) -> Option<Millis> {
+        presence::last_input(&self.home, self.tmux_sockets.iter().map(PathBuf::as_path))
+    }
+}

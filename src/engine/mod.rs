@@ -1,0 +1,11 @@
+//! Working out the state: the sources read, and the pure engine reduces what they find.
+
+mod core;
+mod refresh;
+pub mod sources;
+mod transitions;
+
+pub use core::{Engine, Input, Publication};
+
+pub use refresh::Refresher;
+pub use sources::SaveOutcome;

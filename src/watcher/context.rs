@@ -1,0 +1,116 @@
+//! What joins a task to the event loop: the newest publication, the queue of transitions, and a way back.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use tokio::sync::{mpsc, oneshot, watch};
+
+use crate::client::Request;
+use crate::engine::Input;
+use crate::engine::sources::Findings;
+use crate::render::Renderer;
+use crate::rows::Transition;
+use crate::session::{Event, Millis, Problem};
+use crate::snapshot::Snapshot;
+use crate::store::Home;
+use crate::system::tasks::sleep_until;
+use crate::view::View;
+
+/// The state at one moment. While there are sessions, one is published at least every 30 seconds.
+pub struct Published {
+    pub snapshot: Arc<Snapshot>,
+    pub view: View,
+    pub renderer: Rc<Renderer>,
+    /// The `ref` of every row, hidden ones included.
+    pub refs: HashSet<String>,
+    /// Rises when the view or the style changes.
+    pub revision: u64,
+    /// Rises when the config, a template or a theme changes, or another process has written the outputs.
+    pub style: u64,
+    /// What keeps the watcher from working as it should, for `doctor`.
+    pub troubles: Vec<Problem>,
+    /// The last one, with an empty view.
+    pub is_stopping: bool,
+}
+
+/// All that the event loop receives.
+pub enum Message {
+    Input(Input),
+    Event(Box<Event>),
+    /// A watched path has changed. `is_moved` if it came, went or was replaced.
+    Path {
+        path: PathBuf,
+        is_moved: bool,
+        is_log: bool,
+    },
+    /// A record has arrived in the spool.
+    Spool,
+    /// Something has changed, and it is not known what.
+    Everything,
+    /// A reading of the agents' files that was given up on has returned.
+    Late(Box<Findings>),
+    /// Answered with JSON.
+    Request(Request, oneshot::Sender<Vec<u8>>),
+}
+
+pub type Subscribers = Rc<RefCell<Vec<mpsc::UnboundedSender<Rc<[Transition]>>>>>;
+
+#[derive(Clone)]
+pub struct Context {
+    pub home: Home,
+    pub published: watch::Receiver<Rc<Published>>,
+    pub messages: mpsc::UnboundedSender<Message>,
+    pub subscribers: Subscribers,
+}
+
+impl Context {
+    pub fn latest(&mut self) -> Rc<Published> {
+        self.published.borrow_and_update().clone()
+    }
+
+    /// Waits for the next publication. False once the watcher is stopping.
+    pub async fn changed(&mut self) -> bool {
+        let goes_on = |context: &Self| !context.published.borrow().is_stopping;
+        goes_on(self) && self.published.changed().await.is_ok() && goes_on(self)
+    }
+
+    /// The same, but for no longer than until `at`.
+    pub async fn changed_or(&mut self, at: Option<Millis>) -> bool {
+        tokio::select! {
+            biased;
+            goes_on = self.changed() => goes_on,
+            () = sleep_until(at) => !self.published.borrow().is_stopping,
+        }
+    }
+
+    /// Returns once the watcher is stopping.
+    pub async fn stopping(&self) {
+        _ = self.published.clone().wait_for(|published| published.is_stopping).await;
+    }
+
+    /// Every transition from now on. Each batch arrives with the publication that it led to.
+    pub fn transitions(&self) -> Transitions {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        self.subscribers.borrow_mut().push(sender);
+        Transitions(receiver)
+    }
+
+    pub fn send(&self, input: Input) {
+        _ = self.messages.send(Message::Input(input));
+    }
+
+    pub fn report(&self, event: Event) {
+        _ = self.messages.send(Message::Event(event.into()));
+    }
+}
+
+pub struct Transitions(mpsc::UnboundedReceiver<Rc<[Transition]>>);
+
+impl Transitions {
+    pub fn drain(&mut self) -> Vec<Transition> {
+        std::iter::from_fn(|| self.0.try_recv().ok()).flat_map(|batch| batch.to_vec()).collect()
+    }
+}

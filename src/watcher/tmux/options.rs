@@ -1,0 +1,143 @@
+//! The commands that bring a server's options to what is wanted.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::engine::sources::windows::{self, Windows};
+use crate::tools::program::TimedOut;
+use crate::tools::tmux::{NoServer, Server, escape};
+
+/// tmux refuses a command line of about 16 KB.
+const MAX_COMMAND: usize = 12_000;
+const LISTING: &str = "#{pid} #{pane_id} #{window_id} \
+    #{!=:#{@burgee_pane},} #{!=:#{@burgee_window},} #{!=:#{@burgee},} #{!=:#{@burgee_short},}";
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Global,
+    /// The counts for a narrow bar.
+    Short,
+    Window(String),
+    Pane(String),
+}
+
+impl Scope {
+    pub fn is_mark(&self) -> bool {
+        !matches!(self, Self::Global | Self::Short)
+    }
+}
+
+/// What should be set; all else should not.
+pub type Options = BTreeMap<Scope, String>;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Layout {
+    pub server_pid: u32,
+    /// The window of each pane.
+    pub windows: BTreeMap<String, String>,
+    /// What each pane's session and window are called.
+    pub names: Windows,
+}
+
+pub struct Applied {
+    pub layout: Layout,
+    /// Why tmux would not take some value. That option is left unset.
+    pub refusal: Option<anyhow::Error>,
+}
+
+/// Sets only what differs from `shown`, since each change repaints every client, and what names an option of
+/// the user's, which may have changed.
+pub async fn apply(server: &Server, socket: &Path, shown: &Options, wanted: &Options) -> Result<Applied> {
+    let is_due =
+        |(scope, value): &(&Scope, &String)| shown.get(scope) != Some(value) || escape::has_options(value);
+    let changed: Vec<_> = wanted.iter().filter(is_due).collect();
+    let gone = shown.keys().filter(|scope| !wanted.contains_key(scope)).map(|scope| command(scope, None));
+    let format = [LISTING, " ", windows::FORMAT].concat();
+    let list = ["list-panes", "-a", "-F", &format];
+    let sets = changed.iter().map(|(scope, value)| command(scope, Some(value)));
+    let mut refusal = None;
+    let listing = match run(server, sets.chain(gone).chain([list.map(Into::into).into()])).await {
+        Err(error) if is_refusal(&error) => {
+            let listing = server.run_async(list).await?;
+            for (scope, value) in changed {
+                match server.run_async(command(scope, Some(value))).await {
+                    Err(error) if is_refusal(&error) => {
+                        refusal = Some(error.context(format!("{} is left empty", name(scope))));
+                        server.run_async(command(scope, None)).await?;
+                    }
+                    set => _ = set?,
+                }
+            }
+            listing
+        }
+        listing => listing?,
+    };
+    let (mut layout, set) = parse(&listing).context("tmux's list of panes makes no sense")?;
+    layout.names = windows::parse(socket, &listing);
+    // A watcher that was killed leaves its values behind, and so does a call that failed.
+    run(server, set.iter().filter(|scope| !wanted.contains_key(scope)).map(|scope| command(scope, None)))
+        .await?;
+    Ok(Applied { layout, refusal })
+}
+
+fn is_refusal(error: &anyhow::Error) -> bool {
+    !error.is::<TimedOut>() && !error.is::<NoServer>()
+}
+
+fn name(scope: &Scope) -> &'static str {
+    match scope {
+        Scope::Global => "@burgee",
+        Scope::Short => "@burgee_short",
+        Scope::Window(_) => "@burgee_window",
+        Scope::Pane(_) => "@burgee_pane",
+    }
+}
+
+/// `-q` lets the rest of a chain run when a pane has gone.
+fn command(scope: &Scope, value: Option<&str>) -> Vec<String> {
+    let (flags, target) = match scope {
+        Scope::Global | Scope::Short => ("-qg", None),
+        Scope::Window(id) => ("-qw", Some(id)),
+        Scope::Pane(id) => ("-qp", Some(id)),
+    };
+    let (how, value) = match value {
+        None => ("u", None),
+        Some(value) if escape::has_options(value) => {
+            ("F", Some(escape::argument(&escape::with_options(value))))
+        }
+        Some(value) => ("", Some(escape::argument(value))),
+    };
+    let mut words = vec!["set-option".into(), format!("{flags}{how}")];
+    words.extend(target.into_iter().flat_map(|id| ["-t".into(), id.clone()]));
+    words.extend([name(scope).into()].into_iter().chain(value));
+    words
+}
+
+/// Chains the commands into as few calls as fit, and returns what the last one printed.
+async fn run(server: &Server, commands: impl Iterator<Item = Vec<String>>) -> Result<String> {
+    let size = |words: &[String]| words.iter().map(|word| word.len() + 1).sum::<usize>();
+    let mut chain: Vec<String> = Vec::new();
+    for words in commands {
+        if !chain.is_empty() && size(&chain) + size(&words) > MAX_COMMAND {
+            server.run_async(std::mem::take(&mut chain)).await?;
+        }
+        chain.extend((!chain.is_empty()).then(|| ";".into()).into_iter().chain(words));
+    }
+    if chain.is_empty() { Ok(String::new()) } else { server.run_async(chain).await }
+}
+
+/// The layout, and where one of our options is set.
+fn parse(listing: &str) -> Option<(Layout, BTreeSet<Scope>)> {
+    let (mut layout, mut set) = (Layout::default(), BTreeSet::new());
+    for line in listing.lines() {
+        let [pid, pane, window, flags @ ..] = &line.split(' ').collect::<Vec<_>>()[..] else { continue };
+        layout.server_pid = pid.parse().ok()?;
+        layout.windows.insert(pane.to_string(), window.to_string());
+        let scopes =
+            [Scope::Pane(pane.to_string()), Scope::Window(window.to_string()), Scope::Global, Scope::Short];
+        set.extend(scopes.into_iter().zip(flags).filter(|(_, flag)| **flag == "1").map(|(scope, _)| scope));
+    }
+    Some((layout, set))
+}
