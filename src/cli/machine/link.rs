@@ -70,7 +70,10 @@ pub fn stream(home: &Home) -> Result<()> {
     client::follow_own(home, |Change { snapshot, transitions, .. }| {
         let now = clock::now();
         let (mut rows, accounts) = (view::own_rows(&snapshot, now), view::usage::own(&snapshot, now));
-        let about = Some(About { has_more: rows.len() > MAX_ROWS, ..about(home, &snapshot.config) });
+        let about = Some(About {
+            has_more: rows.iter().filter(|row| !row.closed).count() > MAX_ROWS,
+            ..about(home, &snapshot.config)
+        });
         rows.truncate(MAX_ROWS);
         Ok(sender.send(State { about, rows, accounts, transitions })?)
     })

@@ -93,7 +93,7 @@ fn a_pane_is_in_view_only_while_its_client_is_known_to_have_focus() {
 
 #[test]
 #[ignore = "needs tmux"]
-fn a_result_that_arrives_in_view_is_seen() {
+fn a_result_that_arrives_in_view_is_seen_at_the_next_key() {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux("t");
     set_up(&tmux, &sandbox, BURGEE);
@@ -104,6 +104,10 @@ fn a_result_that_arrives_in_view_is_seen() {
     let watched = sandbox.claude("b", "shop").in_pane(&tmux, "%0");
     finish(&elsewhere);
     watched.prompt("go").becomes("working");
-    watched.stop().becomes("idle");
+    watched.stop().becomes("done");
+    wait_until("a key counts as a look", || {
+        terminal.run(&["send-keys", "Space"]);
+        watched.row()["state"] == "idle"
+    });
     assert_eq!(elsewhere.row()["state"], "done");
 }

@@ -136,3 +136,17 @@ fn what_was_held_for_the_pane_in_view_is_told_once_its_user_is_away() {
     terminal.run(&["send-keys", "Space"]);
     waiting.becomes("idle");
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_short_turn_that_ends_in_view_is_told_if_no_key_follows() {
+    let home = listening("away_after = '5s'");
+    let tmux = home.tmux("t");
+    let terminal = sit_down(&home, &tmux);
+    let _watcher = watching(&home);
+    let agent = home.claude("a", "shop").in_pane(&tmux, "%0");
+    terminal.run(&["send-keys", "Enter"]);
+    agent.prompt("go").becomes("working");
+    agent.stop();
+    is_told(&home, &["a done"]);
+}

@@ -3,6 +3,7 @@
 
 mod acting;
 mod alerts;
+mod history;
 mod seeing;
 mod setup;
 mod trust;

@@ -292,3 +292,39 @@ fn on_a_full_disk_every_output_is_true_or_gone() {
         feed["counts"]["permission"] == 1 && feed["problems"] == json!([])
     });
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs root and FUSE"]
+fn with_the_agents_files_stuck_hooks_still_count_and_no_row_is_invented() {
+    let sandbox = Sandbox::new();
+    fs::create_dir_all(sandbox.path(".claude/sessions")).unwrap();
+    let mount = "exec 9<>/dev/fuse && mount -ic -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 x \"$HOME/.claude/sessions\"";
+    let (holder, enter) = with_mounts(&sandbox, mount);
+    let inside =
+        |args: &[&str]| through(&sandbox, &enter.each_ref().map(String::as_str), &sandbox.burgee(args));
+    // A subagent's events are its parent's, which only the agent's own interpretation knows.
+    let recording = include_str!("../../recordings/opencode/subagent.jsonl");
+    let lines = recording.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let hooks: Vec<_> = lines.filter(|line| line["src"] == "hook").collect();
+    for line in &hooks[..hooks.len() * 2 / 3] {
+        feed(&mut sandbox.burgee(&["hook", "opencode"]), line["payload"].to_string());
+    }
+    let is_true = |view: &Value| view["sessions"].as_array().is_some_and(|rows| rows.len() == 1);
+    let mut status =
+        Running::start(inside(&["status", "--json"]).stdout(fs::File::create(sandbox.path("view")).unwrap()));
+    let view = wait_for(
+        "it prints",
+        || serde_json::from_str(&sandbox.read("view")).unwrap_or_default(),
+        Value::is_object,
+    );
+    assert!(is_true(&view) && view["problems"].to_string().contains("stuck"), "{view}");
+    _ = status.0.kill();
+
+    let _watcher = sandbox.watch_with(inside(&["watch"]));
+    // Dropped first, which frees whatever is stuck on the mount.
+    let _holder = holder;
+    wait_for("the watcher agrees", || widget(&sandbox), is_true);
+    sandbox.run(&["report", "job", "question"]);
+    assert!(wait_for_count(&sandbox, "question", 1)["problems"].to_string().contains("stuck"));
+}
