@@ -86,7 +86,7 @@ pub fn after_crash(home: &Home) -> Result<()> {
     }
     let (home, config) = (home.clone(), Config::load(home).0);
     let snapshot = Snapshot { home, config, ..Snapshot::bare(Board::default()) };
-    stand_in(snapshot, "the watcher was killed; the next hook starts another, as does `burgee watch`".into())
+    stand_in(snapshot, "the watcher was killed, so no sessions are shown. The next hook starts another, as does `burgee watch`".into())
 }
 
 /// Writes to tmux and the files once, with a problem that says why they will not stay true.

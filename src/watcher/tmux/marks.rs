@@ -54,9 +54,13 @@ fn rows_by_scope<'a>(
     layout: &Layout,
 ) -> BTreeMap<Scope, Vec<&'a Row>> {
     let mut held = BTreeMap::<_, Vec<_>>::new();
+    let board = &published.snapshot.board;
     for row in &published.view.sessions {
-        let pane = row.key().and_then(|key| marked_pane(published.snapshot.board.get(&key)?, socket));
+        let pane = row.key().and_then(|key| marked_pane(board.get(&key)?, socket));
         let Some(pane) = pane.filter(|pane| pane.server_pid == layout.server_pid) else { continue };
+        if row.died && board.live().any(|successor| successor.facts.pane.as_ref() == Some(pane)) {
+            continue;
+        }
         let Some(window) = layout.windows.get(&pane.id) else { continue };
         for scope in [Scope::Pane(pane.id.clone()), Scope::Window(window.clone())] {
             held.entry(scope).or_default().push(row);

@@ -56,7 +56,7 @@ fn each_window_and_pane_shows_its_most_urgent_state_until_the_session_goes() {
     let tmux = sandbox.tmux("a");
     tmux.run(&["split-window", "sh"]);
     let _watcher = sandbox.watch();
-    let (busy, mut asking) =
+    let (busy, asking) =
         (sandbox.claude("a", "shop").in_pane(&tmux, "%0"), sandbox.claude("b", "shop").in_pane(&tmux, "%1"));
     busy.prompt("go");
     asking.ask_to_run("ls");
@@ -66,7 +66,7 @@ fn each_window_and_pane_shows_its_most_urgent_state_until_the_session_goes() {
     let later = sandbox.claude("c", "shop").in_pane(&tmux, "%2");
     later.prompt("go").stop();
     shows(&tmux, "%2", marks, "<done><done>");
-    asking.process.kill();
+    asking.hook("SessionEnd", serde_json::json!({}));
     shows(&tmux, "%1", marks, "<working>");
     tmux.run(&["break-pane", "-d", "-s", "%0"]);
     busy.stop();

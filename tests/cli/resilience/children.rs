@@ -43,7 +43,7 @@ fn a_value_that_floods_standard_error_fills_no_file_and_is_quoted_briefly() {
     let _watcher = home.watch();
     let agent = home.claude("a", "shop");
     agent.prompt("go");
-    let problem = wait_for("it fails", || home.view()["problems"][0]["message"].take(), Value::is_string);
+    let problem = wait_for("it fails", || home.view()["problems"][0]["message"].clone(), Value::is_string);
     assert!(problem.as_str().unwrap().contains("failed: cannot connect"), "{problem}");
     assert!(home.read("kind").starts_with('p'), "{}", home.read("kind"));
 }
@@ -65,13 +65,13 @@ fn a_killed_watcher_leaves_no_counts_or_marks_behind() {
 
     watcher.kill();
     let left = wait_for("the counts go", shown, |shown| !shown.contains('●') && shown.trim().ends_with('|'));
-    assert!(left.contains('⚠'), "{left}");
+    assert!(left.contains("watcher was killed"), "{left}");
     wait_until("the files follow", || {
         [total("bar.json"), total(".local/state/burgee/widget/feed.json")] == [0, 0]
     });
 
     let _watcher = home.watch();
-    wait_for("the next watcher takes over", shown, |shown| shown.contains("● 1") && !shown.contains('⚠'));
+    wait_for("the next watcher takes over", shown, |shown| shown.contains("● 1") && !shown.contains("killed"));
 }
 
 #[test]
