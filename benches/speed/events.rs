@@ -9,11 +9,10 @@ use crate::harness::{Agent, Sandbox, feed};
 use crate::scene;
 use crate::watcher::{field, pid};
 
-const EVENTS: usize = 300;
-const GAP: Duration = Duration::from_millis(100);
+const MEASURED_FOR: Duration = Duration::from_secs(20);
 
 /// Milliseconds on a core: the process's own, threads that have ended included, and its finished children's.
-fn cpu(pid: &str) -> [f64; 2] {
+pub fn cpu(pid: &str) -> [f64; 2] {
     let mut clock = 0;
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     #[allow(unsafe_code)]
@@ -42,22 +41,24 @@ fn floor(sandbox: &Sandbox, input: &str) -> f64 {
     stat.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e6
 }
 
-fn measure(title: &str, sandbox: &Sandbox, mut event: impl FnMut(usize)) {
+fn measure(title: &str, sandbox: &Sandbox, each_second: u32, mut event: impl FnMut(usize)) {
+    let (gap, events) =
+        (Duration::from_secs(1) / each_second, (MEASURED_FOR * each_second).as_secs() as usize);
     let pid = pid(sandbox).to_string();
     let written = || field(&fs::read_to_string(format!("/proc/{pid}/io")).unwrap(), "wchar:");
-    std::thread::sleep(Duration::from_secs(5));
+    std::thread::sleep(Duration::from_secs(2));
     let (before, written_before, began) = (cpu(&pid), written(), Instant::now());
     let mut floors = Vec::new();
-    for number in 0..EVENTS {
+    for number in 0..events {
         event(number);
-        std::thread::sleep(GAP / 2);
+        std::thread::sleep(gap / 2);
         floors.push(floor(sandbox, &"x".repeat(1000)));
-        std::thread::sleep((GAP * (number as u32 + 1)).saturating_sub(began.elapsed()));
+        std::thread::sleep((gap * (number as u32 + 1)).saturating_sub(began.elapsed()));
     }
-    let [own, children] = std::array::from_fn(|index| (cpu(&pid)[index] - before[index]) / EVENTS as f64);
-    let kib = (written() - written_before) as f64 / 1024.0 / EVENTS as f64;
+    let [own, children] = std::array::from_fn(|index| (cpu(&pid)[index] - before[index]) / events as f64);
+    let kib = (written() - written_before) as f64 / 1024.0 / events as f64;
     floors.sort_by(f64::total_cmp);
-    let floor = floors[EVENTS / 2];
+    let floor = floors[events / 2];
     println!(
         "  {title:<34} {own:.2} ms, {:.2} x cat's {floor:.2} ms; git and tmux {:.2} x; {kib:.1} KiB written",
         own / floor,
@@ -66,7 +67,7 @@ fn measure(title: &str, sandbox: &Sandbox, mut event: impl FnMut(usize)) {
 }
 
 pub fn run() {
-    println!("\nWatcher CPU for one event, ten a second");
+    println!("\nWatcher CPU for one event: ten a second, or four changes of state");
     for count in [20, 200] {
         let sandbox = Sandbox::new();
         let tmux = sandbox.tmux("bench");
@@ -82,17 +83,17 @@ pub fn run() {
         let tool =
             |number: usize| agent(number).hook(["PreToolUse", "PostToolUse"][number % 2], call(number));
 
-        measure(&format!("tool event, {count} sessions"), &sandbox, |number| _ = tool(number));
-        measure(&format!("and a transcript line, {count}"), &sandbox, |number| {
+        measure(&format!("tool event, {count} sessions"), &sandbox, 10, |number| _ = tool(number));
+        measure(&format!("and a transcript line, {count}"), &sandbox, 10, |number| {
             _ = tool(number).log(scene::reply())
         });
-        measure(&format!("status line, {count}"), &sandbox, |number| {
+        measure(&format!("status line, {count}"), &sandbox, 10, |number| {
             feed(
                 &mut working[0].burgee(&["statusline"]),
                 working[0].payload(scene::status(number)).to_string(),
             );
         });
-        measure(&format!("change of state, {count}"), &sandbox, |number| {
+        measure(&format!("change of state, {count}"), &sandbox, 4, |number| {
             agent(number).hook(["PermissionRequest", "PostToolUse"][number % 2], call(number));
         });
     }

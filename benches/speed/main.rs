@@ -29,6 +29,13 @@ fn main() {
     ];
     for (name, part) in parts {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
+            if let Some(baseline) = std::env::var_os("BURGEE_BASELINE") {
+                println!("\n=== The baseline");
+                let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+                again.arg(name).env("BURGEE_TEST_BIN", baseline).env_remove("BURGEE_BASELINE");
+                assert!(again.env_remove("BURGEE_PEERS").status().unwrap().success());
+                println!("\n=== This build");
+            }
             part();
         }
     }

@@ -23,7 +23,9 @@ pub fn sessions<'a>(sandbox: &'a Sandbox, tmux: &Tmux, count: usize) -> Vec<Agen
         match number % 10 {
             1 => agent.ask_to_run("cargo test --workspace").register("waiting", json!({})),
             0 | 2 | 3 => agent.register("busy", json!({})),
-            _ => agent.stop().register("idle", json!({})),
+            _ => agent
+                .hook("Stop", json!({"last_assistant_message": "A sentence of the reply. ".repeat(80)}))
+                .register("idle", json!({})),
         };
         agent.statusline(status(0));
         agent

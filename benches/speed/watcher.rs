@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use crate::harness::{Sandbox, feed};
 use crate::scene;
 
-const AT_REST: Duration = Duration::from_secs(300);
-const EVENTS: usize = 100_000;
+const AT_REST: Duration = Duration::from_secs(120);
+const EVENTS: usize = 20_000;
 
 pub fn pid(sandbox: &Sandbox) -> Value {
     let lock: Value = serde_json::from_str(&sandbox.read(".local/state/burgee/watcher.lock")).unwrap();
@@ -21,7 +21,7 @@ pub fn field(status: &str, name: &str) -> u64 {
     value.and_then(|value| value.split_whitespace().next()?.parse().ok()).unwrap_or(0)
 }
 
-/// Nanoseconds on a core, and times scheduled, over all threads; then its children's clock ticks.
+/// Nanoseconds on a core, and times that its lasting threads were scheduled; then its children's clock ticks.
 pub fn spent(pid: &Value) -> [u64; 3] {
     let numbers = |path| -> Vec<u64> {
         fs::read_to_string(path)
@@ -31,15 +31,18 @@ pub fn spent(pid: &Value) -> [u64; 3] {
             .collect()
     };
     let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap();
-    let threads: Vec<_> = threads.map(|thread| numbers(thread.unwrap().path().join("schedstat"))).collect();
-    let total = |index: usize| threads.iter().filter_map(|thread| thread.get(index)).sum();
-    [total(0), total(2), numbers(format!("/proc/{pid}/stat").into())[15..17].iter().sum()]
+    let wakes =
+        threads.filter_map(|thread| numbers(thread.unwrap().path().join("schedstat")).get(2).copied());
+    let [own, children] = crate::events::cpu(&pid.to_string());
+    [(own * 1e6) as u64, wakes.sum(), children as u64 / 10]
 }
 
 fn memory_line(pid: &Value) -> String {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
     let megabytes = |name| field(&status, name) as f64 / 1024.0;
-    format!("{:.1} MB resident, {:.1} MB of it private", megabytes("VmRSS:"), megabytes("RssAnon:"))
+    let (resident, private, threads) =
+        (megabytes("VmRSS:"), megabytes("RssAnon:"), field(&status, "Threads:"));
+    format!("{resident:.1} MB resident, {private:.1} MB of it private, {threads} threads")
 }
 
 pub fn rest() {
@@ -54,7 +57,8 @@ pub fn rest() {
     std::thread::sleep(AT_REST);
     println!("\nWatcher at rest, over {AT_REST:?}");
     for ((title, pid), before) in ["no sessions", "20 idle sessions"].into_iter().zip(&pids).zip(before) {
-        let [own, wakes, children] = std::array::from_fn(|index| spent(pid)[index] - before[index]);
+        let [own, wakes, children] =
+            std::array::from_fn(|index| spent(pid)[index].saturating_sub(before[index]));
         let share = |seconds: f64| seconds / AT_REST.as_secs_f64() * 100.0;
         let (own, children) = (share(own as f64 / 1e9), share(children as f64 / 100.0));
         println!(
@@ -70,7 +74,7 @@ pub fn memory() {
     let agents = scene::sessions(&sandbox, &tmux, 20);
     println!("\nWatcher memory, 20 sessions");
     for number in 0..=EVENTS {
-        if [0, 1000, 10_000, 50_000, EVENTS].contains(&number) {
+        if [0, 1000, 10_000, EVENTS].contains(&number) {
             std::thread::sleep(Duration::from_secs(1));
             println!("  after {number:>6} events  {}", memory_line(&pid(&sandbox)));
         }

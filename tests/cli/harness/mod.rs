@@ -108,7 +108,8 @@ impl Sandbox {
     }
 
     pub fn burgee(&self, args: &[&str]) -> Command {
-        let mut command = self.program(BURGEE);
+        // Another build, for the benchmark to compare with.
+        let mut command = self.program(std::env::var_os("BURGEE_TEST_BIN").unwrap_or(BURGEE.into()));
         command.args(args);
         command
     }

@@ -71,7 +71,9 @@ fn a_killed_watcher_leaves_no_counts_or_marks_behind() {
     });
 
     let _watcher = home.watch();
-    wait_for("the next watcher takes over", shown, |shown| shown.contains("● 1") && !shown.contains("killed"));
+    wait_for("the next watcher takes over", shown, |shown| {
+        shown.contains("● 1") && !shown.contains("killed")
+    });
 }
 
 #[test]
