@@ -5,17 +5,16 @@ use std::io::{BufWriter, Write};
 
 use anyhow::{Result, ensure};
 
+use super::since::Since;
 use crate::config::Config;
 use crate::render::Renderer;
 use crate::saved::journal::{self, Books, Day};
-use crate::session::{Millis, seconds, text};
+use crate::session::{Millis, seconds};
 use crate::snapshot::Snapshot;
 use crate::store::{Home, watcher_lock};
 use crate::system::clock;
 use crate::view::history::Stats;
 use crate::view::{self, Row, lookup};
-
-const DAY: Millis = 86_400_000;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -23,8 +22,8 @@ pub enum Command {
     Log {
         /// Only this session, by its name or id
         name: Option<String>,
-        /// A length of time such as 90m or 3d, a date, or `today`
-        #[arg(long, default_value = "24h", value_parser = parse_since)]
+        /// A length of time such as 90m or 3d; or a date, `today` or `yesterday`, a time of day, or both
+        #[arg(long, default_value = "24h", value_parser = Since::parse)]
         since: Since,
         /// Print one line of JSON for each change
         #[arg(long)]
@@ -33,7 +32,7 @@ pub enum Command {
     /// Add up turns, time and cost by day and project, and draw today
     Stats {
         /// A number of days such as 30d, today included; a date; or `today`
-        #[arg(long, default_value = "7d", value_parser = parse_since)]
+        #[arg(long, default_value = "7d", value_parser = Since::parse)]
         since: Since,
         /// Print the figures as JSON
         #[arg(long)]
@@ -41,44 +40,12 @@ pub enum Command {
     },
 }
 
-#[derive(Clone, Copy)]
-pub enum Since {
-    Ago(Millis),
-    Date(jiff::civil::Date),
-}
-
-fn parse_since(typed: &str) -> Result<Since, String> {
-    let word = typed.trim().to_lowercase();
-    let today = journal::date_of(clock::now());
-    let length = || {
-        let days_of_24_hours = jiff::SpanRelativeTo::days_are_24_hours();
-        word.parse::<jiff::Span>().ok()?.total((jiff::Unit::Millisecond, days_of_24_hours)).ok()
-    };
-    let since = match word.as_str() {
-        "today" => Some(Since::Date(today)),
-        "yesterday" => today.yesterday().ok().map(Since::Date),
-        _ => word.parse().ok().map(Since::Date).or_else(|| Some(Since::Ago(length()?.abs() as Millis))),
-    };
-    since.ok_or_else(|| {
-        format!("'{}' is no time; write 90m, 2h, 7d, 2027-01-15 or today", text::flatten(typed))
-    })
-}
-
 pub fn run(home: &Home, command: Command) -> Result<()> {
     let (config, now) = (Config::load(home).0, clock::now());
     ensure!(config.history.days > 0, "no history is kept; `burgee config unset history.days` starts one");
     match command {
-        Command::Log { name, since: Since::Ago(length), json } => {
-            log(home, &config, name, (now - length).max(0), json)
-        }
-        Command::Log { name, since: Since::Date(date), json } => {
-            log(home, &config, name, journal::start_of(date), json)
-        }
-        Command::Stats { since: Since::Date(date), json } => stats(home, &config, date, json),
-        Command::Stats { since: Since::Ago(length), json } => {
-            let back = if length >= DAY && length % DAY == 0 { length - DAY } else { length };
-            stats(home, &config, journal::date_of((now - back).max(0)), json)
-        }
+        Command::Log { name, since, json } => log(home, &config, name, since.instant(now), json),
+        Command::Stats { since, json } => stats(home, &config, since.first_day(now)?, json),
     }
 }
 

@@ -14,6 +14,7 @@ pub mod replay;
 mod report;
 mod sessions;
 mod setup;
+mod since;
 mod status;
 mod statusline;
 mod tmux;

@@ -13,4 +13,5 @@ mod reading;
 mod release;
 mod render;
 mod resilience;
+mod totals;
 mod usage;

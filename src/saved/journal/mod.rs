@@ -119,15 +119,18 @@ fn read(path: &Path) -> Result<Vec<Entry>> {
         .collect())
 }
 
-/// Visits the entries from `since` on, oldest first, with one day in memory at a time.
+/// Visits the entries from `since` on, oldest first, with a few days in memory at a time.
 pub fn each(home: &Home, since: Millis, mut visit: impl FnMut(Entry) -> Result<()>) -> Result<()> {
-    let first = date_of(since);
-    for (_, path) in files(home, LINES).iter().filter(|(date, _)| *date >= first) {
-        let mut entries = read(path)?;
-        entries.sort_by_key(|entry| entry.at);
-        entries.into_iter().filter(|entry| entry.at >= since / 1000).try_for_each(&mut visit)?;
+    // A file is named by the date in its writer's time zone, which can be 26 hours from this one.
+    const ZONES_APART: Millis = 26 * 3_600_000;
+    let (first, mut waiting) = (date_of(since.saturating_sub(ZONES_APART)), Vec::new());
+    for (date, path) in files(home, LINES).iter().filter(|(date, _)| *date >= first) {
+        waiting.extend(read(path)?.into_iter().filter(|entry| entry.at >= since / 1000));
+        waiting.sort_by_key(|entry| entry.at);
+        let ready = waiting.partition_point(|entry| entry.at < start_of(*date) / 1000);
+        waiting.drain(..ready).try_for_each(&mut visit)?;
     }
-    Ok(())
+    waiting.into_iter().try_for_each(visit)
 }
 
 /// Keeps the last `days` days, today included.
