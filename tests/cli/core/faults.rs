@@ -179,13 +179,16 @@ fn a_damaged_spool_record_is_dropped_and_the_rest_count() {
 }
 
 #[test]
-fn the_log_is_bounded() {
+fn the_log_is_bounded_and_redacted() {
     let sandbox = Sandbox::new();
-    sandbox.write(".local/state/burgee/spool", "in the way");
-    sandbox.write(".local/state/burgee/burgee.log", "x".repeat(200_000));
-    sandbox.claude("a", "shop").prompt("ghp_Zq9Zq9Zq9Zq9Zq9Zq9Zq9");
-    let log = sandbox.read(".local/state/burgee/burgee.log");
-    assert!(log.len() < 500 && log.contains("cannot write to") && !log.contains("Zq9"), "{log}");
+    // The error names this directory.
+    let home = "ghp_Zq9Zq9Zq9Zq9Zq9Zq9Zq9";
+    sandbox.write(&format!("{home}/spool"), "in the way");
+    sandbox.write(&format!("{home}/burgee.log"), "x".repeat(200_000));
+    sandbox.claude("a", "shop").with("BURGEE_HOME", sandbox.path(home).display()).prompt("go");
+    let log = sandbox.read(&format!("{home}/burgee.log"));
+    assert!(log.len() < 500 && log.contains("cannot write to") && log.contains("/[redacted]"), "{log}");
+    assert!(!log.contains("Zq9"), "{log}");
 }
 
 #[test]

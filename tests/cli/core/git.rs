@@ -21,19 +21,10 @@ fn changes(agent: &Agent) -> Value {
     wait_for("git is read", || agent.row()["git"].clone(), Value::is_object)
 }
 
-/// The format came with git 2.45.
-fn has_reftable(sandbox: &Sandbox) -> bool {
-    let made = sandbox.program("git").args(["init", "--ref-format=reftable", "probe"]).output();
-    made.unwrap().status.success()
-}
-
 #[test]
-#[ignore = "needs git"]
+#[ignore = "needs git 2.45"]
 fn a_reftable_repository_has_its_branch_whatever_git_has_done_to_it() {
     let sandbox = Sandbox::new();
-    if !has_reftable(&sandbox) {
-        return;
-    }
     for hash in ["sha1", "sha256"] {
         repository(&sandbox, hash, &format!("--ref-format=reftable --object-format={hash}"), "");
         let agent = sandbox.claude(hash, hash);
@@ -61,12 +52,9 @@ fn a_reftable_repository_has_its_branch_whatever_git_has_done_to_it() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[ignore = "needs git 2.45"]
 fn the_watcher_follows_a_reftable_repository() {
     let sandbox = Sandbox::new();
-    if !has_reftable(&sandbox) {
-        return;
-    }
     repository(&sandbox, "shop", "--ref-format=reftable", "touch new");
     let agent = sandbox.claude("a", "shop");
     agent.prompt("go");

@@ -5,7 +5,6 @@ mod figures;
 mod formats;
 mod git;
 mod hook;
-mod index;
 mod recordings;
 mod registry;
 mod secrets;

@@ -73,13 +73,17 @@ fn the_commands_page_lists_what_help_does() {
     let (sandbox, mut page) = (Sandbox::new(), Vec::new());
     sandbox.write(".koryph/registry.d/.keep", "");
     let row = |name: &str, about: &str| format!("| `{name}` | {} |\n", about.trim().replace('|', "\\|"));
-    for (heading, commands) in listed(&sandbox.run(&["--help"])) {
+    // So wide that no description is wrapped.
+    let help = |args: &[&str]| {
+        String::from_utf8(sandbox.burgee(args).env("COLUMNS", "999").output().unwrap().stdout).unwrap()
+    };
+    for (heading, commands) in listed(&help(&["--help"])) {
         let mut table = format!("## {heading}\n\n| Command | Does |\n|---|---|\n");
         for (names, about) in commands {
             table += &row(names, about);
             let name = names.split(',').next().unwrap();
             for (_, inner) in
-                listed(&sandbox.run(&[name, "-h"])).into_iter().filter(|(heading, _)| *heading == "Commands")
+                listed(&help(&[name, "-h"])).into_iter().filter(|(heading, _)| *heading == "Commands")
             {
                 table.extend(
                     inner
