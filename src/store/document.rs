@@ -4,10 +4,11 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
+use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
 
 use super::lock::Lock;
+pub use super::versioned::Versioned;
 use super::{Home, atomic, create_private_dir};
 use crate::session::Problem;
 use crate::system::{clock, file};
@@ -76,12 +77,6 @@ pub trait Document: Serialize + DeserializeOwned + Default + Clone + PartialEq {
         let path = if Self::CHOICES { file::resolve(&Self::path(home)) } else { Self::path(home) };
         replace(&path, &bytes)
     }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Versioned<T> {
-    pub version: u32,
-    pub data: T,
 }
 
 enum Fault {

@@ -3,11 +3,13 @@
 pub mod atomic;
 mod create;
 pub mod document;
+mod holder;
 mod home;
 pub mod lock;
 pub mod log;
 mod owner;
 pub mod spool;
+mod versioned;
 pub mod watcher_lock;
 
 pub use create::{create_private_dir, give_to_user, open_private, user_behind_root};

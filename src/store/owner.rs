@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::document::Versioned;
 use super::lock::{self, Lock};
-use super::{atomic, watcher_lock};
+use super::versioned::Versioned;
+use super::{atomic, holder};
 use crate::system::domain::{self, Domain};
 use crate::system::{file, process};
 
@@ -58,7 +58,7 @@ fn claim(state: &Path, as_guest: Option<PathBuf>) -> PathBuf {
     let us = Claimant {
         domain: Domain::current(),
         has_the_disk: domain::is_on_local_disk(state),
-        starts_watchers: watcher_lock::may_start(),
+        starts_watchers: holder::may_start(),
     };
     let root = Folder::at(state);
     let dir = match (&root.owner, as_guest) {
@@ -87,7 +87,7 @@ fn new_guest(state: &Path) -> PathBuf {
 fn displace(state: &Path, owner: &Domain, is_running: bool) -> Result<()> {
     let dir = new_guest(state);
     record(&dir, owner)?;
-    _ = fs::remove_file(state.join(watcher_lock::FILE));
+    _ = fs::remove_file(state.join(holder::FILE));
     for name in SESSION_FILES.iter().filter(|_| is_running) {
         _ = fs::rename(state.join(name), dir.join(name));
     }
@@ -109,8 +109,8 @@ struct Folder {
 
 impl Folder {
     fn at(dir: &Path) -> Self {
-        let path = dir.join(watcher_lock::FILE);
-        let watcher = match lock::held(&path).map(|lock| watcher_lock::holder(&lock)) {
+        let path = dir.join(holder::FILE);
+        let watcher = match lock::held(&path).map(|lock| holder::holder(&lock)) {
             Some(Some(holder)) if !process::is_alive(holder.process) => Watcher::Foreign,
             Some(_) => Watcher::Ours,
             None if path.exists() => Watcher::Gone,
@@ -198,12 +198,12 @@ mod tests {
         for is_running in [true, false] {
             let state = tempfile::tempdir().unwrap();
             let state = state.path();
-            _ = ["state.json", "tidy.json", watcher_lock::FILE].map(|name| fs::write(state.join(name), ""));
+            _ = ["state.json", "tidy.json", holder::FILE].map(|name| fs::write(state.join(name), ""));
             displace(state, &domain("a 1"), is_running).unwrap();
             let guest = &guests(state)[0];
             assert_eq!(owner(guest), Some(domain("a 1")));
             assert_eq!([guest, state].map(|dir| dir.join("state.json").exists()), [is_running, !is_running]);
-            assert!(state.join("tidy.json").exists() && !state.join(watcher_lock::FILE).exists());
+            assert!(state.join("tidy.json").exists() && !state.join(holder::FILE).exists());
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::fetch::MIN_WAIT;
 use crate::agents;
 use crate::agents::accounts::{self, Account};
 use crate::agents::endpoint::{FetchFailure, Login, Token, Unavailable};
@@ -12,6 +11,7 @@ use crate::snapshot::Snapshot;
 use crate::store::{Document, spool};
 use crate::system::clock;
 
+pub(super) const MIN_WAIT: u32 = 300;
 const MAX_QUIET: u32 = 24 * 3600;
 
 /// None unless the user has opted in.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::endpoint::MIN_WAIT;
 use super::{endpoint, quota};
 use crate::agents::accounts::Account;
 use crate::saved::usage::{Attempts, Fetched, Wait};
@@ -13,7 +14,6 @@ use crate::store::lock::Lock;
 use crate::store::{Document, spool};
 use crate::system::clock;
 
-pub(super) const MIN_WAIT: u32 = 300;
 const MAX_BACK_OFF: u32 = 3600;
 /// How long to wait for another process that is fetching the same thing.
 const PATIENCE: Duration = Duration::from_secs(90);

@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
+use super::quota::NO_DOWNLOAD;
 use super::{Koryph, quota};
 use crate::agents::dispatcher::{Dispatcher, Order};
 use crate::config::Config;
 use crate::session::limits::Quota;
 use crate::store::Home;
-
-/// Without this, koryph has npx download and run ccusage when that is not installed.
-pub const NO_DOWNLOAD: (&str, &str) = ("KORYPH_NO_NPX", "1");
 
 impl Dispatcher for Koryph {
     /// The poll remembers `KORYPH_HOME` for processes that lack the shell's variables.

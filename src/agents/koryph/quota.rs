@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::commands::NO_DOWNLOAD;
 use crate::session::limits::{FIVE_HOURS, Money, Quota, SEVEN_DAYS};
 use crate::session::{Millis, text};
 use crate::store::Home;
@@ -17,6 +16,8 @@ use crate::tools::program;
 /// It allows itself 40 seconds for each of an account's two periods.
 const TIME_LIMIT: Duration = Duration::from_secs(85);
 const MAX_ACCOUNTS: usize = 32;
+/// Without this, koryph has npx download and run ccusage when that is not installed.
+pub const NO_DOWNLOAD: (&str, &str) = ("KORYPH_NO_NPX", "1");
 
 pub fn ask(home: &Home, dir: &Path) -> Result<Vec<Quota>> {
     let mut koryph = Command::new(program::find(home, "koryph").context("koryph is not on PATH")?);

@@ -1,13 +1,15 @@
 //! How the user has arranged the list. These choices live apart from the session state, which can be rebuilt.
 
-mod folders;
+mod folder;
+mod folder_edits;
 mod kept;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-pub use folders::{Color, Direction, Folder, same_name};
+pub use folder::{Color, Direction, Folder};
+pub use folder_edits::same_name;
 pub use kept::{Kept, keep_up};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};

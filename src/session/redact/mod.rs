@@ -3,6 +3,7 @@
 //! A scanner rather than regexes, which take ten times as long over a large prompt while the agent waits for its
 //! hook. It is linear: a candidate is judged on its first few bytes, and one that is taken is stepped over.
 
+mod bytes;
 mod commands;
 mod layout;
 mod names;
@@ -15,7 +16,7 @@ mod value;
 
 use std::ops::Range;
 
-const MARK: &str = "[redacted]";
+use bytes::{MARK, Pairs, contains, ends_with, head, is_one_of, run, tail};
 
 /// Everything but the secrets stays as it is, control characters included.
 pub fn redact(raw: &str) -> String {
@@ -65,60 +66,4 @@ fn normalized(raw: &str) -> (Vec<u8>, Vec<usize>) {
         offsets.extend(at..at + c.len_utf8());
     }
     (text, offsets)
-}
-
-fn run(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
-    bytes.iter().position(|b| !belongs(*b)).unwrap_or(bytes.len())
-}
-
-/// The end of `bytes` that is made of such bytes.
-fn tail(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> &[u8] {
-    &bytes[bytes.iter().rposition(|b| !belongs(*b)).map_or(0, |at| at + 1)..]
-}
-
-fn head(bytes: &[u8], max: usize) -> &[u8] {
-    &bytes[..bytes.len().min(max)]
-}
-
-fn ends_with(text: &[u8], ending: &str) -> bool {
-    text.len() >= ending.len() && text[text.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
-}
-
-fn is_one_of(word: &[u8], list: &[&str]) -> bool {
-    list.iter().any(|listed| word.eq_ignore_ascii_case(listed.as_bytes()))
-}
-
-fn contains(text: &[u8], part: &str) -> bool {
-    text.windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
-}
-
-/// The pairs of bytes that a table's words begin or end with, which spares nearly every word a search of it.
-struct Pairs([u128; 128]);
-
-impl Pairs {
-    const NONE: Self = Self([0; 128]);
-
-    const fn with_starts(mut self, mut words: &[&str]) -> Self {
-        while let [word, rest @ ..] = words {
-            self.0[word.as_bytes()[0] as usize] |= 1 << word.as_bytes()[1];
-            words = rest;
-        }
-        self
-    }
-
-    const fn with_ends(mut self, mut words: &[&str]) -> Self {
-        while let [word, rest @ ..] = words {
-            self.0[word.as_bytes()[word.len() - 2] as usize] |= 1 << word.as_bytes()[word.len() - 1];
-            words = rest;
-        }
-        self
-    }
-
-    fn has(&self, first: u8, second: u8) -> bool {
-        (first | second) < 128 && self.0[usize::from(first)] >> second & 1 == 1
-    }
-
-    fn may_start(&self, text: &[u8]) -> bool {
-        matches!(*text, [first, second, ..] if self.has(first, second))
-    }
 }

@@ -2,6 +2,7 @@
 
 #[cfg(any(target_os = "macos", feature = "darwin-rules"))]
 mod darwin;
+mod details;
 #[cfg(not(target_os = "macos"))]
 #[cfg_attr(feature = "darwin-rules", expect(dead_code, reason = "the imitation uses only some of it"))]
 mod linux;
@@ -13,6 +14,9 @@ use std::os::unix::net::UnixStream;
 use darwin as platform;
 #[cfg(not(any(target_os = "macos", feature = "darwin-rules")))]
 use linux as platform;
+
+use details::strings;
+pub use details::{Info, Launch};
 pub use platform::{START_STAMP_IS_TICKS, all, exit_notice, info, launch, tty};
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
@@ -25,42 +29,6 @@ use crate::session::{Millis, Process};
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "fish"];
 /// The time of boot is known only to the second, and so are some file systems' times.
 const START_SLACK: Millis = 2000;
-
-#[derive(Default)]
-pub struct Info {
-    pub name: String,
-    pub parent: u32,
-    /// Clock ticks since boot on Linux; Unix microseconds on macOS.
-    pub started: u64,
-    pub zombie: bool,
-    /// Another user's, and so nothing else is known of it.
-    pub foreign: bool,
-    /// By a signal, as after Ctrl-Z.
-    pub stopped: bool,
-}
-
-/// A process's arguments and environment. Never store or log one: it holds secrets.
-#[derive(Default)]
-pub struct Launch {
-    pub args: Vec<String>,
-    environment: Vec<String>,
-}
-
-impl Launch {
-    pub fn variable(&self, name: &str) -> Option<String> {
-        self.environment.iter().find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')).map(Into::into)
-    }
-
-    /// Alone, or as `--flag=value`.
-    pub fn has_flag(&self, flags: &[&str]) -> bool {
-        self.args.iter().any(|word| word.split('=').next().is_some_and(|name| flags.contains(&name)))
-    }
-}
-
-fn strings(nul_separated: &[u8]) -> impl Iterator<Item = String> {
-    let parts = nul_separated.split(|b| *b == 0).filter(|part| !part.is_empty());
-    parts.map(|part| String::from_utf8_lossy(part).into_owned())
-}
 
 pub fn pid(raw: u32) -> Option<Pid> {
     Pid::from_raw(raw.try_into().ok()?)
