@@ -16,6 +16,8 @@ class Model(Script):
         super().__init__()
         # How the agents have introduced themselves.
         self.user_agents: set[str] = set()
+        # The body of each request, oldest first.
+        self.requests: list[str] = []
         # While set, every request is answered with this error.
         self.rejection: str | None = None
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), lambda *request: Handler(self, *request))
@@ -41,6 +43,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         self.script.user_agents.add(self.headers.get("user-agent", ""))
+        self.script.requests.append(body.decode())
         match self.path.partition("?")[0]:
             case _ if self.script.rejection:
                 self.answer({"error": {"message": self.script.rejection}}, HTTPStatus.BAD_REQUEST)

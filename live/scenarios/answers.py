@@ -141,16 +141,3 @@ def two_prompts_at_once_can_only_be_denied(world: World) -> None:
     assert second["input"] != first["input"]
     world.burgee("allow", second["id"])
     session.shows("Read one")
-
-
-@scenario
-def a_question_holds_no_hook(world: World) -> None:
-    session = start(world)
-    options = [{"label": name, "description": name} for name in ("Postgres", "SQLite")]
-    question = {"question": "Which database?", "header": "Data", "options": options, "multiSelect": False}
-    world.model.on("choose", [Call("AskUserQuestion", {"questions": [question]})])
-    session.submit("choose")
-    session.shows("Which database")
-    told(world, ["question"])
-    assert session.becomes("question")["request"] is None
-    no_hook_waits(world)

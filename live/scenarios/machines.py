@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import signal
 import time
 from collections.abc import Callable
 
-from rig import Pane, Run, Say, Session, World, scenario, wait_for
+from rig import Call, Pane, Run, Say, Session, World, scenario, wait_for
 from rig.machines import Container, Host, start
 from rig.script import Json
 
@@ -216,3 +217,65 @@ def a_container_that_shares_claudes_folder_has_each_session_listed_once(world: W
     terminal.shows("All built")
     lists(world, "dev:shop idle", "api done")
     assert alerts(far) == []
+
+
+@as_root
+def four_waits_are_cleared_from_one_popup(world: World) -> None:
+    host = Host(world)
+    far = host.world
+    for machine in (world, far):
+        machine.add_claude()
+    world.add_codex()
+    for machine in (world, far):
+        machine.install(CONFIG)
+    world.burgee("machine", "add", "box", "--yes")
+    with host.inside():
+        asking = far.claude("docs")
+    command, planning = world.claude("shop"), world.claude("blog", "--permission-mode", "plan")
+    codex, terminal = world.codex("api"), watch_in_tmux(world)
+
+    options = [{"label": name, "description": f"About {name}"} for name in ("Postgres", "SQLite")]
+    question = {"question": "Which database?", "header": "Data", "options": options, "multiSelect": False}
+    far.model.on("choose", [Call("AskUserQuestion", {"questions": [question]})], [Say("Noted.")])
+    asking.submit("choose")
+    world.model.on("say hello", [Say("Hello.")])
+    planning.submit("say hello")
+    planning.becomes("done")
+    named = re.search(r"/tmp/[\w/.-]+/plans/[\w-]+\.md", "".join(world.model.requests))
+    assert named
+    write = Call("Write", {"file_path": named[0], "content": "1. Split the module\n"})
+    world.model.on("plan it", [write], [Call("ExitPlanMode", {})], [Say("Planned.")])
+    planning.submit("plan it")
+    ask(world, command)
+    ask(world, codex)
+    lists(world, "box:docs question", "shop permission", "blog permission", "api permission")
+
+    def choose(label: str, preview: str) -> None:
+        request_of(world, label)
+        terminal.press("C-u", f"{label}@")
+        terminal.shows(preview)
+        time.sleep(1)
+
+    terminal.press("C-b", "G")
+    terminal.shows(r"\^y allow")
+    for label, preview in (("shop", "touch built"), ("blog", "Split the module"), ("api", "The script says so")):
+        choose(label, f"(?s)◆ {label} .*{preview}.*burgee allow")
+        terminal.press("C-y")
+        terminal.shows(f"Allowed {label}")
+    choose("box:docs", "About SQLite")
+    terminal.press("C-t")
+    terminal.shows("A number")
+    terminal.press("2", "Enter")
+    terminal.shows("Answered box:docs")
+    lists(world, "box:docs done", "shop done", "blog done", "api done")
+    assert (command.folder / "built").exists()
+    assert (codex.folder / "built").exists()
+    assert "User has approved your plan" in "".join(world.model.requests)
+    assert '=\\"SQLite\\"' in "".join(far.model.requests)
+
+    far.model.on("Carry on", [Say("Carried on.")])
+    terminal.press("C-t")
+    terminal.shows("(?s)from a peer.*Your reply")
+    terminal.press("Carry on", "Enter")
+    terminal.shows("Sent to box:docs")
+    asking.shows("Carried on")

@@ -5,7 +5,10 @@ use anyhow::{Result, ensure};
 use super::{Caller, Outcome, close, jump, visit};
 use crate::remote;
 use crate::remote::wire::{Ask, Purpose};
+use crate::session::{Event, Session, Signal, Via};
 use crate::snapshot::Snapshot;
+use crate::store::{Home, spool};
+use crate::system::clock;
 use crate::tools::tmux::focus;
 use crate::view::Row;
 
@@ -45,6 +48,24 @@ pub fn see(snapshot: &Snapshot, row: &Row) -> Result<()> {
         Some(machine) => remote::ask(home, config, machine, &Ask::Seen(vec![row.own_ref()])).map(drop),
         None => focus::see(home, &snapshot.session_of(row)?.key),
     }
+}
+
+pub fn mark_unread(snapshot: &Snapshot, row: &Row) -> Result<()> {
+    ensure!(row.seen || row.is_unseen(), "{} has no result to mark unread", row.label);
+    let Snapshot { home, config, .. } = snapshot;
+    match &row.machine {
+        Some(machine) => remote::ask(home, config, machine, &Ask::Unread(row.own_ref())).map(drop),
+        None => keep_unread(home, snapshot.session_of(row)?),
+    }
+}
+
+/// A result that is marked unread in the pane in view stays so until the user has left that pane and come back.
+pub fn keep_unread(home: &Home, session: &Session) -> Result<()> {
+    let in_view = session.facts.pane.as_ref().is_some_and(|pane| focus::is_in_view(home, pane, None));
+    spool::push(
+        home,
+        &[Event::new(session.key.clone(), clock::now(), Via::Other, vec![Signal::Unread { in_view }])],
+    )
 }
 
 /// Every machine is asked at once, and one that fails holds up no other.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Signal, kill_process};
 
 use super::{Caller, Outcome, start, steps};
@@ -28,18 +28,14 @@ pub fn close(caller: &Caller, session: &Session) -> Result<Outcome> {
         )?;
         return steps::output(&mut stop.command()?, &key.agent).map(|_| Outcome::Done);
     }
-    let held =
-        facts.process.with_context(|| format!("{id} has not named its process; end it where it runs"))?;
-    let holds_another = |other: &Session| {
-        other.key != *key && other.facts.process.is_some_and(|theirs| theirs.pid == held.pid)
-    };
-    let is_alone = !caller.snapshot.board.live().any(holds_another);
+    if let Some(why) = caller.snapshot.board.close_objection(session) {
+        bail!("{id} {why}; end it where it runs");
+    }
+    let held = facts.process.context("it has no process")?;
+    let holds_it =
+        |other: &Session| other.key != *key && other.facts.process.is_some_and(|it| it.pid == held.pid);
     ensure!(
-        is_alone || facts.beside_others != Some(true),
-        "{id} shares its terminal with another session, which would end too; end it where it runs"
-    );
-    ensure!(
-        facts.shared_process != Some(true) && is_alone,
+        !caller.snapshot.board.live().any(holds_it),
         "{id} runs in a server that other sessions share; end it where it runs"
     );
     let is_same = held.started.is_some() && process::identify(held.pid) == held;

@@ -38,7 +38,8 @@ pub fn given_or_asked(
             [
                 "--entry",
                 "--title=burgee",
-                &format!("--text={question}"),
+                // zenity resolves backslashes, and takes an underscore for a mnemonic.
+                &format!("--text={}", question.replace('\\', "\\\\").replace('_', "__")),
                 &format!("--entry-text={suggestion}"),
             ],
         ),

@@ -33,6 +33,8 @@ struct Entry {
     /// burgee's arguments; none for a line that is only to be read.
     args: Vec<String>,
     is_session: bool,
+    /// Its command asks for text, so it needs a terminal.
+    in_popup: bool,
 }
 
 impl Entry {
@@ -41,7 +43,12 @@ impl Entry {
             label: label.into(),
             args: args.iter().map(|arg| arg.to_string()).collect(),
             is_session: false,
+            in_popup: false,
         }
+    }
+
+    fn asking(label: &str, args: &[&str]) -> Self {
+        Self { in_popup: true, ..Self::new(label, args) }
     }
 }
 
@@ -86,11 +93,14 @@ fn page(
     let mut alone = view.with_sessions(Vec::new());
     let mut entries = Vec::new();
     for (index, row) in rows.iter().enumerate().skip(skip) {
-        let answers = row
-            .request
-            .as_ref()
-            .map(|request| answers(row, request, client.width, room - 1))
-            .unwrap_or_default();
+        let answers = match &row.request {
+            Some(request) if request.questions.is_empty() => answers(row, request, client.width, room - 1),
+            Some(request) => vec![Entry::asking("  Answer…", &["answer", &request.id])],
+            None if row.can_reply && row.is_unseen() => {
+                vec![Entry::asking("  Reply…", &["reply", &row.r#ref])]
+            }
+            None => Vec::new(),
+        };
         if entries.len() + 1 + answers.len() > room {
             let label = format!("{} more…", rows.len() - index);
             entries
@@ -183,7 +193,7 @@ fn command(caller: &Caller, client: &Client, entries: &[Entry]) -> Result<String
             .map(Into::into)
             .into();
     let mut keys = KEYS.chars();
-    for Entry { label, args, is_session } in entries {
+    for Entry { label, args, is_session, in_popup } in entries {
         let args: Vec<_> = args.iter().map(String::as_str).collect();
         let line = shlex::try_join(own_command(caller.home(), &args)?.iter().map(String::as_str))?;
         // A leading `-` makes an entry inert, so a real one never starts with its own text.
@@ -191,7 +201,10 @@ fn command(caller: &Caller, client: &Client, entries: &[Entry]) -> Result<String
         words.push(escape::with_options(&format!("{lead}{label}")));
         words.push(is_session.then(|| keys.next()).flatten().map(String::from).unwrap_or_default());
         // tmux shows what the command prints, which is then only a complaint.
-        let action = unexpanded(&run_shell(&format!("{line} 2>&1 >/dev/null; :")));
+        let action = unexpanded(&match in_popup {
+            true => format!("display-popup -EE -w 90% {}", quoted(&line)),
+            false => run_shell(&format!("{line} 2>&1 >/dev/null; :")),
+        });
         words.push(if args.is_empty() { String::new() } else { action });
     }
     Ok(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ") + "\n")

@@ -9,6 +9,7 @@ use crate::session::{Call, text};
 use crate::system::file;
 
 const LABEL: usize = 60;
+const MAX_QUESTIONS: usize = 12;
 
 /// How labels begin, and how they begin while the call still waits for permission.
 const REQUESTS: [(&str, &str); 7] = [
@@ -79,9 +80,15 @@ pub fn describe(tool: &str, doing: Doing) -> Call {
     Call { label: label.unwrap_or_else(|| tool.clone()), tool, detail, ..Call::default() }
 }
 
-/// The first of a tool's questions, which is the one that its dialog opens on.
+/// Named for the first of its questions, which is the one that its dialog opens on.
 pub fn question(tool: &str, input: &Value) -> Call {
     let first = &input["questions"][0];
     let asked = first["question"].as_str().or(first["title"].as_str());
-    Call { options: fields::options(first), ..describe(tool, Doing::Ask(asked)) }
+    let questions =
+        input["questions"].as_array().into_iter().flatten().take(MAX_QUESTIONS).map(fields::question);
+    Call {
+        options: fields::options(first),
+        questions: questions.collect(),
+        ..describe(tool, Doing::Ask(asked))
+    }
 }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 use tokio::task::JoinSet;
 
+use super::answering::Answering;
 use super::archive::Archive;
 use super::dispatcher::Dispatcher;
 use super::endpoint::Endpoint;
@@ -87,8 +88,7 @@ pub trait Agent: Sync {
     /// Starts whatever must stay connected, or keep looking. Only the watcher calls it.
     fn listen(&self, _listener: &Listener, _tasks: &mut JoinSet<()>) {}
 
-    /// How to answer the permission prompt in a hook's input, if the agent shows its own dialog while that hook waits.
-    fn decision(&self, _payload: &Value, _variables: Variables) -> Option<Decision> {
+    fn answering(&self) -> Option<&dyn Answering> {
         None
     }
 
@@ -149,9 +149,6 @@ pub struct JobCommands {
     pub attach: &'static str,
     pub stop: &'static str,
 }
-
-/// What a hook prints to allow a call, or to deny it.
-pub type Decision = fn(allow: bool) -> String;
 
 pub enum Application {
     /// An extension of VS Code or a fork, with the link that follows the editor's `scheme://`.

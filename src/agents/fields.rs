@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::session::{Millis, PlanChange, Reply, Signal, Step, StepStatus, text};
+use crate::session::{Choice, Millis, PlanChange, Question, Reply, Signal, Step, StepStatus, text};
 
 const MAX_ID: usize = 128;
 const MAX_PATH: usize = 4096;
@@ -74,4 +74,18 @@ pub fn reply(value: &Value) -> Option<Signal> {
 pub fn options(question: &Value) -> Vec<String> {
     let label = |option: &Value| sanitized(option.get("label").unwrap_or(option), text::NAME);
     question["options"].as_array().into_iter().flatten().filter_map(label).take(MAX_OPTIONS).collect()
+}
+
+/// Its options keep their places, since an answer names them by number.
+pub fn question(question: &Value) -> Question {
+    let choice = |option: &Value| Choice {
+        label: sanitized(option.get("label").unwrap_or(option), text::LINE).unwrap_or_default(),
+        description: sanitized(&option["description"], text::DETAIL),
+    };
+    Question {
+        text: sanitized(question.get("question").unwrap_or(&question["title"]), text::DETAIL)
+            .unwrap_or_default(),
+        multiple: question["multiSelect"] == true || question["multiple"] == true,
+        options: question["options"].as_array().into_iter().flatten().map(choice).take(MAX_OPTIONS).collect(),
+    }
 }

@@ -1,6 +1,7 @@
 //! Foreign formats in, events out. A new agent is a folder here and a line in [`ALL`].
 
 pub mod accounts;
+pub mod answering;
 pub mod archive;
 pub mod calls;
 pub mod claude;
@@ -24,7 +25,7 @@ mod sender;
 pub mod setup;
 pub mod tail;
 
-pub use description::{Agent, Application, Decision, JobCommands, Program, Replayer};
+pub use description::{Agent, Application, JobCommands, Program, Replayer};
 pub use listener::Listener;
 pub use poll::{Poll, Role, WatchList};
 pub use sender::{Caller, Sender};
@@ -84,6 +85,10 @@ pub fn names_in_words() -> String {
 /// Every program of theirs that burgee may have to run.
 pub fn commands() -> impl Iterator<Item = &'static str> {
     ALL.iter().map(|agent| agent.program().map_or(agent.name(), |program| program.command))
+}
+
+pub fn answering(agent: &str) -> Option<&'static dyn answering::Answering> {
+    named(agent)?.answering()
 }
 
 pub fn endpoint(agent: &str) -> Option<&'static dyn endpoint::Endpoint> {

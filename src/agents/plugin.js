@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
+import { rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { createServer } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 
@@ -68,6 +70,35 @@ function atMost(ms, work) {
     const timer = setTimeout(resolve, ms);
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
+}
+
+/**
+ * Takes `burgee reply`'s messages. A hook names the socket only once the user has turned answers on.
+ * @param {(message: { session_id: string, text: string }) => unknown} deliver
+ */
+export function inbox(deliver) {
+  const server = createServer((socket) => {
+    let line = "";
+    socket.setEncoding("utf8").on("data", (data) => (line += data));
+    socket.on("error", () => {}).on("end", () => take(line).catch(() => {}));
+  });
+  const take = async (/** @type {string} */ line) => deliver(JSON.parse(line));
+  let used = false;
+  server.on("error", () => {});
+  return {
+    async open(/** @type {string} */ printed) {
+      if (used) return;
+      const { listen } = JSON.parse(printed);
+      used = true;
+      // A process that had this pid may have left one.
+      rmSync(listen, { force: true });
+      server.listen(listen).unref();
+    },
+    close() {
+      used = true;
+      server.close();
+    },
+  };
 }
 
 /**

@@ -11,7 +11,7 @@ use crate::system::process;
 use crate::tools::terminal::Variables;
 
 const SHARED: &str = include_str!("plugin.js");
-const IMPORT: &str = "import { guard, sender } from \"../plugin.js\";\n";
+const IMPORT: &str = "import { guard, inbox, sender } from \"../plugin.js\";\n";
 
 pub struct Plugin {
     /// The agent's word for it.

@@ -135,6 +135,7 @@ impl Decider {
             let stage = match same {
                 Some(wait) if wait.began.is_some() && began > wait.began => Stage::Settling(now),
                 Some(wait) => wait.stage,
+                None if row.unread => Stage::Known(now),
                 // Its own machine has left the telling to this one, however long ago that was.
                 None if row.machine.is_some() && (is_news || row.needs_you) => Stage::Settling(now),
                 None if is_news && !discovered => Stage::Settling(now),

@@ -5,10 +5,13 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::process::parent_id;
 use std::time::Duration;
 
-use super::requests;
+use serde_json::Value;
+
+use super::pending;
+use crate::agents::answering::{self, Answering};
 use crate::config::Config;
-use crate::saved::requests::{PendingRequest, Verdict};
-use crate::session::{Event, Request, Signal};
+use crate::saved::requests::{self, PendingRequest};
+use crate::session::{AskKind, Event, Request, Route, Signal, Verdict};
 use crate::snapshot::Snapshot;
 use crate::store::lock::Lock;
 use crate::store::{Home, log, watcher_lock};
@@ -17,33 +20,50 @@ use crate::{agents, client};
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
-pub struct Offer {
+pub struct Offer<'a> {
     pending: PendingRequest,
-    decision: agents::Decision,
+    agent: &'static dyn Answering,
+    payload: &'a Value,
     _held: Lock,
 }
 
-/// Makes a permission prompt answerable by giving `event` a request, if that is safe and wanted.
-pub fn offer(home: &Home, payload: &Payload, event: &mut Event) -> Option<Offer> {
+/// Makes a dialog answerable by giving `event` a request, if that is safe and wanted. Returns an offer if the
+/// hook must then wait.
+pub fn offer<'a>(home: &Home, payload: &'a Payload, event: &mut Event) -> Option<Offer<'a>> {
+    let offer = give_request(home, &payload.value, payload.whole, event);
     if !payload.whole {
         event.mark_input_cut();
     }
-    let decision =
-        agents::named(&event.key.agent)?.decision(&payload.value, &|name| std::env::var(name).ok())?;
-    if !Config::load(home).0.answers.enabled || !watcher_lock::current(home).is_some_and(|it| it.listens) {
-        return None;
-    }
+    offer
+}
+
+fn give_request<'a>(home: &Home, payload: &'a Value, is_whole: bool, event: &mut Event) -> Option<Offer<'a>> {
+    let agent = agents::answering(&event.key.agent)?;
     let ask = event.signals.iter_mut().find_map(|signal| match signal {
         Signal::Asked(ask) => Some(ask),
         _ => None,
     })?;
-    let (pending, held) = PendingRequest::issue(home).map_err(|error| log::note(home, error)).ok()?;
-    let can_allow = ask.input.as_ref().is_some_and(|input| input.flaw.is_none());
-    ask.request = Some(Request { id: pending.id().into(), can_allow, ..Request::default() });
-    Some(Offer { pending, decision, _held: held })
+    let is_readable = ask.kind == AskKind::Permission || (is_whole && !ask.call.questions.is_empty());
+    if !is_readable
+        || !Config::load(home).0.answers.enabled
+        || !watcher_lock::current(home).is_some_and(|it| it.listens)
+    {
+        return None;
+    }
+    ask.terms.route = agent.offer(payload, &|name| std::env::var(name).ok(), ask)?;
+    let (id, offer) = if ask.terms.route == Route::Server {
+        (requests::new_id().ok()?, None)
+    } else {
+        let (pending, held) = PendingRequest::issue(home).map_err(|error| log::note(home, error)).ok()?;
+        (pending.id().into(), Some(Offer { pending, agent, payload, _held: held }))
+    };
+    let can_allow = is_whole && ask.input.as_ref().is_some_and(|input| input.flaw.is_none());
+    let always = agent.always(payload).filter(|grant| can_allow && answering::is_exact(grant));
+    ask.request = Some(Box::new(Request { id, can_allow, always, ..Request::default() }));
+    offer
 }
 
-impl Offer {
+impl Offer<'_> {
     /// Called once the event is spooled. Printing nothing leaves the dialog in charge.
     pub fn wait(self, home: &Home) {
         let parent = parent_id();
@@ -52,8 +72,11 @@ impl Offer {
         let Ok(mut open) = client::await_closed(home, self.pending.id(), LOOK_EVERY) else { return };
         while parent_id() == parent {
             if let Some(verdict) = self.pending.verdict() {
-                if self.can_take(home, verdict) && self.pending.take(verdict) {
-                    _ = io::stdout().write_all((self.decision)(verdict == Verdict::Allow).as_bytes());
+                if let Some(decision) = self.agent.decision(self.payload, &verdict)
+                    && self.can_take(home, &verdict)
+                    && self.pending.take()
+                {
+                    _ = writeln!(io::stdout(), "{decision}");
                 }
                 return;
             }
@@ -66,17 +89,13 @@ impl Offer {
     }
 
     /// Whether the prompt is still up, and this answer to it permitted.
-    fn can_take(&self, home: &Home, verdict: Verdict) -> bool {
-        let board = Snapshot::load_cached(home).board;
-        // A subagent's prompt is on its parent's row.
-        board.live().any(|session| {
-            let ours = requests(session).find(|(_, request)| request.id == self.pending.id());
-            ours.is_some_and(|(ask, _)| verdict == Verdict::Deny || session.objection(ask).is_none())
-        })
+    fn can_take(&self, home: &Home, verdict: &Verdict) -> bool {
+        pending::dialog(&Snapshot::load_cached(home).board, self.pending.id())
+            .is_some_and(|(session, ask)| pending::check(session, ask, verdict).is_ok())
     }
 }
 
-impl Drop for Offer {
+impl Drop for Offer<'_> {
     fn drop(&mut self) {
         self.pending.withdraw();
     }

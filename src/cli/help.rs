@@ -23,7 +23,13 @@ pub fn uses_dispatcher(home: &Home) -> bool {
 fn headings(has_dispatcher: bool) -> [(&'static str, Vec<&'static str>); 5] {
     let dispatcher = has_dispatcher.then(|| agents::dispatcher().0.name());
     [
-        ("Every day", vec!["status", "pick", "show", "jump", "resume", "new", "allow", "deny", "usage"]),
+        (
+            "Every day",
+            vec![
+                "status", "pick", "show", "jump", "resume", "new", "allow", "deny", "answer", "reply",
+                "usage",
+            ],
+        ),
         ("Look back", vec!["log", "stats"]),
         ("Manage", ["session", "folder", "alerts"].into_iter().chain(dispatcher).collect()),
         ("Set up", vec!["install", "uninstall", "doctor", "machine", "config", "template", "demo"]),

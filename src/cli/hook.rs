@@ -56,6 +56,9 @@ fn record(home: &Home, args: &[OsString]) -> Result<()> {
         event.drop_reply();
     }
     let offer = answers::offer(home, &payload, &mut event);
+    if let Some(order) = answers::open_inbox(home, &payload.value, &mut event) {
+        _ = super::print(order);
+    }
     // First, so that an older watcher is gone before there is a record that it may not understand.
     watcher::ensure_running(home);
     if let Err(error) = spool::push(home, std::slice::from_ref(&event)) {

@@ -57,7 +57,7 @@ enum Command {
     Open(open::Command),
     #[command(flatten)]
     Answers(answers::Command),
-    /// Mark seen, close, rename, hide or pin
+    /// Mark seen or unread, close, rename, hide or pin
     #[command(subcommand)]
     Session(session::Command),
     /// File sessions in folders, and manage those

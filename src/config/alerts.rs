@@ -137,8 +137,8 @@ impl Default for Sounds {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Answers {
-    /// Let `burgee allow` and `burgee deny` answer agents' permission prompts. Any program that runs
-    /// as you can then approve one.
+    /// Let `burgee allow`, `deny`, `answer` and `reply` speak to agents. Any program that runs as you can then
+    /// approve a call or send a prompt.
     pub enabled: bool,
 }
 

@@ -1,6 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::alerts::Interval;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sessions {
@@ -10,6 +12,8 @@ pub struct Sessions {
     pub keep_ended: bool,
     /// Hide an unfiled session that needs nothing after this many silent hours; 0 never does.
     pub hide_after_hours: u32,
+    /// A working session with no activity for this long shows as quiet; `off` never does.
+    pub quiet_after: Interval,
     /// A system-wide SwiftBar shortcut for `burgee jump`, such as `CMD+OPTION+J`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub jump_hotkey: Option<Hotkey>,
@@ -24,6 +28,7 @@ impl Default for Sessions {
             group_by: Grouping::State,
             keep_ended: true,
             hide_after_hours: 24,
+            quiet_after: Interval::minutes(10),
             jump_hotkey: None,
             terminal: Vec::new(),
         }

@@ -48,10 +48,11 @@ const USERS: [&str; 3] = ["alerts.json", "kept.json", "tidy.json"];
 type IsOurs = fn(&str) -> bool;
 
 /// Only these files go, and each directory if that empties it.
-const DIRS: [(&str, IsOurs); 7] = [
+const DIRS: [(&str, IsOurs); 8] = [
     (document::SET_ASIDE, |name| name.contains(".json.corrupt-") || name.contains(".json.newer-")),
     (journal::DIR, |name| journal::date_in(name).is_some()),
     ("chimes", |name| ["rise.wav", "settle.wav"].contains(&name)),
+    ("inbox", |name| name.parse::<u32>().is_ok()),
     ("requests", |name| name.split('.').next().is_some_and(|id| id.len() == 24 && hex::decode(id).is_ok())),
     ("spool", |name| {
         name.ends_with(".lost")

@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::wire::Account;
-use crate::agents::input;
+use crate::agents::{answering, input};
 use crate::rows::Row;
 use crate::rows::usage::Usage;
 use crate::session::{Flaw, Request, SessionId, State, text};
@@ -33,14 +33,26 @@ pub fn row(mut raw: Value, now: i64) -> Option<Row> {
     let mut row: Row = serde_json::from_value(raw).ok()?;
 
     row.input_flaw = flaw.map(|flaw| flaw.in_words().into()).or(row.input_flaw);
+    row.questions.retain(|_| state == State::Question);
+    let is_dialog = state == State::Permission || !row.questions.is_empty();
     let is_request_id = |id: &String| id.bytes().all(|byte| byte.is_ascii_hexdigit()) && id.len() >= 8;
-    row.request =
-        plain(&request["id"]).filter(|id| state == State::Permission && is_request_id(id)).map(|id| {
-            let can_allow = request["can_allow"] == true && row.input_flaw.is_none() && !input.is_empty();
-            let given = request["objection"].as_str().and_then(|words| text::sanitize(words, text::LINE));
-            let objection = given.or(row.input_flaw.clone()).unwrap_or("its input cannot be read".into());
-            Request { id, can_allow, input: Vec::new(), objection: (!can_allow).then_some(objection) }
-        });
+    row.request = plain(&request["id"]).filter(|id| is_dialog && is_request_id(id)).map(|id| {
+        let can_allow = request["can_allow"] == true
+            && state == State::Permission
+            && row.input_flaw.is_none()
+            && !input.is_empty();
+        let given = request["objection"].as_str().and_then(|words| text::sanitize(words, text::LINE));
+        let objection = given.or(row.input_flaw.clone()).unwrap_or("its input cannot be read".into());
+        let always = request["always"].as_str().filter(|grant| can_allow && answering::is_exact(grant));
+        Request {
+            id,
+            can_allow,
+            input: Vec::new(),
+            objection: (!can_allow).then_some(objection),
+            always: always.map(Into::into),
+            questions: row.questions.clone(),
+        }
+    });
     if let Some(pr) = &mut row.pr {
         pr.url.take_if(|url| !url.starts_with("https://") || url.contains(' '));
     }

@@ -9,8 +9,7 @@ use serde_json::Value;
 use super::failure::Failure;
 use crate::rows::Row;
 use crate::rows::usage::Usage;
-use crate::saved::requests::Verdict;
-use crate::session::{Millis, is_default};
+use crate::session::{Millis, Verdict, is_default};
 
 pub const VERSION: u32 = 1;
 pub const MAX_LINE: usize = 4 << 20;
@@ -108,7 +107,9 @@ pub struct Receipt {
 pub enum Ask {
     About,
     Seen(Vec<String>),
+    Unread(String),
     Close(String),
+    Reply { session: String, text: String },
     Answer { request: String, verdict: Verdict },
     Visit(Visit),
 }

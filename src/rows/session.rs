@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::saved::arrangement::Color;
-use crate::session::{Bead, Git, PullRequest, Request, State, StepStatus};
+use crate::session::{Bead, Git, PullRequest, Question, Request, State, StepStatus};
 
 pub type Values = BTreeMap<String, Option<String>>;
 
@@ -65,12 +65,20 @@ pub struct Row {
     pub activity: Option<String>,
     /// Whether it is working with no tool or subagent running.
     pub thinking: bool,
+    /// Whether it is working, and has shown no activity for `sessions.quiet_after`.
+    pub quiet: bool,
+    /// When its agent will try a failed request again.
+    pub retry_at: Option<i64>,
+    /// In place of `activity`, while it is quiet or waits long to retry: `quiet for 12m: $ cargo test`, `retrying in 4m`.
+    pub stall: Option<String>,
     /// What it needs you for, in a few words.
     pub waiting_for: Option<String>,
     /// The pending or running command, the question, or the error's message, at more length.
     pub detail: Option<String>,
-    /// The answers that its question offers.
+    /// The answers that its first question offers.
     pub options: Vec<String>,
+    /// All that it asks, where its agent gives a list.
+    pub questions: Vec<Question>,
     /// The message that ended its turn, as one line of plain text, at most 2,000 characters. Null again at the next prompt.
     pub reply: Option<String>,
     /// The reply's closing sentence or question.
@@ -117,8 +125,18 @@ pub struct Row {
     pub r#loop: Option<Loop>,
     /// Whether a loop or monitor started its latest turn and will start another. Such a turn's end raises no alert.
     pub routine: bool,
-    /// Set while its permission prompt can be answered with `burgee allow` or `burgee deny`.
+    /// Set while its dialog can be answered with `burgee allow`, `deny` or `answer`.
     pub request: Option<Request>,
+    /// Whether `burgee reply` can send it a prompt now.
+    pub can_reply: bool,
+    /// How its agent takes a reply, if not as your own prompt. Show it wherever you offer one.
+    pub reply_caveat: Option<String>,
+    /// Whether it has a result that you have seen, which `burgee session unread` brings back.
+    pub seen: bool,
+    /// Whether you have marked its result unread.
+    pub unread: bool,
+    /// Whether `burgee session close` would refuse it, since its process is unknown or serves other sessions.
+    pub unclosable: bool,
     /// Set on work that koryph dispatched.
     pub bead: Option<Bead>,
     /// The folder that it is filed in.

@@ -1,4 +1,4 @@
-//! How an answer reaches a waiting hook: a file that the hook keeps locked, and that an answer renames.
+//! How an answer reaches a waiting hook: a file that the hook keeps locked, and that an answer renames and fills.
 //! Only one rename or removal can succeed, so a request is answered once, or withdrawn, and never both.
 
 use std::fs;
@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 
-use crate::session::Millis;
+use crate::session::{Millis, Verdict};
 use crate::store::Home;
 use crate::store::lock::{self, Lock};
 use crate::system::{clock, file};
@@ -17,13 +16,6 @@ const ID_BYTES: usize = 12;
 /// A hook that is killed leaves its file behind.
 const ABANDONED_AFTER: Millis = 60_000;
 const HOOK_ANSWERS_WITHIN: Duration = Duration::from_secs(10);
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Allow,
-    Deny,
-}
 
 pub struct PendingRequest(PathBuf);
 
@@ -36,9 +28,7 @@ impl PendingRequest {
                 _ = fs::remove_file(path);
             }
         }
-        let mut random = [0; ID_BYTES];
-        getrandom::fill(&mut random).ok().context("the system has no random numbers")?;
-        let path = folder(home).join(hex::encode(random));
+        let path = folder(home).join(new_id()?);
         Lock::acquire(&path).map(|lock| (Self(path), lock))
     }
 
@@ -56,13 +46,22 @@ impl PendingRequest {
         lock::held(&self.0).is_some()
     }
 
+    /// For a request that no hook holds: keeps out a second answer while the first is on its way.
+    pub fn claim(&self) -> Result<Option<Lock>> {
+        Lock::within(&self.0, Duration::ZERO)
+    }
+
     /// Gives the answer, and returns whether the hook passed it on.
-    pub fn redeem(&self, verdict: Verdict) -> Result<bool> {
-        let answer = self.with(verdict);
+    pub fn redeem(&self, verdict: &Verdict) -> Result<bool> {
+        let answer = self.answer();
         match fs::rename(&self.0, &answer) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(false),
             renamed => renamed.with_context(|| format!("cannot write {}", answer.display()))?,
         }
+        let written = fs::write(&answer, serde_json::to_vec(verdict)?);
+        written
+            .inspect_err(|_| _ = fs::rename(&answer, &self.0))
+            .with_context(|| format!("cannot write {}", answer.display()))?;
         let deadline = Instant::now() + HOOK_ANSWERS_WITHIN;
         while lock::held(&answer).is_some() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(5));
@@ -78,24 +77,27 @@ impl PendingRequest {
 
     /// For the hook: the answer that has been given, if any.
     pub fn verdict(&self) -> Option<Verdict> {
-        [Verdict::Deny, Verdict::Allow].into_iter().find(|verdict| self.with(*verdict).exists())
+        serde_json::from_slice(&fs::read(self.answer()).ok()?).ok()
     }
 
     /// For the hook: false if the answer has been taken back meanwhile.
-    pub fn take(&self, verdict: Verdict) -> bool {
-        fs::remove_file(self.with(verdict)).is_ok()
+    pub fn take(&self) -> bool {
+        fs::remove_file(self.answer()).is_ok()
     }
 
     pub fn withdraw(&self) {
         _ = fs::remove_file(&self.0);
     }
 
-    fn with(&self, verdict: Verdict) -> PathBuf {
-        self.0.with_extension(match verdict {
-            Verdict::Allow => "allow",
-            Verdict::Deny => "deny",
-        })
+    fn answer(&self) -> PathBuf {
+        self.0.with_extension("answer")
     }
+}
+
+pub fn new_id() -> Result<String> {
+    let mut random = [0; ID_BYTES];
+    getrandom::fill(&mut random).ok().context("the system has no random numbers")?;
+    Ok(hex::encode(random))
 }
 
 fn folder(home: &Home) -> PathBuf {

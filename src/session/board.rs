@@ -89,6 +89,17 @@ impl Board {
         self.position(key).ok().map(|index| &self.sessions[index])
     }
 
+    /// Why a signal to its process would not end just this session.
+    pub fn close_objection(&self, Session { key, facts, .. }: &Session) -> Option<&'static str> {
+        let Some(held) = facts.process else { return Some("has not named its process") };
+        let holds_it =
+            |other: &Session| other.key != *key && other.facts.process.is_some_and(|it| it.pid == held.pid);
+        if facts.beside_others == Some(true) && self.live().any(holds_it) {
+            return Some("shares its terminal with another session, which would end too");
+        }
+        (facts.shared_process == Some(true)).then_some("runs in a server that other sessions share")
+    }
+
     pub fn has_finished(&self, key: &Key) -> bool {
         self.get(key).map_or(self.finished.contains(key), Session::has_finished)
     }

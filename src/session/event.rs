@@ -1,10 +1,11 @@
 //! What sources report, in terms common to all agents. All text in here is already sanitized.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::limits::Reading;
-use super::{Facts, Input, Key, Millis, PlanChange, Reply, Schedule, State, is_default};
+use super::{
+    Facts, Input, Key, Millis, PlanChange, Question, Reply, Request, Schedule, State, Terms, is_default,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
@@ -145,6 +146,10 @@ pub enum Signal {
     Released,
     /// The user looked.
     Seen,
+    /// The user wants a seen result back. While its pane stays `in_view`, that is no look.
+    Unread {
+        in_view: bool,
+    },
     Closed,
     /// It goes on under another id, or was never a conversation: leave no row.
     Withdrawn,
@@ -218,6 +223,12 @@ pub struct Call {
     /// The answers that a question offers.
     #[serde(skip_serializing_if = "is_default")]
     pub options: Vec<String>,
+    /// Every question, where the agent gives a list.
+    #[serde(skip_serializing_if = "is_default")]
+    pub questions: Vec<Question>,
+    /// When a failed request to the model will be tried again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub retry_at: Option<Millis>,
 }
 
 impl Call {
@@ -262,7 +273,9 @@ pub struct Ask {
     #[serde(skip_serializing_if = "is_default")]
     pub after_turn: bool,
     #[serde(skip_serializing_if = "is_default")]
-    pub request: Option<Request>,
+    pub request: Option<Box<Request>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub terms: Terms,
     #[serde(skip_serializing_if = "is_default")]
     pub input: Option<Input>,
 }
@@ -271,20 +284,6 @@ impl Ask {
     pub fn new(kind: AskKind, call: Call) -> Self {
         Self { kind, call, ..Self::default() }
     }
-}
-
-/// A permission prompt that a waiting hook can answer.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Request {
-    /// What to pass to `burgee allow` or `burgee deny`. Random, and good for one answer.
-    pub id: String,
-    /// Whether `burgee allow` will accept it: only when `input` is the whole of what would run.
-    pub can_allow: bool,
-    /// The tool's whole input, in lines of at most 160 cells; empty when it cannot be shown in full.
-    pub input: Vec<String>,
-    /// Why it can only be denied, when `can_allow` is false.
-    pub objection: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Millis, is_default};
+use super::{Inbox, Key, Millis, is_default};
 
 macro_rules! facts {
     ($($(#[$doc:meta])* $name:ident: $kind:ty,)*) => {
@@ -54,6 +54,7 @@ facts! {
     shared_process: bool,
     /// Its process can hold other conversations at the same time, all in its own terminal.
     beside_others: bool,
+    inbox: Inbox,
     terminal: Terminal,
     pane: Pane,
     /// The pane that it has left, which is where to reopen it.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ask, Event, Session, Signal, State};
+use super::{Ask, AskKind, Event, Request, Session, Signal, State};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -39,9 +39,12 @@ impl Flaw {
 }
 
 impl Session {
-    /// Why a dialog's request may be denied but not allowed.
-    pub fn objection(&self, ask: &Ask) -> Option<&'static str> {
-        if !ask.request.as_ref().is_some_and(|request| request.can_allow) {
+    /// A dialog's request as it stands now, without its input.
+    pub fn request_for(&self, ask: &Ask) -> Option<Request> {
+        let stored = ask.request.as_deref()?;
+        let objection = if ask.kind == AskKind::Question {
+            Some("it is a question")
+        } else if !stored.can_allow {
             Some(
                 ask.input
                     .as_ref()
@@ -52,7 +55,31 @@ impl Session {
             Some("more than one prompt is pending in that session")
         } else {
             None
-        }
+        };
+        Some(Request {
+            can_allow: objection.is_none(),
+            objection: objection.map(Into::into),
+            always: stored.always.clone().filter(|_| objection.is_none()),
+            questions: ask.call.questions.clone(),
+            ..stored.clone()
+        })
+    }
+
+    /// Why it cannot be sent a reply now.
+    pub fn reply_objection(&self) -> Option<&'static str> {
+        let is_hidden = self.facts.out_of_sight == Some(true)
+            || (self.facts.job.is_some() && self.facts.terminal.is_none());
+        Some(match self.state {
+            State::Ended => "it has ended",
+            State::Permission | State::Question => "it waits for an answer to a dialog",
+            State::Working | State::Compacting => "it is working; `burgee wait` returns when it stops",
+            _ if self.facts.suspended == Some(true) => "it is suspended",
+            _ if is_hidden || self.is_unattended() => "no terminal shows it",
+            _ if self.inbox().is_none() || self.hooked_at().is_none() => {
+                "it takes prompts only in its terminal"
+            }
+            _ => return None,
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The pure core: what happened ([`Event`]), what is known ([`Board`]) and the step between them.
 //! Nothing here does I/O, and time is always an argument.
 
+mod answer;
 mod board;
 mod context;
 mod death;
@@ -19,10 +20,11 @@ mod state;
 pub mod text;
 mod transitions;
 
+pub use answer::{Choice, Inbox, Question, Request, Route, Terms, Verdict, check_text};
 pub use board::{Board, LOST_FOR, MAX_LIVE, Problem};
 pub use context::Context;
 pub use event::{
-    Ask, AskKind, Call, Event, Failure, Level, Ongoing, Request, Setback, Signal, Subagent, Trigger, Via,
+    Ask, AskKind, Call, Event, Failure, Level, Ongoing, Setback, Signal, Subagent, Trigger, Via,
 };
 pub use facts::{Bead, Facts, Git, Pane, Process, PullRequest, Teammate, Terminal, Window};
 pub use identity::{Key, SessionId};

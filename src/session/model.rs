@@ -77,6 +77,9 @@ pub(super) struct Evidence {
     /// The turn had finished when its result was seen, or the session ended.
     #[serde(skip_serializing_if = "is_default")]
     pub was_finished: bool,
+    /// Set while the result is marked unread: whether its pane has been in view ever since.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unread: Option<bool>,
     /// `None` until a hook has said.
     #[serde(skip_serializing_if = "is_default")]
     pub ongoing: Option<Ongoing>,
@@ -178,6 +181,32 @@ impl Session {
             Some(state) => state == State::Done || (state == State::Idle && self.failure.is_none()),
             None => was_finished || (turn == Turn::Finished && self.subagents.is_empty()),
         }
+    }
+
+    /// Whether it has a result that has been seen, and can be marked unread.
+    pub fn is_seen(&self) -> bool {
+        let has_result = self.evidence.was_finished || self.failure.is_some() || self.reply.is_some();
+        self.state == State::Idle && self.evidence.turn == Turn::Dismissed && has_result && !self.is_helper()
+    }
+
+    pub fn is_marked_unread(&self) -> bool {
+        self.evidence.unread.is_some()
+    }
+
+    /// It was marked unread with its pane in view, and the user has not left since.
+    pub fn stays_unread(&self) -> bool {
+        self.evidence.unread == Some(true)
+    }
+
+    /// The socket of the process that holds it now.
+    pub fn inbox(&self) -> Option<&std::path::Path> {
+        let inbox = self.facts.inbox.as_ref()?;
+        (self.facts.process?.pid == inbox.pid).then_some(&inbox.socket)
+    }
+
+    /// Whether a turn has been prompted, or has replied, since then.
+    pub fn has_turned_since(&self, at: Millis) -> bool {
+        self.evidence.reply_at >= at
     }
 
     pub fn is_unattended(&self) -> bool {

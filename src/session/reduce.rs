@@ -60,6 +60,7 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::Released
         | Signal::Detached => Scope::Description,
         Signal::Seen
+        | Signal::Unread { .. }
         | Signal::Closed
         | Signal::Withdrawn
         | Signal::Left { .. }
@@ -149,6 +150,7 @@ impl Session {
             Signal::Detached => self.detach(),
 
             Signal::Seen => self.look(),
+            Signal::Unread { in_view } => self.mark_unread(in_view),
             Signal::Closed if current || via != Via::Log => self.end(Ending::Closed),
             Signal::Withdrawn if current || via != Via::Log => self.end(Ending::Withdrawn),
             Signal::Left { pid } if self.facts.process.is_none_or(|process| process.pid == pid) => {
@@ -205,7 +207,7 @@ impl Session {
             Signal::Set { state: State::Ended, .. } => self.end(Ending::Closed),
             Signal::Set { state, failure } => {
                 self.used = true;
-                self.evidence.given = Some(state);
+                (self.evidence.given, self.evidence.unread) = (Some(state), None);
                 self.failure = failure;
             }
             Signal::Scheduled(schedule) if current || via == Via::Hook => {

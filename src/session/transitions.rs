@@ -100,6 +100,7 @@ impl Session {
         self.evidence.turn = turn;
         (self.evidence.inferred, self.evidence.was_finished, self.evidence.next_is_queued) =
             (false, false, false);
+        self.evidence.unread = None;
         self.evidence.turn_at = at;
     }
 
@@ -279,9 +280,23 @@ impl Session {
     pub(super) fn look(&mut self) {
         if matches!(self.state, State::Done | State::Error) {
             self.evidence.was_finished = self.state == State::Done;
-            self.evidence.turn = Turn::Dismissed;
+            (self.evidence.turn, self.evidence.unread) = (Turn::Dismissed, None);
             self.evidence.given = self.evidence.given.and(Some(State::Idle));
         }
+    }
+
+    pub(super) fn mark_unread(&mut self, in_view: bool) {
+        if self.is_seen() {
+            let (turn, state) = if self.failure.is_some() {
+                (Turn::Failed, State::Error)
+            } else {
+                (Turn::Finished, State::Done)
+            };
+            (self.evidence.turn, self.evidence.given) = (turn, self.evidence.given.and(Some(state)));
+        } else if !self.is_marked_unread() {
+            return;
+        }
+        self.evidence.unread = Some(in_view);
     }
 
     pub(super) fn end(&mut self, ending: Ending) {

@@ -9,7 +9,7 @@ use crate::saved::requests::PendingRequest;
 use crate::saved::silences::Silences;
 use crate::saved::usage::Fetched;
 use crate::saved::values::Values;
-use crate::session::{Board, Key, Problem, Session};
+use crate::session::{Board, Key, Problem, Route, Session};
 use crate::store::{Document, Home, document};
 use crate::tools::sound::{self, Cue, Sound};
 
@@ -27,7 +27,7 @@ pub struct Saved {
     pub today: Day,
     /// The sounds that a menu offers.
     pub sounds: Vec<Sound>,
-    /// The ids of the requests whose hook is still waiting.
+    /// The ids of the requests that can still be answered.
     pub open_requests: BTreeSet<String>,
     /// What could not be read.
     pub problems: Vec<Problem>,
@@ -45,10 +45,16 @@ impl Saved {
             saved.find_sounds(home, config);
         }
         if config.answers.enabled {
-            let ids = board.live().filter_map(|session| Some(&session.asks.first()?.request.as_ref()?.id));
-            let is_open =
-                |id: &&String| PendingRequest::named(home, id).is_some_and(|pending| pending.is_open());
-            saved.open_requests = ids.filter(is_open).cloned().collect();
+            let open = board.live().filter_map(|session| {
+                let ask = session.asks.first()?;
+                let id = &ask.request.as_ref()?.id;
+                let is_open = match ask.terms.route {
+                    Route::Server => session.inbox().is_some() && ask.call.id.is_some(),
+                    Route::Hook | Route::Plugin => PendingRequest::named(home, id)?.is_open(),
+                };
+                is_open.then(|| id.clone())
+            });
+            saved.open_requests = open.collect();
         }
         saved
     }

@@ -59,6 +59,8 @@ pub(super) fn rows(snapshot: &Snapshot, now: Millis) -> Vec<Row> {
             machine: Some(name.clone()),
             since: theirs.since + shift,
             active_at: theirs.active_at + shift,
+            retry_at: theirs.retry_at.map(|at| at + shift),
+            can_reply: theirs.can_reply && config.answers.enabled,
             clock_shift: *shift,
             values: values.clone(),
             ..theirs.clone()

@@ -8,6 +8,7 @@ pub mod history;
 pub mod lookup;
 mod machines;
 mod names;
+mod quiet;
 mod request;
 mod row;
 pub mod sample;
@@ -186,6 +187,7 @@ pub fn expires_at(view: &View, snapshot: &Snapshot, now: Millis) -> Option<Milli
     let times = [
         arrangement::next_hiding(view, &snapshot.config.sessions, &snapshot.saved.arrangement),
         usage::next_change(view),
+        quiet::next_change(&view.sessions, &snapshot.config.sessions, now),
         view.today.map(|_| snapshot.saved.today.ends_at),
         // The view's times are rounded down.
         snoozes.flatten().min().map(|second| second.saturating_add(1).saturating_mul(1000)),
@@ -228,6 +230,7 @@ pub fn resumable(snapshot: &Snapshot, now: Millis) -> Vec<Row> {
 fn marked(mut rows: Vec<Row>, snapshot: &Snapshot, now: Millis) -> Vec<Row> {
     names::assign(&mut rows);
     arrangement::mark_all(&mut rows, &snapshot.saved.arrangement);
+    rows.iter_mut().for_each(|row| quiet::mark(row, &snapshot.config.sessions, now));
     rows.iter_mut().for_each(|row| alerts::mark(row, &snapshot.saved.silences, now));
     rows
 }

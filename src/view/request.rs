@@ -2,30 +2,22 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use crate::session::{Request, Session, State};
+use crate::session::{Request, Session};
 use crate::snapshot::Snapshot;
 
 /// A menu would cut a wider line short, above an Allow.
 const MAX_CELLS: usize = 160;
 const CONTINUED: &str = "┆ ";
 
-/// The request for the dialog that a session shows, if its hook is still waiting.
+/// The request for the dialog that a session shows, if it can still be answered.
 pub(super) fn of(session: &Session, snapshot: &Snapshot) -> Option<Request> {
-    let ask = session.asks.first().filter(|_| session.state == State::Permission)?;
-    let request =
-        ask.request.as_ref().filter(|request| snapshot.saved.open_requests.contains(&request.id))?;
-    let objection = session.objection(ask);
-    let input = match &ask.input {
-        Some(input) if request.can_allow => input.lines.iter().flat_map(|line| folded(line)).collect(),
-        // The first release stored the lines here.
-        _ => request.input.clone(),
-    };
-    Some(Request {
-        id: request.id.clone(),
-        can_allow: objection.is_none(),
-        input,
-        objection: objection.map(Into::into),
-    })
+    let ask = session.asks.first().filter(|ask| session.state == ask.kind.into())?;
+    let mut request = session.request_for(ask).filter(|it| snapshot.saved.open_requests.contains(&it.id))?;
+    // The first release stored the lines in the request.
+    if let Some(input) = ask.input.as_ref().filter(|input| input.flaw.is_none()) {
+        request.input = input.lines.iter().flat_map(|line| folded(line)).collect();
+    }
+    Some(request)
 }
 
 pub(super) fn folded(line: &str) -> Vec<String> {

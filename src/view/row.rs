@@ -59,6 +59,7 @@ impl Row {
         let reply = session.reply.as_ref().filter(|_| snapshot.config.privacy.replies);
         let input =
             session.asks.first().and_then(|ask| ask.input.as_ref()).filter(|_| *state == State::Permission);
+        let can_reply = snapshot.config.answers.enabled && session.reply_objection().is_none();
         Self {
             id: key.id.to_string(),
             r#ref: key.to_string(),
@@ -111,6 +112,21 @@ impl Row {
                 .map(|call| call.options.clone())
                 .filter(|_| *state == State::Question)
                 .unwrap_or_default(),
+            questions: call
+                .map(|call| call.questions.clone())
+                .filter(|_| *state == State::Question)
+                .unwrap_or_default(),
+            retry_at: call.and_then(|call| call.retry_at).map(seconds),
+            can_reply,
+            reply_caveat: agents::answering(&key.agent)
+                .filter(|_| can_reply)
+                .and_then(|it| it.reply_caveat())
+                .map(Into::into),
+            seen: session.is_seen(),
+            unread: session.is_marked_unread(),
+            unclosable: session.is_live()
+                && facts.job.is_none()
+                && snapshot.board.close_objection(session).is_some(),
             reply: reply.map(Reply::as_one_line),
             reply_end: reply.map(|reply| reply.end.clone()),
             reply_lines: reply.map(|reply| reply.lines.clone()).unwrap_or_default(),

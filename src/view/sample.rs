@@ -112,6 +112,7 @@ fn typical() -> Vec<Value> {
             "request": {"id": "5f0c9a7e", "can_allow": true, "input": ["Bash", "command: cargo test --workspace login"]}}),
         json!({"state": "question", "since": 41, "title": "Rewrite the install guide", "project": "docs", "branch": "main",
             "agent": "codex", "waiting_for": "Keep the Windows section?", "detail": "Keep the Windows section?",
+            "questions": [{"text": "Keep the Windows section?", "options": [{"label": "Keep it", "description": "Marked as untested"}, {"label": "Drop it"}]}],
             "options": ["Keep it", "Drop it"], "host": "iTerm", "model": "gpt-5.4", "context_percent": 18, "context_tokens": 47_000}),
         json!({"state": "working", "since": 95, "title": "Add coupon codes to checkout", "project": "shop", "branch": "coupons",
             "git": {"dirty": true, "ahead": 2, "behind": 0}, "activity": "editing cart.ts", "host": "tmux", "model": "Opus 5.6",
@@ -179,6 +180,8 @@ fn awkward() -> Vec<Value> {
             "waiting_for": state.needs_you().then(|| text(3)), "detail": state.needs_you().then(|| text(4)),
             "reply_lines": if state.is_mid_turn() { vec![] } else { vec![text(4), text(3)] },
             "options": if state == State::Question { vec![text(7), text(0)] } else { vec![] },
+            "questions": if state == State::Question { json!([{"text": text(4), "options": [{"label": text(7), "description": text(0)}]}]) } else { json!([]) },
+            "quiet": state == State::Working, "stall": (state == State::Working).then(|| format!("quiet for 12m: {}", text(3))),
             "context_percent": 100, "cost_usd": 12_345.678, "subagents": 1, "subagent_names": [text(7)],
             "plan": {"done": 0, "total": 1, "current": text(4), "steps": [{"text": text(4), "status": "pending"}]}})
     };

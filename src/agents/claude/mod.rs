@@ -21,10 +21,11 @@ mod transcript;
 
 use serde_json::Value;
 
+use super::answering::Answering;
 use super::archive::Archive;
 use super::endpoint::Endpoint;
 use super::setup::Setup;
-use super::{Agent, Application, Caller, Decision, JobCommands, Poll, Program, Replayer, Sender};
+use super::{Agent, Application, Caller, JobCommands, Poll, Program, Replayer, Sender};
 use crate::session::{Board, Event, Key, Millis, Session, Signal};
 use crate::store::Home;
 use crate::system::process;
@@ -89,8 +90,8 @@ impl Agent for Claude {
         login::notice(home, board, now);
     }
 
-    fn decision(&self, payload: &Value, variables: Variables) -> Option<Decision> {
-        answer::decision(payload, variables)
+    fn answering(&self) -> Option<&dyn Answering> {
+        Some(self)
     }
 
     fn application(&self, session: &Session) -> Option<Application> {

@@ -37,7 +37,12 @@ pub fn dialog(call: Call, tool: &str, fields: &Value) -> Ask {
         "NotebookEdit" => Change::Write("new_source"),
         _ => Change::None,
     };
-    Ask { input: input::describe(tool, fields, change), ..Ask::new(AskKind::Permission, call) }
+    let mut fields = fields.clone();
+    // In prose, a space at the end of a line or an emoji's selector hides nothing.
+    if let Some(Value::String(plan)) = fields.get_mut("plan").filter(|_| tool == "ExitPlanMode") {
+        *plan = plan.replace('\u{fe0f}', "").lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+    }
+    Ask { input: input::describe(tool, &fields, change), ..Ask::new(AskKind::Permission, call) }
 }
 
 pub fn delegates(call: &Call) -> bool {

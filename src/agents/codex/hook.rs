@@ -14,13 +14,16 @@ pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
     let mut signals = match fields::id(&payload["agent_id"]) {
         Some(id) => subagent(name, payload, &id).or_else(|| work(name, payload, Some(id)))?,
         None => {
-            facts.cwd = fields::absolute_path(&payload["cwd"]);
+            // A tool's hook has the directory that the call runs in.
+            facts.cwd = fields::absolute_path(&payload["cwd"]).filter(|_| payload["tool_name"].is_null());
             facts.transcript = fields::absolute_path(&payload["transcript_path"]);
             facts.model = fields::sanitized(&payload["model"], text::NAME);
             turn(name, payload, &mut facts).or_else(|| work(name, payload, None))?
         }
     };
     signals.insert(0, Signal::facts(facts));
+    let folder = fields::absolute_path(&payload["cwd"]).filter(|_| payload["agent_id"].is_null());
+    signals.extend(folder.map(Signal::FirstFolder));
     Some(Event::new(key, sender.at, Via::Hook, signals))
 }
 

@@ -1,6 +1,7 @@
 //! Codex. Hooks report most things and the rollout says how a turn ended. Its shared server, where
 //! one runs, shows what neither does: an approval granted, and sessions that have no hooks.
 
+mod answer;
 mod approvals;
 mod folder;
 mod hook;
@@ -16,6 +17,7 @@ mod tools;
 use serde_json::Value;
 use tokio::task::JoinSet;
 
+use super::answering::Answering;
 use super::archive::Archive;
 use super::setup::Setup;
 use super::{Agent, Application, Caller, Listener, Poll, Program, Replayer, Sender};
@@ -86,6 +88,10 @@ impl Agent for Codex {
         tasks.spawn_local(listener.clone().for_each(sockets, server::listen));
         tasks.spawn_local(listener.clone().for_each(approvals::pending, approvals::await_start));
         tasks.spawn_local(panes::follow(listener.clone()));
+    }
+
+    fn answering(&self) -> Option<&dyn Answering> {
+        Some(self)
     }
 
     fn application(&self, session: &Session) -> Option<Application> {

@@ -91,8 +91,11 @@ fn shown(route: &Value) -> Vec<Signal> {
 }
 
 fn status(status: &Value) -> Option<Vec<Signal>> {
-    let retry =
-        |cause| Call { id: Some(RETRY.into()), ..calls::describe(RETRY, Doing::Named("retrying", cause)) };
+    let retry = |cause| Call {
+        id: Some(RETRY.into()),
+        retry_at: fields::millis(&status["next"]),
+        ..calls::describe(RETRY, Doing::Named("retrying", cause))
+    };
     Some(match status["type"].as_str()? {
         "busy" => vec![Signal::Began, Signal::CallEnded(retry(None))],
         "retry" => vec![Signal::Began, Signal::CallStarted(retry(status["message"].as_str()))],

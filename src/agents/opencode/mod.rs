@@ -1,17 +1,19 @@
 //! OpenCode. A plugin in its terminal interface passes on the events of its bus, and says which session is
 //! on the screen.
 
+mod answer;
 mod family;
 mod hook;
 mod tools;
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::answering::Answering;
 use super::plugin::{self, List, Plugin};
 use super::setup::Object;
-use super::{Agent, Caller, Decision, Program, Sender};
+use super::{Agent, Caller, Program, Sender};
 use crate::session::{Board, Event, SessionId};
 use crate::tools::terminal::Variables;
 
@@ -90,16 +92,7 @@ impl Agent for OpenCode {
         family::place(event, board)
     }
 
-    fn decision(&self, payload: &Value, _variables: Variables) -> Option<Decision> {
-        (payload["type"] == "permission.asked").then_some(reply)
+    fn answering(&self) -> Option<&dyn Answering> {
+        Some(self)
     }
-}
-
-/// Never `always`, which would save a rule. A refusal with no message would end the turn.
-fn reply(allow: bool) -> String {
-    match allow {
-        true => json!({"reply": "once"}),
-        false => json!({"reply": "reject", "message": "The user denied this tool call."}),
-    }
-    .to_string()
 }

@@ -1,6 +1,6 @@
 // burgee for OpenCode: passes this terminal's events to `burgee hook opencode`.
 // `burgee install` writes this file, and `burgee uninstall` deletes it.
-import { guard, sender } from "../plugin.js";
+import { guard, inbox, sender } from "../plugin.js";
 
 /** @typedef {import("@opencode-ai/plugin/tui").TuiPluginApi} Api */
 /** @typedef {Extract<import("@opencode-ai/sdk/v2").Event, { type: (typeof EVENTS)[number] }>} Event */
@@ -85,6 +85,15 @@ function follow(api) {
     return parent ? rootOf(parent) : id;
   }
 
+  const replies = inbox(({ session_id: sessionID, text }) => {
+    const last = api.state.session.messages(sessionID).findLast((message) => message.role === "user");
+    if (!last || !shown.has(sessionID)) return;
+    // Without its agent, a Plan session's turn would run as Build.
+    const { agent, model } = last;
+    const parts = [{ type: /** @type {const} */ ("text"), text }];
+    return api.client.session.promptAsync({ sessionID, agent, model, variant: model.variant, parts });
+  });
+
   /** @param {Event} event */
   function take(event) {
     const { type, properties } = event;
@@ -96,13 +105,15 @@ function follow(api) {
     }
     if (type === "session.created") parents.set(properties.sessionID, properties.info.parentID);
     const root = rootOf(properties.sessionID);
-    let send = () => burgee.send({ ...payload(type, properties), root });
-    if (type === "permission.asked") {
+    const listens = (type === "session.status" && properties.status.type === "idle") || undefined;
+    let send = () => burgee.send({ ...payload(type, properties), root, listens }, replies.open);
+    if (type === "permission.asked" || type === "question.asked") {
       const { id, tool } = properties;
       const input = inputs.get(`${tool?.messageID} ${tool?.callID}`);
+      const dialogs = type === "question.asked" ? api.client.question : api.client.permission;
       const answer = async (/** @type {string} */ printed) =>
-        api.client.permission.reply({ ...JSON.parse(printed), requestID: id });
-      send = () => burgee.send({ ...payload(type, properties), root, input }, answer);
+        dialogs.reply({ ...JSON.parse(printed), requestID: id });
+      send = () => burgee.send({ ...payload(type, properties), root, input, answerable: true }, answer);
     }
     if (shown.has(root)) return send();
     // A dialog that is still up counts however late its session is shown.
@@ -137,7 +148,8 @@ function follow(api) {
     if (!changed("route", [sessionID, limit, messages.length > 0, todos.length > 0])) return;
     const last = messages.findLast((message) => message.role === "assistant" && message.tokens.total);
     const status = sessionID && api.state.session.status(sessionID);
-    burgee.send(payload("observer.route", { sessionID, info, limit, status, todos, last }));
+    const shows = payload("observer.route", { sessionID, info, limit, status, todos, last });
+    burgee.send({ ...shows, listens: true }, replies.open);
   }
 
   look();
@@ -145,6 +157,7 @@ function follow(api) {
   api.lifecycle.onDispose(
     safely(() => {
       clearInterval(timer);
+      replies.close();
       burgee.send(payload("observer.disposed", {}));
       return burgee.flush();
     }),

@@ -5,6 +5,7 @@ mod hook;
 
 use serde_json::Value;
 
+use super::answering::Answering;
 use super::archive::Archive;
 use super::plugin::{self, Plugin};
 use super::{Agent, Caller, Program, Sender};
@@ -35,6 +36,8 @@ const PLUGIN: Plugin = Plugin {
 
 pub struct Pi;
 
+impl Answering for Pi {}
+
 impl Agent for Pi {
     fn name(&self) -> &'static str {
         NAME
@@ -58,6 +61,10 @@ impl Agent for Pi {
 
     fn objection(&self, payload: &Value) -> Option<String> {
         plugin::objection(payload, payload["session_id"].as_str().and_then(SessionId::parse).is_some())
+    }
+
+    fn answering(&self) -> Option<&dyn Answering> {
+        Some(self)
     }
 
     fn interpret(&self, mut event: Event, board: &Board) -> Vec<Event> {

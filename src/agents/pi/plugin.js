@@ -1,6 +1,6 @@
 // burgee for Pi: passes a terminal session's events to `burgee hook pi`.
 // `burgee install` writes this file, and `burgee uninstall` deletes it.
-import { guard, sender } from "../plugin.js";
+import { guard, inbox, sender } from "../plugin.js";
 
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionContext} Context */
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionEvent} Event */
@@ -26,6 +26,7 @@ const EVENTS = [
 /** Large, and of no use to burgee. */
 const LEFT_OUT = ["preparation", "branchEntries", "compactionEntry", "signal", "images", "result"];
 const WITH_COST = ["session_start", "agent_settled", "session_compact"];
+const AT_REST = ["session_start", "agent_settled"];
 /** Before this, no event says that a dialog is up. */
 const OLDEST = "0.84.4";
 
@@ -41,11 +42,11 @@ function cost(ctx) {
   return items.reduce((sum, item) => sum + (("usage" in item && item.usage?.cost.total) || 0), 0);
 }
 
-/** @type {(event: Event, ctx: Context) => Promise<void>} */
-async function take(event, ctx) {
+/** @type {(event: Event, ctx: Context, replies: ReturnType<typeof inbox>) => Promise<void>} */
+async function take(event, ctx, replies) {
   // A subagent is another Pi in the same pane, in another mode.
   if (ctx.mode !== "tui" || (event.type === "message_end" && event.message.role !== "assistant")) return;
-  burgee.send({
+  const payload = {
     ...Object.fromEntries(Object.entries(event).filter(([name]) => !LEFT_OUT.includes(name))),
     session_id: ctx.sessionManager.getSessionId(),
     session_name: ctx.sessionManager.getSessionName(),
@@ -55,14 +56,26 @@ async function take(event, ctx) {
     context: ctx.getContextUsage(),
     idle: ctx.isIdle(),
     cost: WITH_COST.includes(event.type) ? cost(ctx) : undefined,
-  });
-  if (event.type === "session_shutdown") await burgee.flush();
+    listens: AT_REST.includes(event.type) || undefined,
+  };
+  burgee.send(payload, replies.open);
+  if (event.type !== "session_shutdown") return;
+  replies.close();
+  await burgee.flush();
 }
 
 /** @type {import("@earendil-works/pi-coding-agent").ExtensionFactory} */
 export default safely(async (pi) => {
   const { VERSION } = await import("@earendil-works/pi-coding-agent");
   if (VERSION.localeCompare(OLDEST, "en", { numeric: true }) < 0) throw new Error(`Pi ${VERSION} is too old`);
+  let shown = "";
+  const replies = inbox(
+    ({ session_id, text }) => session_id === shown && pi.sendUserMessage(text, { deliverAs: "followUp" }),
+  );
+  const handler = safely((/** @type {Event} */ event, /** @type {Context} */ ctx) => {
+    shown = ctx.sessionManager.getSessionId();
+    return take(event, ctx, replies);
+  });
   // `on` has an overload for each event, and none for their union.
-  for (const type of EVENTS) pi.on(/** @type {never} */ (type), safely(take));
+  for (const type of EVENTS) pi.on(/** @type {never} */ (type), handler);
 });

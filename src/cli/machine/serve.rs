@@ -6,7 +6,7 @@ use super::link;
 use crate::actions::projects::Project;
 use crate::actions::start::NewArgs;
 use crate::actions::visitor::Visitor;
-use crate::actions::{Caller, Outcome, close, jump, launch, start};
+use crate::actions::{Caller, Outcome, anywhere, close, jump, launch, start};
 use crate::answers;
 use crate::config::Config;
 use crate::remote::wire::{Answer, Ask, Frame, Purpose, Visit};
@@ -36,6 +36,16 @@ fn act(home: &Home) -> Result<Answer> {
         Ask::Seen(refs) => {
             let caller = caller();
             refs.iter().try_for_each(|own| focus::see(home, &caller.snapshot.find(own)?.key))?;
+            None
+        }
+        Ask::Unread(own) => {
+            let snapshot = caller().snapshot;
+            anywhere::mark_unread(&snapshot, &snapshot.row(&own)?)?;
+            None
+        }
+        Ask::Reply { session, text } => {
+            let snapshot = caller().snapshot;
+            answers::reply(&snapshot, &snapshot.row(&session)?, &text)?;
             None
         }
         Ask::Close(own) => {

@@ -25,6 +25,11 @@ pub enum Command {
         #[arg(long)]
         in_view: bool,
     },
+    /// Bring back a result that you have seen
+    Unread {
+        /// A session's name or id
+        id: String,
+    },
     /// End a session's agent gracefully
     Close {
         /// A session's id, or the start of it
@@ -65,6 +70,10 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
     };
     match command {
         Command::Seen { id, in_view, .. } => seen(home, id, in_view),
+        Command::Unread { id } => {
+            let snapshot = Snapshot::refresh(home);
+            anywhere::mark_unread(&snapshot, &snapshot.row(&id)?)
+        }
         Command::Close { id } => {
             let caller = Caller::new(home);
             super::conclude(home, None, anywhere::close(&caller, &caller.snapshot.row(&id)?))
@@ -88,6 +97,8 @@ fn rearrange(home: &Home, change: impl FnOnce(&Snapshot) -> Result<()>) -> Resul
 fn seen(home: &Home, id: Option<String>, in_view: bool) -> Result<()> {
     if in_view {
         let snapshot = Snapshot::load_cached(home);
+        let mut kept = snapshot.board.live().filter(|session| session.stays_unread());
+        kept.try_for_each(|session| anywhere::keep_unread(home, session))?;
         let away_after = snapshot.config.alerts.away_after.millis();
         let mut in_view = focus::unseen_in_view(home, &snapshot.board).into_iter();
         return in_view.try_for_each(|(key, _, input)| match focus::is_there(input, away_after) {

@@ -17,7 +17,11 @@ pub struct Hook(Running);
 
 impl Hook {
     pub fn start(agent: &Agent, tool: &str, input: Value) -> Self {
-        let call = |event: &str| json!({"hook_event_name": event, "tool_name": tool, "tool_input": input});
+        Self::suggesting(agent, tool, input, json!([]))
+    }
+
+    pub fn suggesting(agent: &Agent, tool: &str, input: Value, suggestions: Value) -> Self {
+        let call = |event: &str| json!({"hook_event_name": event, "tool_name": tool, "tool_input": input, "permission_suggestions": suggestions});
         let mut about_to = call("PreToolUse");
         about_to["tool_use_id"] = crate::harness::now_millis().to_string().into();
         agent.hook("PreToolUse", about_to);
@@ -29,6 +33,11 @@ impl Hook {
 
     pub fn bash(agent: &Agent, command: &str) -> Self {
         Self::start(agent, "Bash", json!({"command": command}))
+    }
+
+    #[track_caller]
+    pub fn decision(self) -> Value {
+        serde_json::from_str::<Value>(&self.output()).unwrap()["hookSpecificOutput"]["decision"].take()
     }
 
     /// What it printed, once it has exited with success.
@@ -61,7 +70,7 @@ fn allow_and_deny_reach_the_hook_once() {
 
     let hook = Hook::bash(&agent, "cargo test");
     let second = request(&agent, true);
-    for stale in [&first, &second[..2], &second[..7], "", "../watcher.lock"] {
+    for stale in [&first, &second[..4], &second[..7], "", "../watcher.lock"] {
         assert!(home.fail(&["allow", stale]).contains("is waiting"), "{stale}");
     }
     home.run(&["deny", &second]);
@@ -160,7 +169,7 @@ fn no_hook_waits_where_that_could_hide_the_dialog() {
     let cases = [
         (home.claude("a", "shop"), json!({"tool_name": "Bash", "tool_input": {}, "agent_id": "x"})),
         (home.claude("b", "shop"), json!({"tool_name": "AskUserQuestion", "tool_input": {}})),
-        (home.claude("c", "shop"), json!({"tool_name": "ExitPlanMode", "tool_input": {"plan": "p"}})),
+        (home.claude("c", "shop"), json!({"tool_name": "EnterPlanMode", "tool_input": {}})),
         (home.claude("d", "shop").with("CLAUDE_CODE_SESSION_ATTENDED", 0), bash.clone()),
         (home.claude("e", "shop").with("CLAUDE_CODE_ENTRYPOINT", "claude-vscode"), bash.clone()),
         (home.agent("codex", "f", "shop"), bash),

@@ -1,5 +1,6 @@
 //! What a session said, which one it is, and what it asks to do.
 
+mod inbox;
 mod names;
 mod picker;
 mod replies;

@@ -165,3 +165,43 @@ fn a_request_is_allowed_only_once_every_line_has_been_on_screen() {
     }
     assert!(step("allow").contains("Allowed") && hook.output().contains("allow"));
 }
+
+#[test]
+#[ignore = "needs tmux and fzf"]
+fn questions_are_answered_and_a_result_is_kept_unread_in_its_own_pane() {
+    let (home, _watcher) = answering();
+    let desk = Desk::new(&home);
+    let agent = home.claude("a", "shop").in_pane(&desk.tmux, "%0");
+    let hook = Hook::start(&agent, "AskUserQuestion", super::inbox::questions());
+    request(&agent, false);
+    desk.open().shows("About Browser").press(&["C-t"]).shows("Question 1 of 2").press(&["9", "Enter"]);
+    desk.shows("has options 1 to 3")
+        .press(&["Duck DB", "Enter"])
+        .shows("Question 2 of 2")
+        .press(&["1,3", "Enter"]);
+    desk.shows("Answered shop: Which database?");
+    let answers = json!({"Which  database?": "Duck DB", "Which checks?": "Lint, Browser"});
+    assert_eq!(hook.decision()["updatedInput"]["answers"], answers);
+
+    desk.press(&["Escape"]).lacks("^y allow");
+    desk.tmux.run(&[
+        "set",
+        "-gF",
+        "@burgee_focused_client",
+        &desk.tmux.run(&["list-clients", "-F", "#{client_name}"]),
+    ]);
+    agent.stop().becomes("idle");
+    desk.open()
+        .shows("○ idle")
+        .press(&["C-s"])
+        .shows("Marked shop unread")
+        .press(&["Escape"])
+        .lacks("^y allow");
+    home.run(&["session", "seen", "--in-view"]);
+    assert_eq!(agent.row()["state"], "done");
+    desk.tmux.run(&["new-window", "sh"]);
+    home.run(&["session", "seen", "--in-view"]);
+    desk.tmux.run(&["select-window", "-t", "%0"]);
+    home.run(&["session", "seen", "--in-view"]);
+    agent.becomes("idle");
+}

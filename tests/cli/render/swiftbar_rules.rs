@@ -39,7 +39,10 @@ impl Item {
 
     /// The session that its submenu hides, if it is a session's.
     fn session(&self) -> Option<&str> {
-        self.children.iter().find(|child| child.title == "Hide").and_then(|hide| hide.click().pop())
+        let mut items = self.children.iter().flat_map(|child| {
+            if child.title == "More" { &child.children[..] } else { std::slice::from_ref(child) }
+        });
+        items.find(|child| child.title == "Hide").and_then(|hide| hide.click().pop())
     }
 
     fn descendants(&self) -> Vec<&Item> {

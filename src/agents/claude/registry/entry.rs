@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::agents::claude::{self, origin};
 use crate::agents::fields;
-use crate::session::{AskKind, Event, Facts, Key, Level, Millis, SessionId, Signal, Via, text};
+use crate::session::{AskKind, Event, Facts, Inbox, Key, Level, Millis, SessionId, Signal, Via, text};
 
 pub struct Entry {
     pub key: Key,
@@ -90,6 +90,8 @@ impl Entry {
     fn facts(&self, mut facts: Facts) -> Facts {
         let entry = &self.fields;
         facts.launch_dir = fields::absolute_path(&entry["cwd"]);
+        facts.inbox = fields::absolute_path(&entry["messagingSocketPath"])
+            .map(|socket| Inbox { socket, pid: self.pid });
         facts.host = facts.host.or_else(|| entry["tmux"].is_string().then(|| "tmux".into()));
         if let Some(entrypoint) = entry["entrypoint"].as_str() {
             origin::apply_entrypoint(&mut facts, entrypoint);

@@ -13,7 +13,7 @@ use crate::session::Process;
 use crate::system::{json, process};
 
 /// The server stamps a client's name on the model requests of every session, unless it is this one.
-const UNSTAMPED_CLIENT: &str = "codex_app_server_daemon";
+pub const UNSTAMPED_CLIENT: &str = "codex_app_server_daemon";
 const GREETING_PATIENCE: Duration = Duration::from_secs(10);
 
 pub enum Request {

@@ -1,6 +1,7 @@
 //! Listens to Codex's shared server. The protocol is experimental, so any failure only ends the listening.
 
 mod connection;
+pub mod exchange;
 pub mod threads;
 
 use std::convert::Infallible;
@@ -14,7 +15,7 @@ use threads::{Step, Threads};
 
 use crate::agents::listener::Listener;
 use crate::agents::poll::{Poll, Role};
-use crate::session::{Event, Facts, Signal};
+use crate::session::{Event, Facts, Inbox, Signal};
 use crate::store::log;
 use crate::system::clock;
 use crate::system::file::Stamp;
@@ -113,6 +114,7 @@ impl Client {
         let threads = Threads::new(Facts {
             process: Some(connection.server),
             shared_process: Some(true),
+            inbox: Some(Inbox { socket: socket(config_dir), pid: connection.server.pid }),
             config_dir: Some(config_dir.into()),
             ..Facts::default()
         });

@@ -11,7 +11,8 @@ use crate::store::Home;
 use crate::tools::program;
 
 const MIN_VERSION: [u32; 2] = [0, 38];
-const KEYS: &str = "enter go  ^y allow  ^x deny  ^s seen  ^r resume  ^f/^b scroll";
+const KEYS: &str =
+    "enter go  ^y allow  ^a always  ^x deny  ^t answer/reason/reply\n^s seen/unread  ^r resume  ^f/^b scroll";
 
 pub fn find(home: &Home) -> Result<PathBuf> {
     // fzf's own installer puts it here, and on the PATH of interactive shells only.
@@ -74,7 +75,9 @@ pub fn run(
         // The step returns at the next change. fzf's --listen would let any local user run commands.
         ("load", format!("refresh-preview+reload-sync({})", step("list"))),
         ("ctrl-y", act("allow")),
+        ("ctrl-a", act("always")),
         ("ctrl-x", act("deny")),
+        ("ctrl-t", format!("execute({} </dev/tty)+{}", step("type {1}"), act("typed"))),
         ("ctrl-s", act("seen")),
         ("ctrl-r", act("resume")),
         ("ctrl-f", scroll("page-down")),

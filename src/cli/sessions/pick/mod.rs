@@ -4,7 +4,8 @@ mod fzf;
 mod list;
 mod preview;
 
-use std::io::IsTerminal;
+use std::fs;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -12,13 +13,15 @@ use list::Item;
 
 use crate::actions::{Caller, Outcome, anywhere, menu, popup};
 use crate::answers;
-use crate::cli::print;
-use crate::saved::requests::Verdict;
-use crate::session::{State, text};
+use crate::cli::answers::{self as commands, Command};
+use crate::cli::{CLEAR_SCREEN, print};
+use crate::session::{State, Verdict, text};
 use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::clock;
 use crate::view::{self, Row, lookup};
+
+const OUTCOME: &str = "outcome";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,7 +51,12 @@ enum Step {
     PageDown,
     PageUp,
     Allow,
+    Always,
     Deny,
+    /// Asks for an answer, a reason or a reply, with the terminal to itself.
+    Type,
+    /// Says how that went.
+    Typed,
     Seen,
     Resume,
 }
@@ -86,11 +94,13 @@ pub fn step(home: &Home, args: StepArgs) -> Result<()> {
     match (args.step, item) {
         (Step::List, _) => print(list::next(home, &args.dir)?),
         (_, None) => Ok(()),
+        (Step::Typed, _) => print(fs::read_to_string(args.dir.join(OUTCOME)).unwrap_or_default()),
         (Step::Preview, Some(item)) => print(preview::draw(home, &args.dir, &item)?),
         (Step::PageDown | Step::PageUp, _) => preview::turn_page(&args.dir, args.step == Step::PageDown),
         (_, Some(item)) => {
             let outcome = act(home, &args, &item).unwrap_or_else(|error| format!("{error:#}"));
-            print(format!(" {} \n", text::flatten(&outcome)))
+            let line = format!(" {} \n", text::flatten(&outcome));
+            if args.step == Step::Type { Ok(fs::write(args.dir.join(OUTCOME), line)?) } else { print(line) }
         }
     }
 }
@@ -101,7 +111,16 @@ fn act(home: &Home, args: &StepArgs, item: &Item) -> Result<String> {
     let rows = view::all_rows(&caller.snapshot, clock::now());
     let row = lookup::find(&rows, &item.r#ref)?;
     let label = &row.label;
+    let answer = |command| {
+        let outcome = commands::act(home, command)?.unwrap_or("Nothing was sent".into());
+        let is_named = item.request.is_none();
+        Ok(if is_named { outcome } else { outcome.replacen(':', &format!(" {label}:"), 1) })
+    };
     match args.step {
+        Step::Seen if row.seen => {
+            anywhere::mark_unread(&caller.snapshot, row)?;
+            Ok(format!("Marked {label} unread"))
+        }
         Step::Seen => {
             ensure!(row.is_unseen(), "{label} has no result to mark seen");
             anywhere::see(&caller.snapshot, row)?;
@@ -115,24 +134,40 @@ fn act(home: &Home, args: &StepArgs, item: &Item) -> Result<String> {
                 Outcome::Become(_) => bail!("{label} needs this terminal; Enter resumes it here"),
             }
         }
-        Step::Allow => {
-            let request = request(&caller.snapshot, row, item)?;
-            preview::ensure_read(&args.dir, request)?;
-            Ok(format!("Allowed {label}: {}", answers::answer(&caller.snapshot, request, Verdict::Allow)?))
+        Step::Type => {
+            let request = || request(&caller.snapshot, row, item);
+            let command = match row.state {
+                State::Question => Command::Answer { request: request()?, choices: Vec::new() },
+                State::Permission => Command::Deny { request: request()?, message: Some(None) },
+                _ => Command::Reply { session: row.r#ref.clone(), text: Vec::new() },
+            };
+            let page = preview::whole(&caller.snapshot, row).join("\n");
+            write!(std::io::stderr(), "{CLEAR_SCREEN}{page}\n\nAn empty line goes back.\n")?;
+            answer(command)
         }
-        _ => {
-            let request = request(&caller.snapshot, row, item)?;
-            Ok(format!("Denied {label}: {}", answers::answer(&caller.snapshot, request, Verdict::Deny)?))
+        Step::Allow | Step::Always => {
+            let (request, always) = (request(&caller.snapshot, row, item)?, args.step == Step::Always);
+            ensure!(row.state != State::Question, "{label} asks a question; Ctrl-T answers it");
+            if let Some(offered) = &row.request {
+                offered
+                    .check(if always { &Verdict::Always } else { &Verdict::Allow })
+                    .map_err(anyhow::Error::msg)?;
+            }
+            preview::ensure_read(&args.dir, &request, always)?;
+            answer(Command::Allow { request, always })
         }
+        _ => answer(Command::Deny { request: request(&caller.snapshot, row, item)?, message: None }),
     }
 }
 
 /// The request that the line was drawn for, which may no longer be the row's.
-fn request<'a>(snapshot: &Snapshot, row: &Row, item: &'a Item) -> Result<&'a str> {
+fn request(snapshot: &Snapshot, row: &Row, item: &Item) -> Result<String> {
     let Row { label, state, .. } = row;
     match &item.request {
-        Some(request) => Ok(request),
-        None if *state != State::Permission => bail!("{label} is not asking for permission"),
+        Some(request) => Ok(request.clone()),
+        None if !matches!(state, State::Permission | State::Question) => {
+            bail!("{label} is not asking for anything")
+        }
         None if !snapshot.config.answers.enabled => bail!(answers::OFF),
         None => bail!("only its terminal can answer {label}; Enter goes there"),
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::list::Item;
 use crate::cli::sessions::show;
 use crate::render::Renderer;
-use crate::session::Millis;
+use crate::session::{Millis, Request};
 use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::clock;
@@ -34,6 +34,8 @@ struct Page {
     seen: usize,
     /// Whether those hold the whole request.
     is_read: bool,
+    /// And what allowing it always would grant.
+    is_grant_read: bool,
 }
 
 impl Page {
@@ -78,15 +80,26 @@ pub fn draw(home: &Home, dir: &Path, item: &Item) -> Result<String> {
     }
     page.top = page.top.min(page.last_top).min(page.seen);
     page.seen = page.seen.max(page.top + page.height);
-    if page.request.is_some() && !page.is_read {
-        // The template decides where the request ends: where one more line of it would go.
-        let longer = Row { input: [&row.input[..], &["…".into()]].concat(), ..row.clone() };
-        let longer = show::lines(&renderer, &view, &longer);
-        let end = (0..longer.len()).find(|index| lines.get(*index) != longer.get(*index));
-        page.is_read = end.is_some_and(|end| end <= page.seen);
+    if let Some(request) = row.request.as_ref().filter(|request| request.can_allow) {
+        // The template decides where a part ends: where more of it would go.
+        let end_of = |longer: Row| {
+            let longer = show::lines(&renderer, &view, &longer);
+            (0..longer.len()).find(|index| lines.get(*index) != longer.get(*index)).unwrap_or(usize::MAX)
+        };
+        let input = [&row.input[..], &["…".into()]].concat();
+        page.is_read |= end_of(Row { input, ..row.clone() }) <= page.seen;
+        let always = request.always.as_ref().map(|grant| format!("{grant}…"));
+        let request = Some(Request { always, ..request.clone() });
+        page.is_grant_read |= end_of(Row { request, ..row.clone() }) < page.seen;
     }
     page.save(dir)?;
     Ok(lines[page.top..].join("\n") + "\n")
+}
+
+pub fn whole(snapshot: &Snapshot, row: &Row) -> Vec<String> {
+    let mut renderer = Renderer::new(&snapshot.home, &snapshot.config);
+    renderer.screen.is_terminal = true;
+    show::lines(&renderer, &View::of(snapshot, clock::now()), row)
 }
 
 pub fn turn_page(dir: &Path, down: bool) -> Result<()> {
@@ -97,11 +110,14 @@ pub fn turn_page(dir: &Path, down: bool) -> Result<()> {
 }
 
 /// Fails unless this is the request in the preview, has been for a moment, and has been on screen to its end.
-pub fn ensure_read(dir: &Path, request: &str) -> Result<()> {
+pub fn ensure_read(dir: &Path, request: &str, always: bool) -> Result<()> {
     let page = Page::load(dir);
     let is_shown =
         page.request.as_deref() == Some(request) && clock::now() - page.shown_at >= MIN_READING_TIME;
     ensure!(is_shown, "this request has only just appeared; read it, then press the key again");
-    ensure!(page.is_read, "the end of this request has not been on screen; Ctrl-F scrolls to it");
+    ensure!(
+        page.is_read && (page.is_grant_read || !always),
+        "the end of this request has not been on screen; Ctrl-F scrolls to it"
+    );
     Ok(())
 }
