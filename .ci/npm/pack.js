@@ -53,7 +53,7 @@ fs.mkdirSync(out, { recursive: true });
 const optionalDependencies = {};
 for (const [target, [system, cpu]] of Object.entries(PLATFORMS)) {
   const name = `burgee-${system}-${cpu}`;
-  const programs = ["burgee", "burgee-net"].map((file) => [`bin/${file}`, path.join(binaries, `burgee-${target}`, file)]);
+  const programs = ["burgee", "burgee-net", "burgee-tray"].map((file) => [`bin/${file}`, path.join(binaries, `burgee-${target}`, file)]);
   // The Linux programs are static, so `libc` is left out.
   const description = `burgee's programs for ${system} on ${cpu}; install the package burgee`;
   pack({ name, description, os: [system], cpu: [cpu], preferUnplugged: true }, Object.fromEntries(programs));

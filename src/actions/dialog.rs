@@ -11,7 +11,7 @@ use super::routes::{Step, scripts};
 use super::steps;
 use crate::session::text;
 use crate::store::Home;
-use crate::tools::{program, swiftbar};
+use crate::tools::{program, swiftbar, tray};
 
 const TYPING_TAKES: Duration = Duration::from_secs(1800);
 
@@ -54,10 +54,10 @@ pub fn given_or_asked(
     Ok(answer.status.success().then(|| line_of(&String::from_utf8_lossy(&answer.stdout))))
 }
 
-/// Shows a message as a notification, if SwiftBar ran this command.
+/// Shows a message as a notification, if SwiftBar or the tray ran this command.
 pub fn tell_menu_user(home: &Home, message: &str) {
     let message = text::sanitize(message, text::DETAIL).unwrap_or_default();
-    if is_click() && swiftbar::notify(home, "burgee", &message, None).is_err() {
+    if is_click() && (tray::ran_us() || swiftbar::notify(home, "burgee", &message, None).is_err()) {
         alert(home, &message);
     }
 }
@@ -70,9 +70,14 @@ pub fn tell_failure(home: &Home, error: &anyhow::Error) {
 }
 
 fn is_click() -> bool {
-    swiftbar::ran_us() && !io::stderr().is_terminal()
+    (swiftbar::ran_us() || tray::ran_us()) && !io::stderr().is_terminal()
 }
 
 fn alert(home: &Home, message: &str) {
-    _ = steps::first_that_works(home, &[Step::applescript(scripts::ALERT, [message]).lasting()]);
+    let step = match tray::ran_us() {
+        // As a summary, which unlike a body is not markup.
+        true => Step::new("notify-send", ["--app-name=burgee", "--", message]),
+        false => Step::applescript(scripts::ALERT, [message]).lasting(),
+    };
+    _ = steps::first_that_works(home, &[step]);
 }

@@ -10,8 +10,8 @@ use crate::engine::sources::Stored;
 use crate::store::{Document, Home};
 
 /// People seldom type these, so only the man page lists them.
-const PLUMBING: [&str; 9] =
-    ["close", "hook", "link", "statusline", "tmux", "menu", "replay", "completions", "man"];
+const PLUMBING: [&str; 10] =
+    ["close", "hook", "link", "statusline", "tmux", "menu", "tray", "replay", "completions", "man"];
 
 /// Few people use the dispatcher, so its commands and settings are listed only where its directory exists.
 pub fn uses_dispatcher(home: &Home) -> bool {

@@ -18,6 +18,7 @@ mod since;
 mod status;
 mod statusline;
 mod tmux;
+mod tray;
 mod upgrade;
 mod usage;
 mod wait;
@@ -102,6 +103,8 @@ enum Command {
     /// Connect a tmux server
     #[command(subcommand)]
     Tmux(tmux::Command),
+    /// Show the menu in a Linux desktop's tray
+    Tray,
     /// Show made-up sessions on every output, in a scratch home
     Demo,
     /// Play a recording through the real decoders, and print each change of state
@@ -202,6 +205,7 @@ fn dispatch(home: &Home, command: Command) -> Result<ExitCode> {
         Command::Report(args) => report::run(home, args)?,
         Command::Watch(args) => watch::run(home, args)?,
         Command::Tmux(command) => tmux::run(home, command)?,
+        Command::Tray => tray::run(home)?,
         Command::Demo => demo::run()?,
         Command::Replay(args) => replay::run(args)?,
         Command::Hook { agent } => hook::run(&[agent.into()]),

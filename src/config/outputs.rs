@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Widget {
-    /// Leave titles, commands, questions, replies and plan steps out of the feed.
+    /// Leave titles, commands, questions, replies and plan steps out of the widgets and their feed.
     pub private: bool,
 }
 
@@ -60,18 +60,24 @@ pub enum Host {
     Json,
     /// One line of JSON that holds Pango markup.
     Waybar,
+    /// An HTML page.
+    Html,
+    /// Conky's text.
+    Conky,
 }
 
 impl Host {
     /// Going by a template's name: `tmux-window` and `swiftbar/row` follow `tmux` and `swiftbar`.
     pub fn of(name: &str) -> Self {
-        match name.split(['-', '/']).next().unwrap_or(name) {
+        match name.trim_start_matches("looks/").split(['-', '/']).next().unwrap_or(name) {
             "status" | "usage" => Self::Terminal,
             "statusline" => Self::StatusLine,
             "tmux" => Self::Tmux,
             "swiftbar" => Self::SwiftBar,
             "widget" => Self::Json,
             "waybar" => Self::Waybar,
+            "card" => Self::Html,
+            "conky" => Self::Conky,
             _ => Self::Plain,
         }
     }

@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 use crate::store::Home;
 use crate::system::file;
 
-/// The helper first, so that burgee is never newer than it.
-pub const PROGRAMS: [&str; 2] = ["burgee-net", "burgee"];
+/// The helpers first, so that burgee is never newer than they are.
+pub const PROGRAMS: [&str; 3] = ["burgee-net", "burgee-tray", "burgee"];
 
 /// Not on PATH, where it would hide the next version that a package manager brings.
 pub fn folder(home: &Home) -> PathBuf {

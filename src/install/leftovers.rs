@@ -32,6 +32,7 @@ const DISPOSABLE: &[&str] = &[
     "tmux.json",
     "today.json",
     "told.json",
+    "tray.lock",
     "usage-endpoint.lock",
     "usage-quota.lock",
     "usage.json",
@@ -58,7 +59,7 @@ const DIRS: [(&str, IsOurs); 8] = [
         name.ends_with(".lost")
             || name.split('-').next().is_some_and(|time| time.len() == 16 && time.parse::<u64>().is_ok())
     }),
-    ("widget", |name| name == "feed.json"),
+    ("widget", |name| ["feed.json", "card.html", "conky.txt"].contains(&name)),
     ("wrapped", |name| name.ends_with(".json") || name.ends_with(".lock")),
 ];
 

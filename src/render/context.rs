@@ -32,7 +32,7 @@ pub struct Context<'a> {
     others: &'a [Row],
     /// When a file that still holds this render means that the watcher has stopped; null with no sessions.
     stale_at: Option<i64>,
-    /// Whether `[widget] private` is on, which takes titles and commands out of the `widget` template's view.
+    /// Whether `[widget] private` is on, which takes titles and commands out of the view of `widget`, `card` and `conky`.
     private: bool,
     /// The status line's segments that you have chosen, in order; null for the usual ones.
     segments: Option<Vec<Segment>>,

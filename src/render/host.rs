@@ -18,6 +18,8 @@ impl Host {
             Self::SwiftBar => "swiftbar",
             Self::Json => "widget",
             Self::Waybar => "waybar",
+            Self::Html => "card",
+            Self::Conky => "conky",
         }
     }
 
@@ -34,7 +36,7 @@ impl Host {
         match self {
             Self::Plain | Self::Terminal | Self::StatusLine => out.push_str(&text),
             Self::Tmux => out.push_str(&escape::drawn(&text)),
-            Self::SwiftBar => swiftbar::mark_text(&text, out),
+            Self::SwiftBar | Self::Html | Self::Conky => swiftbar::mark_text(&text, out),
             Self::Json => out.push_str(&within_json(&text)),
             Self::Waybar => out.push_str(&within_json(&pango(&text))),
         }

@@ -16,7 +16,7 @@ const UNSAFE: &AsciiSet =
 const HREF: char = '\x03';
 
 /// A URL that is safe to open, in characters that no host reads as syntax.
-pub struct Url(String);
+pub struct Url(pub String);
 
 impl Url {
     pub fn parse(text: &str) -> Option<Self> {
@@ -39,8 +39,8 @@ impl Url {
             Host::Terminal if !colored => text.into(),
             Host::Terminal | Host::StatusLine => format!("\x1b]8;;{url}\x07{text}\x1b]8;;\x07"),
             Host::SwiftBar => format!("{text}{HREF}{url}{HREF}"),
-            Host::Waybar => format!("<a href='{}'>{text}</a>", pango(url)),
-            Host::Tmux | Host::Plain | Host::Json => text.into(),
+            Host::Waybar | Host::Html => format!("<a href='{}'>{text}</a>", pango(url)),
+            Host::Tmux | Host::Conky | Host::Plain | Host::Json => text.into(),
         }
     }
 }

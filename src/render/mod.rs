@@ -3,6 +3,7 @@
 mod adapter;
 pub mod cells;
 pub mod check;
+mod conky;
 mod context;
 mod fault;
 pub mod fold;
@@ -10,6 +11,7 @@ pub mod format;
 mod helpers;
 mod history;
 mod host;
+mod html;
 mod layout;
 pub mod library;
 mod link;
@@ -24,6 +26,7 @@ mod swiftbar;
 #[cfg(test)]
 mod tests;
 pub mod theme;
+pub mod tray;
 
 pub use context::{Data, StatusLine};
 pub use refusals::{style_files, style_stamp};

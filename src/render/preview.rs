@@ -7,6 +7,8 @@ use super::theme::Color;
 use crate::config::outputs::Host;
 
 const RULE: &str = "────────────────────────";
+/// The shipped widget's width in cells, and a cell's in pixels.
+const CONKY_SIZE: (usize, usize) = (50, 9);
 
 pub fn draw(host: Host, output: &str, colored: bool) -> String {
     let drawn = match host {
@@ -14,7 +16,8 @@ pub fn draw(host: Host, output: &str, colored: bool) -> String {
         Host::Tmux => tmux(output) + "\n",
         Host::Json | Host::Waybar => serde_json::from_str(output)
             .map_or(output.into(), |json: serde_json::Value| format!("{json:#}\n")),
-        Host::Plain | Host::Terminal | Host::StatusLine => output.into(),
+        Host::Conky => output.lines().map(conky).collect(),
+        Host::Plain | Host::Terminal | Host::StatusLine | Host::Html => output.into(),
     };
     if colored { drawn } else { cells::without_escapes(&drawn) }
 }
@@ -92,4 +95,33 @@ fn tmux(mut value: &str) -> String {
         value = rest;
     }
     drawn + &paint(value, style)
+}
+
+/// Of Conky's variables, those that colour or place text.
+fn conky(mut line: &str) -> String {
+    let (mut left, mut drawn, mut style) = (None, String::new(), Style::default());
+    while !line.is_empty() {
+        let (text, rest) = line.split_at(line.find('$').unwrap_or(line.len()));
+        drawn += &paint(&text.replace("\\#", "#"), style);
+        let Some((variable, rest)) = rest.strip_prefix("${").and_then(|rest| rest.split_once('}')) else {
+            drawn += &paint(&rest[..rest.len().min(1)], style);
+            line = rest.strip_prefix("$$").or(rest.get(1..)).unwrap_or_default();
+            continue;
+        };
+        match variable.split_once(' ').unwrap_or((variable, "")) {
+            // Conky's window is dark, and a terminal may not be.
+            ("color", color) => {
+                style.color = Color::parse(color).filter(|it| it.dark.iter().any(|part| *part < 208))
+            }
+            ("goto", x) => {
+                drawn += &cells::padding(&drawn, x.parse::<usize>().unwrap_or(0).min(999) / CONKY_SIZE.1)
+            }
+            ("alignr", _) => left = Some(std::mem::take(&mut drawn) + " "),
+            ("hr", _) => drawn += &faint(&"─".repeat(CONKY_SIZE.0)),
+            _ => {}
+        }
+        line = rest;
+    }
+    let padded = |left: String| left.clone() + &cells::padding(&(left + &drawn), CONKY_SIZE.0);
+    left.map(padded).unwrap_or_default() + &drawn + "\n"
 }

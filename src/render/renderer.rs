@@ -96,6 +96,10 @@ impl Renderer {
         self.screen.has_color()
     }
 
+    pub fn theme(&self) -> &Theme {
+        &self.theme
+    }
+
     pub fn library(&self) -> &Library {
         &self.library
     }
@@ -122,7 +126,8 @@ impl Renderer {
         view: &View,
         status_line: Option<&StatusLine>,
     ) -> Rendered {
-        let censored = (name == "widget" && self.private_feed).then(|| context::censored(view));
+        let is_widget = name == "widget" || matches!(host, Host::Html | Host::Conky);
+        let censored = (is_widget && self.private_feed).then(|| context::censored(view));
         let mut data = self.data(censored.as_ref().unwrap_or(view));
         status_line.into_iter().for_each(|line| data.set_status_line(view, line));
         self.draw(host, name, &data, self.screen)

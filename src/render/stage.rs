@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::cells::{self, filled_lines};
 use super::host::{tmux_options, without_controls};
 use super::theme::{Color, Theme};
-use super::{link, swiftbar};
+use super::{conky, html, link, swiftbar};
 use crate::config::outputs::Host;
 use crate::store::Home;
 
@@ -58,6 +58,8 @@ impl Stage<'_> {
                 if spaced { format!(" {line}") } else { line }
             }
             Host::SwiftBar => swiftbar::finish(&link::as_parameters(output))?,
+            Host::Html => html::finish(output),
+            Host::Conky => conky::finish(output),
             Host::Json | Host::Waybar => {
                 let document: serde_json::Value = serde_json::from_str(output).map_err(|error| {
                     let near = output.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();

@@ -24,6 +24,8 @@ impl Style {
             Host::Tmux => format!("{}{text}#[default]{}", self.tmux(), outer.tmux()),
             Host::Waybar => format!("<span{}>{text}</span>", self.pango()),
             Host::SwiftBar => swiftbar::tinted(text, self.fill.or(self.color)),
+            Host::Html => format!("<span style=\"{}\">{text}</span>", self.css()),
+            Host::Conky => format!("{}{text}{}", self.conky(), outer.conky()),
             Host::Plain | Host::Json => text.into(),
         }
     }
@@ -49,6 +51,19 @@ impl Style {
         if parts.is_empty() { String::new() } else { format!("#[{}]", parts.join(",")) }
     }
 
+    fn css(self) -> String {
+        let mut rules = String::from(if self.bold { "font-weight:bold;" } else { "" });
+        for (key, color) in [("color", self.color), ("background", self.fill)] {
+            _ = color.map(|color| write!(rules, "{key}:{};", name(color, Host::Html)));
+        }
+        rules
+    }
+
+    /// Conky has no backgrounds.
+    fn conky(self) -> String {
+        self.fill.or(self.color).map_or("${color}".into(), |color| format!("${{color {}}}", hex(color.dark)))
+    }
+
     fn pango(self) -> String {
         let mut attributes = String::from(if self.bold { " weight='bold'" } else { "" });
         for (key, color) in [("foreground", self.color), ("background", self.fill)] {
@@ -64,6 +79,7 @@ pub fn name(color: Color, host: Host) -> String {
         (Host::SwiftBar, _) => swiftbar::shades(color),
         (Host::Tmux, Ink::Index(index)) => format!("colour{index}"),
         (Host::Tmux, Ink::Exact(rgb)) => hex(rgb),
+        (Host::Html, _) => format!("light-dark({},{})", hex(color.light), hex(color.dark)),
         _ => hex(color.dark),
     }
 }

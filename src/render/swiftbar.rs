@@ -10,7 +10,7 @@ use super::theme::{Color, hex};
 use crate::system::digest;
 
 /// Text never holds control characters, so these cannot be forged.
-const TEXT: char = '\x01';
+pub(super) const TEXT: char = '\x01';
 const TINT: char = '\x02';
 
 /// SwiftBar parses by grapheme cluster. This keeps text from fusing with the syntax beside it.

@@ -81,7 +81,11 @@ impl Home {
     }
 
     pub fn feed(&self) -> PathBuf {
-        self.runtime().join("widget/feed.json")
+        self.widget_file("feed.json")
+    }
+
+    pub fn widget_file(&self, name: &str) -> PathBuf {
+        self.runtime().join("widget").join(name)
     }
 
     /// Holds the path of burgee that `install` chose.

@@ -10,3 +10,4 @@ pub mod sound;
 pub mod swiftbar;
 pub mod terminal;
 pub mod tmux;
+pub mod tray;

@@ -83,6 +83,15 @@ pub fn burgee(home: &Home) -> Result<PathBuf> {
     installed.map_or_else(std::env::current_exe, Ok).context("cannot find burgee's own path")
 }
 
+/// One of burgee's own programs: beside this one, and never from PATH, since `burgee-net` is handed secrets.
+pub fn beside(name: &str) -> Result<PathBuf> {
+    let own =
+        std::env::current_exe().and_then(std::fs::canonicalize).context("cannot find burgee's own path")?;
+    let (path, folder) = (own.with_file_name(name), own.parent().unwrap_or(&own));
+    anyhow::ensure!(is_program(&path), "{name} is missing from {}; install burgee again", folder.display());
+    Ok(path)
+}
+
 pub fn is_program(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
         && !(cfg!(target_os = "macos") && is_git_stub(path, Path::exists))

@@ -30,6 +30,7 @@ pub fn forget(command: &mut Command) {
     for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_swiftbars)) {
         command.env_remove(name);
     }
+    command.env_remove(super::tray::CLICK_VARIABLE);
 }
 
 /// Ask before opening a URL: that would start a SwiftBar that the user has quit. `pgrep` omits its own ancestors.

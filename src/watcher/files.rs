@@ -19,17 +19,17 @@ use crate::tools::{child, program};
 /// Lets a widget tell a quiet fleet from a stopped watcher.
 const HEARTBEAT: Millis = 5 * 60_000;
 /// Outputs may show ages, which move on without any event.
-const AGES_MOVE: Millis = 60_000;
+pub const AGES_MOVE: Millis = 60_000;
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 const COMMAND_DEADLINE: Duration = Duration::from_secs(10);
 
 /// When an output was last drawn, and from which revision.
 #[derive(Default)]
-struct Drawn(Option<(Millis, u64)>);
+pub struct Drawn(Option<(Millis, u64)>);
 
 impl Drawn {
     /// With no change, an output is drawn again after `every`, and only while there are sessions.
-    fn take_if_due(&mut self, revision: u64, has_sessions: bool, every: Millis, now: Millis) -> bool {
+    pub fn take_if_due(&mut self, revision: u64, has_sessions: bool, every: Millis, now: Millis) -> bool {
         let is_current =
             |(at, drawn)| drawn == revision && (!has_sessions || (at..at + every).contains(&now));
         let is_due = !self.0.is_some_and(is_current);
@@ -66,7 +66,7 @@ fn write_feed(home: &Home, feed: &str) -> Result<()> {
     atomic::replace_or_remove(&home.feed(), feed.as_bytes())
 }
 
-fn note_first_failure(home: &Home, outcome: Result<()>, is_failing: &mut bool) {
+pub fn note_first_failure(home: &Home, outcome: Result<()>, is_failing: &mut bool) {
     let was_failing = std::mem::replace(is_failing, outcome.is_err());
     if let Some(error) = outcome.err().filter(|_| !was_failing) {
         log::note(home, error);

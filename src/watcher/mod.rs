@@ -22,6 +22,7 @@ mod triggers;
 mod upkeep;
 mod usage;
 mod values;
+mod widgets;
 
 use std::process::Command;
 use std::time::Duration;

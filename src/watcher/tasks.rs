@@ -8,7 +8,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 
 use super::context::Context;
-use super::{alerts, files, git, journal, seen, swiftbar, tmux, upkeep, usage, values};
+use super::{alerts, files, git, journal, seen, swiftbar, tmux, upkeep, usage, values, widgets};
 use crate::agents::{self, Listener};
 use crate::session::{Board, Millis};
 use crate::system::children;
@@ -32,6 +32,7 @@ pub fn block_on<T>(main: impl Future<Output = T>) -> Result<T> {
 pub fn spawn_displays(tasks: &mut JoinSet<()>, context: &Context) {
     tasks.spawn_local(tmux::run(context.clone()));
     tasks.spawn_local(files::run(context.clone()));
+    tasks.spawn_local(widgets::run(context.clone()));
 }
 
 /// What began after `news_since` is alerted, though the watcher was not yet running.

@@ -129,8 +129,10 @@ fn breaches(path: &str, code: &str, agents: &[String]) -> Vec<String> {
             found.push(format!("{path} names {agent}"));
         }
     }
-    for library in ["reqwest::", "keyring::"].iter().filter(|library| code.contains(*library)) {
-        found.push(format!("{path} uses {library}, which only burgee-net may"));
+    for library in
+        ["reqwest::", "keyring::", "ksni::", "zbus::"].iter().filter(|library| code.contains(*library))
+    {
+        found.push(format!("{path} uses {library}, which only a program in bin/ may"));
     }
     found
 }

@@ -3,6 +3,8 @@
 mod actions;
 mod alerts;
 mod core;
+#[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
+mod desktop;
 mod fleet;
 mod harness;
 mod history;

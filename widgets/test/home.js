@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
 export const FEED = ".local/state/burgee/widget/feed.json";
+export const CARD = ".local/state/burgee/widget/card.html";
 export const BIN_PATH = ".local/state/burgee/bin-path";
 
 export class Home {

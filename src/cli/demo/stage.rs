@@ -31,6 +31,7 @@ impl Stage {
         let folder = TempDir::with_prefix("burgee-demo-").context("cannot make a scratch home")?;
         let home = Home::under(folder.path().into());
         atomic::replace(&home.config_file(), b"[alerts]\nenabled = false\n")?;
+        atomic::replace(&home.widget_file("conky.txt"), b"")?;
         let watcher = burgee(&home, &["watch"])?.stdin(Stdio::null()).stdout(Stdio::null()).spawn()?;
         Ok(Self { home, colored, hooks: Cell::new(0), watcher, _folder: folder })
     }
@@ -45,27 +46,25 @@ impl Stage {
     pub fn outputs(&self) -> Result<[(&'static str, String); 4]> {
         let status_line =
             self.run_as(&actors::WEB, &["statusline"], actors::status_line_input(self.hooks.get()))?;
-        let feed = self.feed()?;
+        let widget = self.widget()?;
         let menu = self.print(&["render", "swiftbar"])?;
         Ok([
             ("SwiftBar menu", preview::draw(Host::SwiftBar, &top_level(&menu), self.colored)),
             ("Claude Code status line, in the web session", status_line),
             ("tmux status bar", preview::draw(Host::Tmux, &self.print(&["render", "tmux"])?, self.colored)),
-            ("Widget feed", format!("\"counts\": {}", feed["counts"])),
+            ("Desktop widget", preview::draw(Host::Conky, &widget, self.colored)),
         ])
     }
 
-    /// The feed, once the watcher has caught up.
-    fn feed(&self) -> Result<Value> {
+    /// The widget as the watcher keeps it, once that has caught up.
+    fn widget(&self) -> Result<String> {
         let began = Instant::now();
         loop {
-            let view: Value = serde_json::from_str(&self.print(&["status", "--json"])?)?;
-            let feed: Value =
-                serde_json::from_slice(&fs::read(self.home.feed()).unwrap_or_default()).unwrap_or_default();
-            if feed["counts"] == view["counts"] {
-                return Ok(feed);
+            let widget = self.print(&["render", "conky"])?;
+            if fs::read_to_string(self.home.widget_file("conky.txt"))?.ends_with(&widget) {
+                return Ok(widget);
             }
-            ensure!(began.elapsed() < DEADLINE, "the demo's watcher did not write the feed");
+            ensure!(began.elapsed() < DEADLINE, "the demo's watcher did not draw the widget");
             std::thread::sleep(Duration::from_millis(10));
         }
     }

@@ -55,7 +55,11 @@ fn ask(stage: &Stage) -> Result<()> {
 }
 
 fn finish_and_fail(stage: &Stage) -> Result<()> {
-    stage.hook(&SHOP, "Stop", json!({}))?;
+    stage.hook(
+        &SHOP,
+        "Stop",
+        json!({"last_assistant_message": "Checkout is twice as fast. Shall I open a pull request?"}),
+    )?;
     stage.hook(&DOCS, "StopFailure", json!({"error": "rate_limit"}))?;
     plan(stage, 2)
 }

@@ -140,7 +140,7 @@ fn bring(
         return Err(by_hand("none was copied"));
     }
     let own = std::env::current_exe().context("cannot find burgee's own path")?;
-    for program in copy::PROGRAMS.into_iter().rev() {
+    for program in copy::PROGRAMS.into_iter().rev().filter(|program| *program != crate::tools::tray::HELPER) {
         let path = if program == "burgee" { own.clone() } else { own.with_file_name(program) };
         let Ok(file) = File::open(path) else { continue };
         let mut receiver = route::receiver(machine, program).command(home)?;

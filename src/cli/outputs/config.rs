@@ -111,9 +111,10 @@ fn edit(home: &Home) -> Result<()> {
     let usual: &[&str] = match std::io::stdin().is_terminal() {
         // A click in the menu has no terminal.
         false if cfg!(target_os = "macos") => &["/usr/bin/open", "-t"],
+        false if crate::tools::tray::ran_us() => &["xdg-open"],
         _ => &["vi"],
     };
-    let editor = chosen.into_iter().find(|words| !words.is_empty());
+    let editor = chosen.into_iter().find(|words| !words.is_empty() && usual != ["xdg-open"]);
     let editor = editor.unwrap_or_else(|| usual.iter().map(ToString::to_string).collect());
     let status = Command::new(&editor[0]).args(&editor[1..]).arg(&path).status();
     let status = status.with_context(|| format!("cannot start {}; set EDITOR to your editor", editor[0]))?;

@@ -15,11 +15,13 @@ use crate::system::screen::Screen;
 use crate::view::sample::Sample;
 
 /// Each look's name, and the template that it replaces.
-const LOOKS: [(&str, &str); 4] = [
+const LOOKS: [(&str, &str); 6] = [
     ("menu-compact", "swiftbar/row"),
     ("tmux-pills", "tmux"),
     ("statusline-minimal", "statusline"),
     ("statusline-two-line", "statusline"),
+    ("card-compact", "card"),
+    ("card-large", "card"),
 ];
 const GAP: usize = 4;
 const USUAL_COLUMNS: usize = 120;
@@ -44,6 +46,13 @@ pub fn preview(home: &Home, sample: Option<Sample>) -> Result<String> {
     for looks in LOOKS.chunk_by(|a, b| a.1 == b.1) {
         let replaced = looks[0].1;
         let output = replaced.split('/').next().unwrap_or(replaced);
+        if Host::of(output) == Host::Html {
+            let hint = |(name, _): &(&str, &str)| {
+                format!("{name}: see it with `burgee template preview looks/{name}`\n")
+            };
+            page.extend(looks.iter().map(hint).chain(["\n".into()]));
+            continue;
+        }
         let mut panels = Vec::new();
         for name in [None].into_iter().chain(looks.iter().map(|(name, _)| Some(*name))) {
             let mut renderer = Renderer::new(home, &config);

@@ -1,5 +1,6 @@
 //! The commands about outputs, their templates and the config.
 
+mod browser;
 mod config;
 mod looks;
 mod render;

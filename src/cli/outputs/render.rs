@@ -111,8 +111,8 @@ pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
         text.push('\n');
     }
     print(text)?;
-    // This is how the SwiftBar plugin starts the watcher.
-    if host == Host::SwiftBar && args.sample.is_none() {
+    // This is how the SwiftBar plugin and Conky start the watcher.
+    if matches!(host, Host::SwiftBar | Host::Conky) && args.sample.is_none() {
         watcher::ensure_running(home);
     }
     Ok(ExitCode::SUCCESS)

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use super::render::{self, last_input, look, some_status_line, template_name};
 use crate::agents;
 use crate::cli::{CLEAR_SCREEN, print};
+use crate::config::outputs::Host;
 use crate::config::{Config, suggest};
 use crate::render::library::{SHIPPED, Template};
 use crate::render::reference::{self, Entry};
@@ -67,7 +68,7 @@ pub enum Command {
         #[arg(value_name = "NAME|FILE")]
         only: Option<String>,
     },
-    /// Draw an output in the terminal: the menu as a tree, tmux's styles as colours
+    /// Draw an output in the terminal: the menu as a tree, tmux's styles as colours; the card, in a browser
     Preview {
         #[command(flatten)]
         output: render::Args,
@@ -249,6 +250,9 @@ fn draw(home: &Home, output: &render::Args, watch: bool) -> Result<()> {
     let mut shown = None;
     loop {
         let (renderer, host, rendered) = output.render(home)?;
+        if host == Host::Html {
+            return super::browser::show(home, || Ok(output.render(home)?.2.text));
+        }
         let mut page = preview::draw(host, &rendered.text, renderer.colors_terminal());
         page.extend(check::all(&renderer).iter().map(|fault| format!("{fault}\n")));
         if shown.as_ref() != Some(&page) {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::dialog::{self, Dialog, Flags, paint, say};
 use crate::install::{Change, Machine, Target, copy, leftovers, misfits, targets, tmux};
-use crate::tools::{program, swiftbar};
+use crate::tools::{program, swiftbar, tray};
 use crate::{agents, config, watcher};
 
 /// Until an open Claude Code session reads its settings again, its status line would restart the watcher.
@@ -144,6 +144,7 @@ pub fn uninstall(machine: &Machine, flags: Flags) -> Result<bool> {
         }
         // Its hooks could start the watcher again.
         tmux::disconnect_running(&machine.home).iter().for_each(|failure| say(format!("tmux: {failure}.")));
+        tray::stop(&machine.home);
         watcher::stop(&machine.home)?;
         say("\nburgee is uninstalled.");
         if is_in_use {

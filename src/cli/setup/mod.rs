@@ -16,7 +16,7 @@ use crate::store::Home;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Connect burgee to your agents, tmux, SwiftBar and Übersicht
+    /// Connect burgee to your agents, tmux, the menu and the widget
     ///
     /// Sums up each change, asks, and keeps a backup. It is safe to run again.
     Install(dialog::Flags),

@@ -1,12 +1,14 @@
 //! The files that burgee adds itself to, in the order that they are offered.
 
 mod agent;
+mod desktop;
 mod plugin;
 mod project;
 mod status_line;
 mod swiftbar;
 mod tmux;
 mod ubersicht;
+mod widget_file;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -32,7 +34,13 @@ pub fn misfits(machine: &Machine) -> impl Iterator<Item = (&'static str, String)
 
 fn all() -> Vec<Rc<dyn Part>> {
     let agents = agent::Settings::all().map(|part| Rc::new(part) as Rc<dyn Part>);
-    let hosts: [Rc<dyn Part>; 3] =
-        [Rc::new(tmux::Tmux), Rc::new(swiftbar::SwiftBar), Rc::new(ubersicht::Ubersicht)];
+    let hosts: [Rc<dyn Part>; 6] = [
+        Rc::new(tmux::Tmux),
+        Rc::new(swiftbar::SwiftBar),
+        Rc::new(ubersicht::Ubersicht),
+        Rc::new(desktop::Conky),
+        Rc::new(desktop::Login::Conky),
+        Rc::new(desktop::Login::Tray),
+    ];
     agents.chain(plugin::all()).chain(hosts).collect()
 }

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::widget_file;
 use crate::install::Machine;
 use crate::install::part::Part;
 use crate::install::report::Report;
 use crate::tools::program;
 
 const WIDGET: &str = include_str!("../../../widgets/ubersicht/burgee.jsx");
+const CARD_FILE: &str = "card.html";
 const FIRST_WORDS: &str = "// burgee for ";
 /// The lines that users are invited to change.
 const CHOICES: [&str; 2] = ["const POSITION = ", "const MAX_ROWS = "];
@@ -58,12 +60,15 @@ impl Part for Ubersicht {
     }
 
     fn examine(&self, machine: &Machine, path: &Path, text: &str, report: &mut Report) -> Result<bool> {
-        match text.starts_with(FIRST_WORDS) {
-            false => return Ok(false),
-            true if self.add(machine, path, text)? == text => report.ok("the widget"),
-            true => report.could_install("the widget is edited, or from another release"),
+        let is_ours = text.starts_with(FIRST_WORDS);
+        if is_ours {
+            widget_file::examine(machine, CARD_FILE, self.add(machine, path, text)? == text, report);
         }
-        Ok(true)
+        Ok(is_ours)
+    }
+
+    fn take_effect(&self, machine: &Machine) -> Vec<String> {
+        Vec::from_iter(widget_file::keep(machine, CARD_FILE))
     }
 
     fn own_file(&self) -> Option<u32> {

@@ -111,6 +111,7 @@ fn the_widget_is_installed_only_where_ubersicht_is_and_keeps_its_position() {
     setup.install();
     let shipped = include_str!("../../../widgets/ubersicht/burgee.jsx");
     assert_eq!(setup.read(WIDGET), shipped);
+    assert!(setup.state("widget/card.html").exists(), "without it, the watcher renders no card");
 
     let placed = shipped.replace("top: 24px; right: 24px;", "bottom: 0; left: 0;");
     assert_ne!(placed, shipped);

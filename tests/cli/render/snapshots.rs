@@ -24,6 +24,8 @@ fn draw(sandbox: &Sandbox, name: &str, sample: &str, theme: &str) -> String {
         ("\x1b", "␛"),
         ("\u{200b}", "‸"),
     ];
+    // The browser's tests cover the card's style sheet.
+    let text = text.split_once("</style>\n").map_or(&*text, |(_, body)| body);
     // An item's made-up font depends on the binary's path.
     let mut parts = text.split(" font=_");
     let text: String = parts.next().into_iter().chain(parts.map(|part| &part[16..])).collect();
