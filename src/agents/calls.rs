@@ -92,3 +92,14 @@ pub fn question(tool: &str, input: &Value) -> Call {
         ..describe(tool, Doing::Ask(asked))
     }
 }
+
+/// The call as named for the question that is on the screen, if that is a later one.
+pub fn as_showing(call: &Call) -> Option<Call> {
+    let question = call.questions.get(call.showing).filter(|_| call.showing > 0)?;
+    Some(Call {
+        label: text::cut(question.text.clone(), LABEL),
+        detail: Some(question.text.clone()),
+        options: question.options.iter().map(|option| option.label.clone()).collect(),
+        ..call.clone()
+    })
+}

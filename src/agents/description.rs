@@ -9,6 +9,7 @@ use super::dispatcher::Dispatcher;
 use super::endpoint::Endpoint;
 use super::listener::Listener;
 use super::plugin::Plugin;
+use super::screen::Screens;
 use super::setup::Setup;
 use super::{Caller, Poll, Sender};
 use crate::session::{Board, Event, Millis, Process, Session, SessionId, Signal, text};
@@ -32,6 +33,11 @@ pub trait Agent: Sync {
     /// The same, for an agent that loads a script in place of hooks.
     fn plugin(&self) -> Option<&'static Plugin> {
         None
+    }
+
+    /// What only its terminal shows.
+    fn screens(&self) -> &'static Screens {
+        &Screens::NONE
     }
 
     /// Who is running this hook or status line. The only part of a hook that looks at the machine.

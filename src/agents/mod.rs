@@ -21,8 +21,11 @@ mod pi;
 pub mod plugin;
 mod poll;
 mod qwen;
+mod schedule;
+pub mod screen;
 mod sender;
 pub mod setup;
+pub mod starting;
 pub mod tail;
 
 pub use description::{Agent, Application, JobCommands, Program, Replayer};

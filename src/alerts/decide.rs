@@ -113,10 +113,10 @@ impl Decider {
                 && self.met.insert(key.clone())
                 && !row.died
                 && row.session_on(board).is_none_or(|session| session.hooked_at().is_none());
-            // After a /compact that is cancelled, the old result shows again and is no news.
-            if row.state == State::Compacting
-                && before.get(&key).is_some_and(|wait| wait.state == State::Done)
-            {
+            // After a /compact that is cancelled, the old result shows again. It is news only if it was never told.
+            let is_told =
+                |wait: &Wait| wait.state == State::Done && !matches!(wait.stage, Stage::Settling(_));
+            if row.state == State::Compacting && before.get(&key).is_some_and(is_told) {
                 self.sent.waits.insert(
                     key,
                     Wait { state: State::Done, since: i64::MAX, stage: Stage::Ignored, began: None },

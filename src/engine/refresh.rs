@@ -154,6 +154,7 @@ impl Refresher {
         }
         let Snapshot { home, config, board, saved, .. } = &**self.engine.snapshot();
         let mut events = self.suspensions.check(board, changes.everything, now);
+        events.extend(sources::shells(board, now));
         // A project is usually on the same disk as the agents' files.
         if self.agent_files.is_some() {
             events.extend(self.checkouts.check(board, &mut self.troubles, &changes, now));

@@ -1,6 +1,7 @@
 //! All sessions together: which events create, revive or replace a row, and which rows are kept.
 
 mod handover;
+mod starting;
 mod teams;
 mod transitions;
 
@@ -148,6 +149,7 @@ impl Board {
                 }
             }
         }
+        self.retire_starting_rows(&event);
         if self.get(&event.key).is_some_and(|session| is_from_another_copy(&event, session)) {
             return;
         }
@@ -225,6 +227,7 @@ impl Board {
                     let facts = &mut session.facts;
                     (facts.process, facts.job) = (None, None);
                     (facts.asked_to_end_at, facts.signalled) = (None, None);
+                    facts.hung_up = None;
                     (facts.unattended, facts.standby, facts.suspended) = (None, None, None);
                     (facts.teammate, facts.leads_team, facts.out_of_sight) = (None, None, None);
                 }

@@ -18,7 +18,8 @@ impl Session {
         let is_asked = self.was_asked_to_end(at);
         self.end(if is_asked { Ending::Closed } else { Ending::Lost });
         // A dispatcher tells of its own workers.
-        if let Some(doing) = doing.filter(|_| !is_asked && self.used && self.facts.bead.is_none()) {
+        let is_news = !is_asked && self.facts.hung_up != Some(true) && self.used && self.facts.bead.is_none();
+        if let Some(doing) = doing.filter(|_| is_news) {
             self.failure = Some(Failure { kind: DIED.into(), message: Some(format!("{DIED} {doing}")) });
         }
     }

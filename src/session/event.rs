@@ -92,12 +92,24 @@ pub enum Signal {
     Finished {
         background: Option<Vec<Subagent>>,
     },
+    /// The model has had its last word, but the user's hooks can still send the turn back. Where a transcript
+    /// is following the turn, that says when it is over.
+    Stopping,
+    /// The turn's end is not shown for a moment, since word of a hook that holds it may follow.
+    Hold,
     /// Why the turn will not have finished if it stops now; `None` once it is past that.
     Setback(Option<Setback>),
     /// The running turn, if there is one, is over. It has finished, unless it had a setback.
     Stopped,
     /// The message that ended a turn.
     Replied(Reply),
+    /// The reply is not the last word after all, or has been rewound off the screen.
+    ReplyGone,
+    /// What its tmux pane showed, while the agent had done nothing since `active_at`.
+    Screen {
+        shows: Sight,
+        active_at: Millis,
+    },
     Interrupted,
     Failed(Failure),
     /// When the failed turn will go on by itself, in the agent's words: `at 7:23pm`. `None` calls that off.
@@ -164,6 +176,11 @@ impl Signal {
         Self::Facts(Box::new(facts))
     }
 
+    /// The conversation has gone back to an earlier point.
+    pub fn rewound() -> [Self; 2] {
+        [Self::ReplyGone, Self::Seen]
+    }
+
     pub fn echo(self) -> Self {
         Self::Echo(Box::new(self))
     }
@@ -177,6 +194,20 @@ pub enum Level {
     /// A dialog is open. Between turns it is the user's own, such as a model picker.
     Dialog,
     Idle,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sight {
+    /// One that no event tells of, with its own line.
+    Dialog(AskKind, String),
+    /// Of several requests or questions, the one with this text is showing.
+    Request(String),
+    /// The title says that a turn is running.
+    Busy,
+    /// The title says that none is.
+    Ready,
+    Nothing,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -226,6 +257,9 @@ pub struct Call {
     /// Every question, where the agent gives a list.
     #[serde(skip_serializing_if = "is_default")]
     pub questions: Vec<Question>,
+    /// Which of those is on the screen.
+    #[serde(skip_serializing_if = "is_default")]
+    pub showing: usize,
     /// When a failed request to the model will be tried again.
     #[serde(skip_serializing_if = "is_default")]
     pub retry_at: Option<Millis>,

@@ -82,6 +82,12 @@ facts! {
     suspended: bool,
     /// Started ahead of need, so not listed until it does something.
     standby: bool,
+    /// The process has not told of a session yet.
+    starting: bool,
+    /// The interactive shell that it was started from.
+    shell: Process,
+    /// The user has closed the terminal that it ran in.
+    hung_up: bool,
     /// Its permission requests go to an automatic reviewer, not to a dialog.
     auto_review: bool,
     /// A prompt that arrives during a turn belongs to that turn, and starts no other.

@@ -15,6 +15,7 @@ mod progress;
 pub mod redact;
 mod reduce;
 mod reply;
+mod screen;
 mod settle;
 mod state;
 pub mod text;
@@ -24,7 +25,7 @@ pub use answer::{Choice, Inbox, Question, Request, Route, Terms, Verdict, check_
 pub use board::{Board, LOST_FOR, MAX_LIVE, Problem};
 pub use context::Context;
 pub use event::{
-    Ask, AskKind, Call, Event, Failure, Level, Ongoing, Setback, Signal, Subagent, Trigger, Via,
+    Ask, AskKind, Call, Event, Failure, Level, Ongoing, Setback, Sight, Signal, Subagent, Trigger, Via,
 };
 pub use facts::{Bead, Facts, Git, Pane, Process, PullRequest, Teammate, Terminal, Window};
 pub use identity::{Key, SessionId};

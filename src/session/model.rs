@@ -80,6 +80,12 @@ pub(super) struct Evidence {
     /// Set while the result is marked unread: whether its pane has been in view ever since.
     #[serde(skip_serializing_if = "is_default")]
     pub unread: Option<bool>,
+    /// A transcript has told of this turn's start, and so will tell of its end.
+    #[serde(skip_serializing_if = "is_default")]
+    pub logged: bool,
+    /// The model has had its last word, and the user's hooks still run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stopping: bool,
     /// `None` until a hook has said.
     #[serde(skip_serializing_if = "is_default")]
     pub ongoing: Option<Ongoing>,
@@ -123,6 +129,9 @@ pub(super) struct Status {
     /// The level before it was not idle, so a return to busy means that a dialog has closed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mid_turn: bool,
+    /// The level before it was a dialog.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub after_dialog: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -211,6 +220,11 @@ impl Session {
 
     pub fn is_unattended(&self) -> bool {
         self.facts.unattended == Some(true) || self.facts.teammate.is_some()
+    }
+
+    /// Whether the row only stands for a process that has not told of a session yet.
+    pub fn is_starting(&self) -> bool {
+        self.facts.starting == Some(true)
     }
 
     /// Whether it comes from `burgee report`. Rows stored by the first release lack the fact.

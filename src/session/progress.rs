@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Millis;
+use super::{Millis, seconds};
 
 const MAX_STEPS: usize = 200;
 
@@ -89,27 +89,54 @@ pub struct Schedule {
 pub struct Loop {
     pub cycle: u32,
     pub schedule: Schedule,
+    /// When the latest cycle began, and the seconds since the one before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    began_at: Option<Millis>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    measured: Option<i64>,
 }
 
 impl Loop {
-    pub(super) fn rescheduled(before: Option<Self>, schedule: Schedule) -> Self {
-        let Some(Self { cycle, schedule: old }) = before else { return Self { cycle: 1, schedule } };
+    pub(super) fn rescheduled(before: Option<Self>, schedule: Schedule, at: Millis) -> Self {
+        let Some(Self { cycle, schedule: old, began_at, measured }) = before else {
+            return Self { cycle: 1, schedule, began_at: Some(at), measured: None };
+        };
         let schedule = Schedule {
             every: schedule.every.or(old.every),
             next_at: schedule.next_at.or(old.next_at),
             prompt: schedule.prompt.or(old.prompt),
             ..schedule
         };
-        Self { cycle, schedule }
+        Self { cycle, schedule, began_at, measured }
+    }
+
+    /// Seconds between runs, as stated or else as measured.
+    pub fn every(&self) -> Option<i64> {
+        // A calendar's gaps are uneven, so the last says nothing of the next.
+        self.schedule.every.or(self.measured.filter(|_| !self.schedule.recurring))
     }
 
     pub(super) fn begin_cycle(&mut self, at: Millis) {
         self.cycle = self.cycle.saturating_add(1);
+        self.measured = self.began_at.replace(at).map(|before| seconds(at - before)).filter(|gap| *gap > 0);
         let every = self.schedule.every.filter(|_| self.schedule.recurring);
         self.schedule.next_at = every.map(|every| at.saturating_add(every.saturating_mul(1000)));
     }
 
     pub(super) fn has_next_cycle(&self) -> bool {
         self.schedule.recurring || self.schedule.next_at.is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_self_paced_loop_that_states_no_cadence_shows_the_measured_one() {
+        let mut repeat = Loop::rescheduled(None, Schedule::default(), 1000);
+        assert_eq!(repeat.every(), None);
+        repeat.begin_cycle(91_000);
+        assert_eq!(Loop::rescheduled(Some(repeat), Schedule::default(), 95_000).every(), Some(90));
     }
 }

@@ -20,6 +20,9 @@ use super::progress::Loop;
 use super::settle::settle;
 use super::{Ask, Millis, Session, Signal, State, Via};
 
+/// A transcript tells of a hook within this of the line that set it off.
+const HOOK_DELAY: Millis = 300;
+
 /// Applies `signals` (none, for a timed follow-up) and returns when to look again.
 pub(super) fn reduce(session: &mut Session, signals: Vec<Signal>, via: Via, at: Millis) -> Option<Millis> {
     if via == Via::Hook {
@@ -55,6 +58,7 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::ContextStated(_)
         | Signal::Plan(_)
         | Signal::Replied(_)
+        | Signal::ReplyGone
         | Signal::Limits(_)
         | Signal::Echo(_)
         | Signal::Released
@@ -70,11 +74,14 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::Ongoing(_)
         | Signal::Continues(_)
         | Signal::Notice(_)
+        | Signal::Screen { .. }
+        | Signal::Hold
         | Signal::Halted
         | Signal::Quiet => Scope::Passive,
         Signal::Opened { .. }
         | Signal::Prompted { .. }
         | Signal::Began
+        | Signal::Stopping
         | Signal::Stopped
         | Signal::Running
         | Signal::CallStarted(_)
@@ -130,7 +137,10 @@ impl Session {
                 }
             }
             Signal::Facts(facts) => self.merge_facts(*facts),
-            Signal::Tokens(tokens) => self.context.set_tokens(tokens, at),
+            Signal::Tokens(tokens) => {
+                self.notice_rewind(tokens, via, at);
+                self.context.set_tokens(tokens, at);
+            }
             Signal::Spent(dollars) => *self.facts.cost_usd.get_or_insert_default() += dollars,
             Signal::Window(window) => self.context.set_window(window),
             Signal::WindowGuessed(window) => self.context.guess_window(window),
@@ -141,15 +151,21 @@ impl Session {
                 self.facts.cwd = Some(dir)
             }
             Signal::ModelId(_) | Signal::FirstFolder(_) => {}
-            Signal::ContextStated(percent) => self.context.state(percent, at),
+            Signal::ContextStated(percent) => {
+                self.notice_rewind(percent.is_none().then_some(0), via, at);
+                self.context.state(percent, at);
+            }
             Signal::Plan(change) => change.apply(&mut self.plan),
             Signal::Replied(reply) => self.set_reply(Some(reply), at),
+            Signal::ReplyGone => self.set_reply(None, at),
             // Limits belong to the account, and the board has recorded them.
             Signal::Limits(_) => {}
             Signal::Released => self.facts.process = None,
             Signal::Detached => self.detach(),
 
-            Signal::Seen => self.look(),
+            Signal::Seen if current || via != Via::Log => self.look(),
+            Signal::Screen { shows, active_at } if active_at >= self.active_at => self.take_sight(shows, at),
+            Signal::Hold => self.evidence.hold_until = self.evidence.hold_until.max(Some(at + HOOK_DELAY)),
             Signal::Unread { in_view } => self.mark_unread(in_view),
             Signal::Closed if current || via != Via::Log => self.end(Ending::Closed),
             Signal::Withdrawn if current || via != Via::Log => self.end(Ending::Withdrawn),
@@ -170,7 +186,10 @@ impl Session {
                 self.take_prompt(text, at);
             }
             Signal::Began if current => self.begin(at),
-            Signal::Running if current => self.run(at),
+            Signal::Running if current => {
+                self.run(at);
+                self.evidence.logged |= via == Via::Log;
+            }
             Signal::CallStarted(call) if current || call.actor.is_some() => self.start_call(call, at),
             Signal::CallApproved { id } => self.asks.retain(|ask| ask.call.id.as_ref() != Some(&id)),
             Signal::CallEnded(call) => self.end_call(&call, via, at),
@@ -188,8 +207,18 @@ impl Session {
             Signal::Finished { background } if may_end_turn && turn != Turn::Failed => {
                 self.finish(background, at);
             }
+            Signal::Stopping if current && turn == Turn::Running && self.evidence.logged => {
+                self.drop_work_of(None);
+                (self.evidence.stopping, self.evidence.setback) = (true, None);
+            }
+            Signal::Stopping if may_end_turn && turn != Turn::Failed => self.finish(None, at),
             Signal::Setback(setback) => self.evidence.setback = setback,
-            Signal::Stopped if current && turn == Turn::Running => self.stop(at),
+            // A server can go quiet before the transcript says why.
+            Signal::Stopped
+                if current && (turn == Turn::Running || turn == Turn::Unknown && via == Via::Log) =>
+            {
+                self.stop(at)
+            }
             Signal::Interrupted if may_end_turn => self.abort(Turn::Dismissed, at),
             Signal::Failed(failure) if may_end_turn => {
                 self.failure = Some(failure);
@@ -211,7 +240,7 @@ impl Session {
                 self.failure = failure;
             }
             Signal::Scheduled(schedule) if current || via == Via::Hook => {
-                self.repeat = schedule.map(|schedule| Loop::rescheduled(self.repeat.take(), schedule));
+                self.repeat = schedule.map(|schedule| Loop::rescheduled(self.repeat.take(), schedule, at));
             }
             Signal::CycleBegan => self.repeat.iter_mut().for_each(|repeat| repeat.begin_cycle(at)),
 
@@ -219,6 +248,9 @@ impl Session {
             Signal::Closed
             | Signal::Withdrawn
             | Signal::Left { .. }
+            | Signal::Seen
+            | Signal::Screen { .. }
+            | Signal::Stopping
             | Signal::Notice(_)
             | Signal::Quiet
             | Signal::Halted

@@ -124,6 +124,7 @@ fn supported_state(session: &Session) -> State {
     let has_subagents = !session.subagents.is_empty() || session.ongoing().workflow;
     match evidence.turn {
         _ if running || still_busy => State::Working,
+        Turn::Finished if evidence.stopping => State::Working,
         Turn::Failed => State::Error,
         _ if has_subagents && level != Some(Level::Idle) => State::Working,
         Turn::Finished => State::Done,

@@ -101,6 +101,8 @@ impl Session {
         (self.evidence.inferred, self.evidence.was_finished, self.evidence.next_is_queued) =
             (false, false, false);
         self.evidence.unread = None;
+        self.evidence.stopping = false;
+        self.evidence.logged &= turn == Turn::Running;
         self.evidence.turn_at = at;
     }
 
@@ -132,7 +134,7 @@ impl Session {
             return;
         }
         self.used = true;
-        self.asks.retain(|known| !known.call.label.is_empty());
+        self.asks.retain(|known| !known.call.label.is_empty() && !known.is_from_screen());
         let unasked = |call: &&Call| !self.asks.iter().any(|known| known.call.id == call.id);
         if let Some(call) = self.calls.iter().filter(unasked).find(|call| call.is(&ask.call)) {
             ask.call.id.clone_from(&call.id);
@@ -208,7 +210,8 @@ impl Session {
         self.evidence.ongoing.iter_mut().for_each(|ongoing| ongoing.workflow &= !self.subagents.is_empty());
         if self.evidence.turn == Turn::Running {
             self.drop_work_of(None);
-            self.evidence.turn = if self.evidence.narrated { Turn::Unknown } else { Turn::Finished };
+            let has_finished = std::mem::take(&mut self.evidence.stopping) || !self.evidence.narrated;
+            self.evidence.turn = if has_finished { Turn::Finished } else { Turn::Unknown };
             self.evidence.hold_until = Some(at + REASON_DELAY);
         }
     }
@@ -226,10 +229,11 @@ impl Session {
             return;
         }
         let mid_turn = matches!(self.level(), Some(Level::Busy | Level::Waiting(_)));
-        if self.level() == Some(Level::Dialog) && level != Some(Level::Dialog) {
+        let after_dialog = self.level() == Some(Level::Dialog);
+        if after_dialog && level != Some(Level::Dialog) {
             self.asks.retain(|ask| !ask.call.tool.is_empty() || ask.at > at);
         }
-        self.evidence.status = level.map(|level| Status { level, stamp, at, mid_turn });
+        self.evidence.status = level.map(|level| Status { level, stamp, at, mid_turn, after_dialog });
         self.active_at = self.active_at.max(at);
         if matches!(level, Some(Level::Busy | Level::Idle)) {
             self.asks.retain(|ask| ask.at > at);
@@ -274,7 +278,7 @@ impl Session {
 
     pub(super) fn detach(&mut self) {
         self.facts.former_pane = self.facts.pane.take().or(self.facts.former_pane.take());
-        (self.facts.terminal, self.facts.host) = (None, None);
+        (self.facts.terminal, self.facts.host, self.facts.shell) = (None, None, None);
     }
 
     pub(super) fn look(&mut self) {

@@ -43,6 +43,8 @@ impl Row {
     pub fn of(session: &Session, snapshot: &Snapshot) -> Self {
         let Session { key, state, facts, .. } = session;
         let call = session.awaited_call().or(session.calls.last().filter(|_| *state == State::Working));
+        let showing = call.and_then(calls::as_showing);
+        let call = showing.as_ref().or(call);
         let failure = session.failure.as_ref().filter(|_| *state == State::Error || session.has_died());
         let given_activity =
             facts.activity.clone().filter(|activity| !activity.is_empty() && session.is_live());
@@ -149,7 +151,7 @@ impl Row {
             subagent_names: session.subagents.iter().filter_map(|subagent| subagent.name.clone()).collect(),
             r#loop: session.repeat.as_ref().map(|repeat| Loop {
                 cycle: repeat.cycle,
-                every: repeat.schedule.every,
+                every: repeat.every(),
                 next_at: repeat.schedule.next_at.map(seconds),
             }),
             request: super::request::of(session, snapshot),

@@ -57,6 +57,7 @@ async fn listen_to_agents(mut context: Context) {
     let (listener, mut listeners) =
         (Listener::new(context.home.clone(), board_receiver, event_sender), JoinSet::new());
     agents::ALL.iter().for_each(|agent| agent.listen(&listener, &mut listeners));
+    listeners.spawn_local(agents::screen::poll::run(listener));
     loop {
         tokio::select! {
             Some(event) = events.recv() => context.report(event),

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::{model, origin, schedule, team, tools, transcript};
+use super::{model, origin, team, tools, transcript};
 use crate::agents::calls::{self, Doing};
-use crate::agents::{Sender, fields};
+use crate::agents::{Sender, fields, schedule};
 use crate::session::{
     Ask, AskKind, Call, Event, Facts, Failure, Ongoing, Signal, Subagent, Trigger, Via, text,
 };

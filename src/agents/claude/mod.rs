@@ -11,7 +11,7 @@ mod origin;
 mod prompt;
 mod registry;
 mod replay;
-mod schedule;
+mod screens;
 mod setup;
 mod statusline;
 mod team;
@@ -24,6 +24,7 @@ use serde_json::Value;
 use super::answering::Answering;
 use super::archive::Archive;
 use super::endpoint::Endpoint;
+use super::screen::Screens;
 use super::setup::Setup;
 use super::{Agent, Application, Caller, JobCommands, Poll, Program, Replayer, Sender};
 use crate::session::{Board, Event, Key, Millis, Session, Signal};
@@ -62,6 +63,10 @@ impl Agent for Claude {
     fn caller(&self, variables: Variables) -> Caller {
         let named = variables("CLAUDE_PID").and_then(|pid| pid.parse().ok()).filter(|pid| *pid > 0);
         Caller { process: named.map(process::identify).or_else(|| process::caller(&[NAME])), shared: false }
+    }
+
+    fn screens(&self) -> &'static Screens {
+        &screens::SCREENS
     }
 
     fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {

@@ -2,10 +2,9 @@
 
 use serde_json::Value;
 
-use super::schedule;
 use crate::agents::calls::{self, Doing};
-use crate::agents::fields;
 use crate::agents::input::{self, Change};
+use crate::agents::{fields, schedule};
 use crate::session::{Ask, AskKind, Call, PlanChange, Schedule, Signal, StepStatus, Subagent, text};
 
 pub fn call(tool: &Value, input: &Value) -> Call {

@@ -42,7 +42,7 @@ fn turn(name: &str, payload: &Value, facts: &mut Facts) -> Option<Vec<Signal>> {
         "PostCompact" => Signal::Compacted,
         "Stop" => {
             let reply = fields::reply(&payload["last_assistant_message"]);
-            return Some([Signal::Finished { background: None }].into_iter().chain(reply).collect());
+            return Some([Signal::Stopping].into_iter().chain(reply).collect());
         }
         "Interrupt" => Signal::Interrupted,
         "SessionEnd" => Signal::Closed,

@@ -7,9 +7,11 @@ mod folder;
 mod hook;
 pub mod limits;
 mod login;
+mod moved;
 mod panes;
 mod replay;
 mod rollout;
+mod screens;
 pub mod server;
 mod setup;
 mod tools;
@@ -19,6 +21,7 @@ use tokio::task::JoinSet;
 
 use super::answering::Answering;
 use super::archive::Archive;
+use super::screen::Screens;
 use super::setup::Setup;
 use super::{Agent, Application, Caller, Listener, Poll, Program, Replayer, Sender};
 use crate::session::{Board, Event, Key, Millis, Process, Session, Signal};
@@ -63,6 +66,10 @@ impl Agent for Codex {
         Caller { process: pid.map(|pid| Process { pid, started: None }), shared: true }
     }
 
+    fn screens(&self) -> &'static Screens {
+        &screens::SCREENS
+    }
+
     fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {
         hook::decode(payload, sender)
     }
@@ -77,6 +84,7 @@ impl Agent for Codex {
             server::ask_once(poll, folder);
         }
         poll.with_notes(folder::poll);
+        moved::poll(poll);
     }
 
     fn note_logins(&self, _home: &Home, board: &mut Board, now: Millis) {
@@ -113,7 +121,7 @@ fn folders(board: &Board) -> impl Iterator<Item = &std::path::PathBuf> {
 }
 
 fn sessions(board: &Board) -> impl Iterator<Item = &Session> {
-    board.live().filter(|session| session.key.agent == NAME)
+    board.live().filter(|session| session.key.agent == NAME && !session.is_starting())
 }
 
 /// Whether this Codex process is one that a person sits at. A server keeps the environment of whichever

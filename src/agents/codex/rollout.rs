@@ -4,14 +4,14 @@ use serde_json::Value;
 
 use super::{limits, tools};
 use crate::agents::{calls, fields};
-use crate::session::{Ask, AskKind, Call, Facts, Failure, Signal, text};
+use crate::session::{Ask, AskKind, Call, Facts, Failure, Setback, Signal, text};
 
 pub fn decode(line: &Value) -> Vec<Signal> {
     let body = &line["payload"];
     match line["type"].as_str() {
         Some("session_meta") => vec![Signal::facts(origin(body))],
         Some("turn_context") => vec![Signal::facts(settings(body))],
-        Some("compacted") => vec![Signal::Tokens(None)],
+        Some("compacted") => vec![Signal::Tokens(None), Signal::Setback(None)],
         Some("event_msg") => event(body),
         Some("response_item") => response(body),
         _ => Vec::new(),
@@ -58,11 +58,16 @@ fn settings(settings: &Value) -> Facts {
 fn event(event: &Value) -> Vec<Signal> {
     let window = |holder: &Value| holder["model_context_window"].as_u64().map(Signal::Window);
     match event["type"].as_str().unwrap_or_default() {
-        "task_started" => window(event).into_iter().chain([Signal::Running]).collect(),
-        "task_complete" if event["error"].is_null() => [Signal::Finished { background: None }]
+        // A prompt that a hook refuses, and the user's own `!command`, are tasks in which the model says nothing.
+        "task_started" => window(event)
             .into_iter()
-            .chain(fields::reply(&event["last_agent_message"]))
+            .chain([Signal::Running, Signal::Setback(Some(Setback::Refused))])
             .collect(),
+        "task_complete" if event["error"].is_null() => match fields::reply(&event["last_agent_message"]) {
+            Some(reply) => vec![Signal::Finished { background: None }, reply],
+            None => vec![Signal::Stopped],
+        },
+        "thread_rolled_back" => Signal::rewound().into(),
         "task_complete" => vec![Signal::Failed(failure(&event["error"]))],
         "turn_aborted" => vec![Signal::Interrupted],
         "thread_settings_applied" => vec![Signal::facts(settings(&event["thread_settings"]))],
@@ -71,7 +76,10 @@ fn event(event: &Value) -> Vec<Signal> {
             let used = event["info"]["last_token_usage"]["total_tokens"].as_u64();
             let limits = limits::reading(&event["rate_limits"]).map(Signal::Limits);
             let tokens = used.map(|used| Signal::Tokens(Some(used)));
-            [window(&event["info"]), tokens, limits].into_iter().flatten().collect()
+            [window(&event["info"]), tokens, limits, used.and(Some(Signal::Setback(None)))]
+                .into_iter()
+                .flatten()
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -112,7 +120,7 @@ fn item(item: &Value) -> Vec<Signal> {
             let detail = fields::sanitized(&item["text"], text::DETAIL);
             let call = Call { label: "Implement this plan?".into(), detail, ..Call::default() };
             let ask = Signal::Asked(Ask { after_turn: true, ..Ask::new(AskKind::Question, call) });
-            [ask].into_iter().chain(fields::reply(&item["text"])).collect()
+            [ask, Signal::Setback(None)].into_iter().chain(fields::reply(&item["text"])).collect()
         }
         // A subagent that fails or is interrupted fires no hook.
         "SubAgentActivity" if item["kind"] == "completed" || item["kind"] == "interrupted" => {

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::workspace::{self, Workspace};
-use super::{NAME, PROGRAM, SESSIONS};
+use super::{NAME, PROGRAM, SESSIONS, foreground};
 use crate::agents::Poll;
 use crate::session::{Event, Facts, Key, Millis, Process, Signal, Via};
 use crate::system::{file, process};
 use crate::tools::terminal;
 
 const LOG: &str = "events.jsonl";
-/// Never read. It is rewritten as a turn starts, which is when a resumed session takes its lock.
+/// Never read. It is rewritten as a session comes on the screen, and as a turn starts.
 const ACTIVITY: &str = "open-sessions-state.json";
 const MAX_WORKSPACE_BYTES: u64 = 256 << 10;
 /// A new session's directory has its lock by then.
@@ -70,15 +70,22 @@ pub fn poll(poll: &mut Poll, notes: &mut Notes) {
             poll.watch_list.look_again_at(poll.now + RETRY_AFTER);
             before.open.keys().filter(|dir| dir.starts_with(&folder)).cloned().collect()
         });
+        let shown = foreground::sessions(&account);
+        // The log can trail that file.
+        let stirred_at = account.join(ACTIVITY).metadata().map_or(0, |found| file::modified(&found));
+        if (0..RETRY_AFTER).contains(&(poll.now - stirred_at)) {
+            poll.watch_list.look_again_at(stirred_at + RETRY_AFTER);
+        }
         let mut newest = 0;
         for dir in listed {
             let Some(key) = Key::parse(NAME, file::name(&dir)) else { continue };
             let changed_at = dir.metadata().map_or(0, |found| file::modified(&found));
             let known = before.open.get(&dir);
-            if known.is_none() && changed_at < latest - LOCKED_WITHIN {
+            let shown = shown.get(key.id.as_str()).map(|&(at, process)| Lock { at, process });
+            if known.is_none() && shown.is_none() && changed_at < latest - LOCKED_WITHIN {
                 continue;
             }
-            let Ok(found) = read(&dir, key, known) else {
+            let Ok(found) = read(&dir, key, known, shown) else {
                 notes.open.extend(known.map(|known| (dir, known.clone())));
                 continue;
             };
@@ -124,7 +131,7 @@ fn drop_stray_hooks(poll: &mut Poll, is_open: impl Fn(&Key) -> bool) {
 }
 
 /// `None` if no living process holds the session.
-fn read(dir: &Path, key: Key, known: Option<&Open>) -> anyhow::Result<Option<Open>> {
+fn read(dir: &Path, key: Key, known: Option<&Open>, shown: Option<Lock>) -> anyhow::Result<Option<Open>> {
     let lock = |path: &PathBuf| {
         let process = process::identify(pid_in(file::name(path))?);
         let at = file::modified(&path.metadata().ok()?);
@@ -134,6 +141,10 @@ fn read(dir: &Path, key: Key, known: Option<&Open>) -> anyhow::Result<Option<Ope
     };
     let mut locks: Vec<_> = file::try_list(dir)?.iter().filter_map(lock).collect();
     locks.sort_by_key(|lock| lock.at);
+    // A resumed session takes its lock only at its first prompt.
+    if locks.is_empty() {
+        locks.extend(shown.filter(|lock| is_ours(lock.process)));
+    }
     Ok((!locks.is_empty()).then(|| {
         let yaml = file::read_text(&dir.join(workspace::FILE), MAX_WORKSPACE_BYTES).ok().flatten();
         let workspace = yaml.and_then(|yaml| Workspace::parse(&yaml));

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::tools;
 use crate::agents::fields;
-use crate::session::{Call, Facts, Failure, Signal, Subagent, text};
+use crate::session::{Call, Facts, Failure, Schedule, Signal, Subagent, Trigger, text};
 
 pub fn decode(line: &Value) -> Vec<Signal> {
     let (kind, data) = (line["type"].as_str().unwrap_or_default(), &line["data"]);
@@ -18,7 +18,8 @@ pub fn decode(line: &Value) -> Vec<Signal> {
 
 /// Copilot's own "turn" is one request to the model, and no line says that it is idle.
 fn turn(kind: &str, data: &Value) -> Option<Vec<Signal>> {
-    let finished = |said| [Signal::Finished { background: None }].into_iter().chain(fields::reply(said));
+    let finished =
+        |said| [Signal::Finished { background: None }, Signal::Hold].into_iter().chain(fields::reply(said));
     Some(vec![match kind {
         "user.message" => return Some(prompt(data)),
         "assistant.turn_start" => Signal::Running,
@@ -26,6 +27,17 @@ fn turn(kind: &str, data: &Value) -> Option<Vec<Signal>> {
         "session.task_complete" if data["outcome"] != "continue" && data["success"] != false => {
             return Some(finished(&data["summary"]).collect());
         }
+        // The user's own hook, which can take a while and send the turn back.
+        "hook.start" if data["hookType"] == "agentStop" => Signal::Running,
+        "hook.end" if data["hookType"] == "agentStop" && data["output"]["decision"] != "block" => {
+            return Some(finished(&Value::Null).collect());
+        }
+        "session.schedule_created" if data["recurring"] != false || data["selfPaced"] == true => {
+            let every = fields::amount(&data["intervalMs"]).map(|millis| (millis / 1000.0) as i64);
+            let prompt = fields::sanitized(&data["prompt"], text::NAME);
+            Signal::Scheduled(Some(Schedule { every, prompt, recurring: true, ..Schedule::default() }))
+        }
+        "session.schedule_cancelled" => Signal::Scheduled(None),
         // The next request follows at once, if there is one.
         "assistant.turn_end" => Signal::Quiet,
         "abort" => Signal::Interrupted,
@@ -43,6 +55,10 @@ fn turn(kind: &str, data: &Value) -> Option<Vec<Signal>> {
 }
 
 fn prompt(data: &Value) -> Vec<Signal> {
+    if data["source"].as_str().is_some_and(|source| source.starts_with("schedule")) {
+        let by = Signal::Triggered { by: Trigger::Schedule, text: None };
+        return vec![Signal::Prompted { text: None }, by, Signal::CycleBegan];
+    }
     // Skills, other agents and autopilot write as the user too.
     if data["source"].as_str().is_some_and(|source| source != "user")
         || data["isAutopilotContinuation"] == true

@@ -1,10 +1,12 @@
 //! GitHub Copilot CLI. A lock says that a session is open, and its event log gives every state. Hooks would
 //! mislead, so they only start and wake the watcher.
 
+mod foreground;
 mod hook;
 mod locks;
 mod log;
 mod replay;
+mod screens;
 mod setup;
 mod tools;
 mod workspace;
@@ -12,6 +14,7 @@ mod workspace;
 use serde_json::Value;
 
 use super::archive::Archive;
+use super::screen::Screens;
 use super::setup::Setup;
 use super::{Agent, Poll, Program, Replayer, Sender};
 use crate::session::{Event, Signal};
@@ -48,6 +51,10 @@ impl Agent for Copilot {
 
     fn marker_variable(&self) -> Option<&'static str> {
         Some("COPILOT_CLI")
+    }
+
+    fn screens(&self) -> &'static Screens {
+        &screens::SCREENS
     }
 
     fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {

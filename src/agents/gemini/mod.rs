@@ -1,13 +1,14 @@
 //! Gemini CLI. Hooks report most things. Esc and errors are only in the transcript, and an approval
 //! shows only in the terminal's title.
 
-mod approvals;
 mod hook;
+mod screens;
 mod setup;
 mod transcript;
 
 use serde_json::Value;
 
+use super::screen::Screens;
 use super::setup::Setup;
 use super::{Agent, Caller, Poll, Program, Replayer, Sender};
 use crate::session::{Board, Event, Signal};
@@ -52,8 +53,20 @@ impl Agent for Gemini {
         Caller { process, shared }
     }
 
+    fn screens(&self) -> &'static Screens {
+        &screens::SCREENS
+    }
+
     fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {
         hook::decode(payload, sender)
+    }
+
+    /// The hook's reply has all that the turn said, some of it twice. The transcript's is the last message alone.
+    fn interpret(&self, mut event: Event, board: &Board) -> Vec<Event> {
+        if board.get(&event.key).is_some_and(|session| session.reply.is_some() && session.is_in_turn()) {
+            event.drop_reply();
+        }
+        vec![event]
     }
 
     fn transcript_line(&self, line: &Value) -> Vec<Signal> {
@@ -62,10 +75,6 @@ impl Agent for Gemini {
 
     fn poll(&self, poll: &mut Poll) {
         poll.note_unattended(NAME, &["-p", "--prompt"]);
-    }
-
-    fn listen(&self, listener: &super::Listener, tasks: &mut tokio::task::JoinSet<()>) {
-        tasks.spawn_local(listener.clone().for_each(approvals::dialogs, approvals::await_answer));
     }
 
     fn replayer(&self) -> Option<Box<dyn Replayer>> {

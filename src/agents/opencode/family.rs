@@ -36,7 +36,7 @@ pub fn place(mut event: Event, board: &Board) -> Vec<Event> {
             event.signals.retain(|signal| *signal != Signal::Began);
         }
         if !event.signals.contains(&Signal::Began) {
-            event.signals.retain(|signal| is_news(signal, session.map_or(State::Idle, |it| it.state)));
+            event.signals.retain(|signal| is_news(signal, session));
         }
         events.push(event);
     }
@@ -50,12 +50,15 @@ fn leave(session: &Session) -> Option<Signal> {
     was_shown.then(|| if session.state.is_mid_turn() { hidden() } else { Signal::Closed })
 }
 
-/// After Esc, parts trail in behind the end of the turn. And a summary is no reply.
-fn is_news(signal: &Signal, state: State) -> bool {
+/// After Esc, parts trail in behind the end of the turn. A fork's history comes as parts too, before the fork is
+/// on the screen. And a summary is no reply.
+fn is_news(signal: &Signal, session: Option<&Session>) -> bool {
+    let state = session.map_or(State::Idle, |session| session.state);
     match signal {
-        Signal::CallStarted(_) | Signal::SubagentStarted(Subagent { background: false, .. }) => {
-            state.is_mid_turn()
-        }
+        Signal::Compacting | Signal::SubagentStarted(_) if session.is_some_and(|it| !it.is_listed()) => false,
+        Signal::CallStarted(_)
+        | Signal::CallEnded(_)
+        | Signal::SubagentStarted(Subagent { background: false, .. }) => state.is_mid_turn(),
         Signal::Replied(_) => state.is_mid_turn() && state != State::Compacting,
         _ => true,
     }

@@ -8,6 +8,7 @@ use crate::agents::{Sender, fields};
 use crate::session::{Ask, AskKind, Call, Event, Facts, Failure, Key, Setback, Signal, Subagent, Via, text};
 
 const RETRY: &str = "retry";
+const OWN_COMMAND: &str = "The following tool was executed by the user";
 const UNTITLED: [&str; 2] = ["New session - ", "Child session - "];
 
 pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
@@ -26,7 +27,10 @@ pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
             facts.merge(Facts { standby: Some(true), ..described(info) });
             vec![Signal::Opened { resumed: false }]
         }
-        "session.updated" => vec![Signal::facts(described(info))],
+        "session.updated" => {
+            let undone = Signal::rewound().into_iter().filter(|_| info["revert"].is_object());
+            [Signal::facts(described(info))].into_iter().chain(undone).collect()
+        }
         "session.deleted" => vec![Signal::Withdrawn],
         "session.status" => status(&properties["status"])?,
         "session.error" => vec![error(&properties["error"])],
@@ -98,6 +102,12 @@ fn status(status: &Value) -> Option<Vec<Signal>> {
     };
     Some(match status["type"].as_str()? {
         "busy" => vec![Signal::Began, Signal::CallEnded(retry(None))],
+        // A spent plan is retried until it resets, behind a dialog that offers another.
+        "retry" if status["action"].is_object() => {
+            let offer = calls::describe(RETRY, Doing::Ask(status["action"]["title"].as_str()));
+            let ask = Ask::new(AskKind::Question, Call { id: Some(RETRY.into()), ..offer });
+            vec![Signal::Began, Signal::CallApproved { id: RETRY.into() }, Signal::Asked(ask)]
+        }
         "retry" => vec![Signal::Began, Signal::CallStarted(retry(status["message"].as_str()))],
         "idle" => vec![Signal::Stopped],
         _ => return None,
@@ -140,6 +150,10 @@ fn part(part: &Value) -> Option<Vec<Signal>> {
     let state = &part["state"];
     Some(match part["type"].as_str()? {
         "compaction" => vec![Signal::Compacting],
+        // The user's own `!command` is busy as a turn is, and has no result to tell of.
+        "text" if part["synthetic"] == true && part["text"] == OWN_COMMAND => {
+            vec![Signal::Setback(Some(Setback::Refused))]
+        }
         "text" if part["synthetic"] == true || part["ignored"] == true => return None,
         // A prompt starts no turn by itself: a plugin can add one that asks for no reply.
         "text" if part["time"].is_null() => {

@@ -47,8 +47,8 @@ function changed(key, value) {
 function matters({ type, properties }) {
   if (type === "session.status") return changed(`status ${properties.sessionID}`, properties.status);
   if (type === "session.updated") {
-    const { id, title, cost, model, directory } = properties.info;
-    return changed(id, [title, cost, model?.id, directory]);
+    const { id, title, cost, model, directory, revert } = properties.info;
+    return changed(id, [title, cost, model?.id, directory, revert?.messageID]);
   }
   if (type === "message.updated") {
     const { info } = properties;

@@ -50,6 +50,9 @@ pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
         "ui_prompt_start" => signals.push(dialog::opened(payload)?),
         "ui_prompt_end" => signals.push(dialog::closed()),
         "session_before_compact" => signals.push(Signal::Compacting),
+        // The user is leaving this branch, so its result is seen.
+        "session_before_tree" => signals.extend([Signal::Seen, Signal::Compacting]),
+        "session_tree" => signals.extend(Signal::rewound().into_iter().chain([Signal::Compacted])),
         "session_compact" | "session_compact_failed" => signals.push(Signal::Compacted),
         _ => return None,
     }

@@ -2,12 +2,14 @@
 
 mod dialog;
 mod hook;
+mod screens;
 
 use serde_json::Value;
 
 use super::answering::Answering;
 use super::archive::Archive;
 use super::plugin::{self, Plugin};
+use super::screen::Screens;
 use super::{Agent, Caller, Program, Sender};
 use crate::session::{Board, Event, SessionId};
 use crate::tools::terminal::Variables;
@@ -53,6 +55,10 @@ impl Agent for Pi {
 
     fn caller(&self, variables: Variables) -> Caller {
         plugin::caller(variables, &[NAME])
+    }
+
+    fn screens(&self) -> &'static Screens {
+        &screens::SCREENS
     }
 
     fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {

@@ -22,13 +22,16 @@ const EVENTS = [
   "session_before_compact",
   "session_compact",
   "session_compact_failed",
+  "session_before_tree",
+  "session_tree",
 ];
 /** Large, and of no use to burgee. */
-const LEFT_OUT = ["preparation", "branchEntries", "compactionEntry", "signal", "images", "result"];
-const WITH_COST = ["session_start", "agent_settled", "session_compact"];
+const LEFT_OUT = ["preparation", "branchEntries", "compactionEntry", "summaryEntry", "signal", "images", "result"];
+const WITH_COST = ["session_start", "agent_settled", "session_compact", "session_tree"];
 const AT_REST = ["session_start", "agent_settled"];
 /** Before this, no event says that a dialog is up. */
 const OLDEST = "0.84.4";
+const LOOK_EVERY_MS = 250;
 
 const burgee = sender("pi");
 const safely = guard(burgee);
@@ -42,10 +45,31 @@ function cost(ctx) {
   return items.reduce((sum, item) => sum + (("usage" in item && item.usage?.cost.total) || 0), 0);
 }
 
+/**
+ * No event follows a branch's summary that fails or is cancelled.
+ * @param {Context} ctx
+ */
+function awaitSummary(ctx) {
+  const session = { session_id: ctx.sessionManager.getSessionId(), mode: ctx.mode };
+  const look = () => {
+    try {
+      if (!ctx.isIdle()) return void setTimeout(look, LOOK_EVERY_MS).unref();
+    } catch {
+      return; // The session has been replaced.
+    }
+    burgee.send({ type: "session_compact_failed", ...session });
+  };
+  setTimeout(look, LOOK_EVERY_MS).unref();
+}
+
 /** @type {(event: Event, ctx: Context, replies: ReturnType<typeof inbox>) => Promise<void>} */
 async function take(event, ctx, replies) {
   // A subagent is another Pi in the same pane, in another mode.
   if (ctx.mode !== "tui" || (event.type === "message_end" && event.message.role !== "assistant")) return;
+  if (event.type === "session_before_tree") {
+    if (!event.preparation.userWantsSummary) return;
+    awaitSummary(ctx);
+  }
   const payload = {
     ...Object.fromEntries(Object.entries(event).filter(([name]) => !LEFT_OUT.includes(name))),
     session_id: ctx.sessionManager.getSessionId(),

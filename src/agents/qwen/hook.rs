@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{NAME, PROGRAM, tools};
-use crate::agents::{Sender, fields};
+use crate::agents::{Sender, fields, schedule};
 use crate::session::{Call, Event, Facts, Failure, Key, Millis, Signal, Subagent, Via, text};
 use crate::system::clock;
 
@@ -44,7 +44,7 @@ fn turn(name: &str, payload: &Value, facts: &mut Facts) -> Option<Vec<Signal>> {
         "SessionStart" => {
             facts.launch_dir = fields::absolute_path(&payload["cwd"]);
             facts.model = fields::sanitized(&payload["model"], text::NAME);
-            Signal::Opened { resumed: payload["source"] == "resume" }
+            Signal::Opened { resumed: payload["source"] == "resume" || payload["source"] == "branch" }
         }
         "SessionEnd" => Signal::Closed,
         "UserPromptSubmit" => {
@@ -89,7 +89,14 @@ fn stop(payload: &Value) -> Vec<Signal> {
     let said = Some(&payload["last_assistant_message"]).filter(|said| *said != "[no response text]");
     // A background subagent's result starts a turn with no hook.
     let ended = [Signal::Running, Signal::Finished { background }];
-    ended.into_iter().chain(window).chain(tokens).chain(said.and_then(fields::reply)).collect()
+    let scheduled = payload["crons"].as_array().map(|crons| Signal::Scheduled(schedule::of_crons(crons)));
+    scheduled
+        .into_iter()
+        .chain(ended)
+        .chain(window)
+        .chain(tokens)
+        .chain(said.and_then(fields::reply))
+        .collect()
 }
 
 fn subagent(name: &str, payload: &Value, id: &str) -> Option<Vec<Signal>> {

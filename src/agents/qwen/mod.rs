@@ -4,6 +4,7 @@
 mod hook;
 mod registry;
 mod replay;
+mod screens;
 mod setup;
 mod tools;
 mod transcript;
@@ -11,6 +12,7 @@ mod transcript;
 use serde_json::Value;
 
 use super::archive::Archive;
+use super::screen::Screens;
 use super::setup::Setup;
 use super::{Agent, Caller, Poll, Program, Replayer, Sender};
 use crate::session::{Board, Event, Process, Signal};
@@ -53,6 +55,10 @@ impl Agent for Qwen {
         let shared =
             process.is_some_and(|it| process::launch(it.pid).has_flag(&["--acp", "--experimental-acp"]));
         Caller { process, shared }
+    }
+
+    fn screens(&self) -> &'static Screens {
+        &screens::SCREENS
     }
 
     fn hook(&self, payload: &Value, sender: &Sender) -> Option<Event> {

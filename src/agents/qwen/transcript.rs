@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::tools;
 use crate::agents::fields;
-use crate::session::{Call, Facts, Failure, Reply, Signal, text};
+use crate::session::{Call, Facts, Failure, Reply, Signal, Trigger, text};
 
 pub fn decode(line: &Value) -> Vec<Signal> {
     let details = &line["systemPayload"];
@@ -18,6 +18,7 @@ pub fn decode(line: &Value) -> Vec<Signal> {
         }
         // A background subagent's result starts a turn with no hook.
         (Some("user"), Some("notification")) => vec![Signal::Running],
+        (Some("user"), Some("cron")) => vec![Signal::Triggered { by: Trigger::Schedule, text: None }],
         (Some("assistant"), None) => reply(line),
         (Some("tool_result"), _) if line["toolCallResult"]["status"] == "cancelled" => {
             vec![Signal::Interrupted.echo()]
@@ -34,6 +35,7 @@ pub fn decode(line: &Value) -> Vec<Signal> {
                 if details["titleSource"] == "auto" { (None, name) } else { (name, None) };
             vec![Signal::facts(Facts { title, generated_title, ..Facts::default() })]
         }
+        (Some("system"), Some("rewind")) => Signal::rewound().into(),
         (Some("system"), Some("ui_telemetry")) => Vec::from_iter(failure(line, &details["uiEvent"])),
         _ => Vec::new(),
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::changes::Changes;
 use super::state_file::Bookmarks;
 use super::{processes, transcripts};
+use crate::agents::starting::Starts;
 use crate::agents::{self, Agent, Poll, Role, WatchList, accounts};
 use crate::session::{Board, Event, Problem, Signal};
 use crate::snapshot::Snapshot;
@@ -22,6 +23,7 @@ pub struct AgentFiles {
     role: Role,
     polled: BTreeMap<&'static str, (WatchList, Vec<Problem>)>,
     account_problems: Vec<Problem>,
+    starts: Starts,
     background: Background,
     patience: Duration,
 }
@@ -57,14 +59,19 @@ impl Reading {
         due.into_iter().for_each(|agent| files.poll(agent, &snapshot, &board, &mut events));
         transcripts::read(&board, &mut files.bookmarks.cursors, &mut events, &changes);
         processes::recognize_losses(&board, &mut events);
+        // Only the watcher reads screens, and so only it has a use for these rows.
+        if files.role == Role::Watcher {
+            let starting = files.starts.find(&board, &events, clock::now());
+            events.extend(starting);
+        }
         Findings { files, accounts, events }
     }
 }
 
 impl AgentFiles {
     pub fn new(role: Role, background: Background, patience: Duration) -> Self {
-        let (bookmarks, polled, account_problems) = Default::default();
-        Self { bookmarks, role, polled, account_problems, background, patience }
+        let (bookmarks, polled, account_problems, starts) = Default::default();
+        Self { bookmarks, role, polled, account_problems, starts, background, patience }
     }
 
     pub fn problems(&self) -> impl Iterator<Item = &Problem> {
@@ -72,7 +79,7 @@ impl AgentFiles {
     }
 
     pub fn watch_lists(&self) -> impl Iterator<Item = &WatchList> {
-        self.polled.values().map(|(watched, _)| watched)
+        self.polled.values().map(|(watched, _)| watched).chain([&self.starts.watch_list])
     }
 
     fn is_due(&self, agent: &dyn Agent, board: &Board, changes: &Changes, events: &[Event]) -> bool {

@@ -16,7 +16,7 @@ pub use changes::Changes;
 pub(super) use checkouts::Checkouts;
 pub use checkouts::Trouble;
 pub(super) use disk::{lost_events, problems as disk_problems, sweep};
-pub(super) use processes::{Suspensions, deaths};
+pub(super) use processes::{Suspensions, deaths, shells};
 pub(super) use spool::Inbox;
 pub(super) use state_file::{Bookmarks, StateFile};
 pub use state_file::{SaveOutcome, Stored, unreadable_dirs};

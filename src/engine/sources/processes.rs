@@ -1,7 +1,7 @@
 //! Whether the sessions' processes still live, and still run.
 
 use crate::session::{Board, Event, Facts, Millis, Process, Session, Signal, State, Via};
-use crate::system::process;
+use crate::system::{clock, process};
 
 /// Nothing announces Ctrl-Z. A working session is checked a tenth of its silence apart, within these bounds.
 const MIN_INTERVAL: Millis = 5000;
@@ -11,9 +11,30 @@ const MAX_INTERVAL: Millis = 60_000;
 pub fn deaths(board: &Board, now: Millis) -> Vec<Event> {
     let left = |session: &Session| {
         let dead = session.facts.process.filter(|held| !process::is_alive(*held))?;
-        Some(Event::new(session.key.clone(), now, Via::Other, vec![Signal::Left { pid: dead.pid }]))
+        let signals = hang_up(session).into_iter().chain([Signal::Left { pid: dead.pid }]);
+        Some(Event::new(session.key.clone(), now, Via::Other, signals.collect()))
     };
     board.live().filter_map(left).collect()
+}
+
+/// A crash leaves the shell at its prompt. If that has lost its terminal too, with no restart of the machine,
+/// the user closed it.
+fn hang_up(session: &Session) -> Option<Signal> {
+    let shell = session.facts.shell.filter(|_| session.active_at > clock::booted_at())?;
+    let is_open = process::is_alive(shell) && process::tty(shell.pid).is_some_and(|tty| tty.exists());
+    (!is_open).then(|| Signal::facts(Facts { hung_up: Some(true), ..Facts::default() }))
+}
+
+/// Notes the shell of each session in a turn, while its process is still there to say.
+pub fn shells(board: &Board, now: Millis) -> Vec<Event> {
+    let found = |session: &Session| {
+        let Facts { process, shared_process, shell, .. } = session.facts;
+        let is_due = session.state.is_mid_turn() && shell.is_none() && shared_process != Some(true);
+        let facts =
+            Facts { shell: Some(process::shell_of(process.filter(|_| is_due)?.pid)?), ..Facts::default() };
+        Some(Event::new(session.key.clone(), now, Via::Other, vec![Signal::facts(facts)]))
+    };
+    board.live().filter_map(found).collect()
 }
 
 /// Notices that a working agent has been suspended, or has come back.
@@ -65,6 +86,7 @@ pub(super) fn recognize_losses(board: &Board, events: &mut [Event]) {
         if is_hooked && session.facts.process.is_some_and(|held| held.pid == *pid && !process::is_alive(held))
         {
             events[index].via = Via::Other;
+            events[index].signals.splice(..0, hang_up(session));
         }
     }
 }

@@ -68,6 +68,16 @@ pub fn age(pid: u32) -> Option<Millis> {
     })
 }
 
+/// The shell that runs it as a job in a terminal, and so would outlive it.
+#[allow(unsafe_code, reason = "rustix's calls cannot return the 0 of a leader in another namespace")]
+pub fn shell_of(raw: u32) -> Option<Process> {
+    let pid = pid(raw)?.as_raw_pid();
+    // SAFETY: both take and return plain numbers.
+    let (leader, group) = unsafe { (libc::getsid(pid), libc::getpgid(pid)) };
+    let shell = u32::try_from(leader).ok()?;
+    (leader != group && tty(shell).is_some()).then(|| identify(shell))
+}
+
 pub fn is_stopped(process: Process) -> bool {
     info(process.pid)
         .is_some_and(|info| info.stopped && process.started.is_none_or(|started| started == info.started))

@@ -158,3 +158,16 @@ fn a_self_paced_loop_shows_with_nothing_installed() {
     assert_eq!(agent.row()["loop"], json!({"cycle": 2, "every": 90, "next_at": next / 1000}));
     assert_eq!(agent.log(fire).log(typed("again")).log(turn_ended()).row()["loop"], json!(null));
 }
+
+#[test]
+fn a_rewind_takes_the_reply_with_it() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("a", "shop");
+    let tokens = |count: u64| json!({"context_window": {"current_usage": {"input_tokens": count}}});
+    agent.prompt("go").hook("Stop", json!({"last_assistant_message": "Gone."})).statusline(tokens(900));
+    agent.register("waiting", json!({"waitingFor": "dialog open"})).becomes("done");
+    agent.register("idle", json!({})).statusline(tokens(900));
+    assert_eq!(agent.row()["reply"], "Gone.");
+    agent.statusline(tokens(600));
+    assert!(agent.becomes("idle")["reply"].is_null());
+}

@@ -192,3 +192,22 @@ fn with_no_server_to_ask_a_command_is_approved_once_it_runs() {
     std::io::Write::write_all(host.0.stdin.as_mut().unwrap(), runs.as_bytes()).unwrap();
     wait_until("it works", || sandbox.row("c1")["state"] == "working");
 }
+
+#[test]
+fn only_a_turn_that_the_model_finished_and_no_hook_holds_is_done() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.agent("codex", "c1", "shop");
+    let begin = || {
+        event(&session, json!({"type": "task_started"}));
+        session.prompt("go").becomes("working");
+    };
+    begin();
+    event(&session, json!({"type": "task_complete", "last_agent_message": null}));
+    session.becomes("idle");
+    begin();
+    assert_eq!(session.stop().row()["state"], "working");
+    event(&session, json!({"type": "task_complete", "last_agent_message": "Added it."}));
+    assert_has(&session.row(), json!({"state": "done", "reply": "Added it."}));
+    event(&session, json!({"type": "thread_rolled_back"}));
+    assert_has(&session.row(), json!({"state": "idle", "reply": null}));
+}

@@ -209,3 +209,19 @@ fn a_wait_inside_an_mcp_tool_with_no_permission_hook_is_its_form() {
         session.becomes(state);
     }
 }
+
+#[test]
+fn a_conversation_that_changes_directory_keeps_one_row() {
+    let sandbox = Sandbox::new();
+    let [before, after] =
+        [("c1", "shop"), ("c2", "blog")].map(|(id, project)| sandbox.agent("codex", id, project));
+    let _watcher = sandbox.watch();
+    let mut server = Server::start(&sandbox, "s", &[]);
+    for (session, parent) in [(&before, None), (&after, Some("c1"))] {
+        let mut started = thread(&session.id, idle());
+        (started["cwd"], started["forkedFromId"]) = (json!(session.cwd), json!(parent));
+        server.send(json!({"method": "thread/started", "params": {"thread": started}}));
+        session.becomes("idle");
+    }
+    assert_eq!(before.row(), Value::Null);
+}

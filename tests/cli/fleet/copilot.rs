@@ -60,7 +60,10 @@ impl<'a> Session<'a> {
     }
 
     fn say(&self, text: &str) -> &Self {
-        self.log("assistant.message", json!({"content": text, "toolRequests": []}))
+        self.log("assistant.message", json!({"content": text, "toolRequests": []}));
+        // The end of a turn shows once word of a stop hook is ruled out.
+        std::thread::sleep(Duration::from_millis(320));
+        self
     }
 
     fn row(&self) -> Value {
@@ -222,4 +225,22 @@ fn a_conversation_that_only_copilot_remembers_is_resumed() {
     sandbox.write(&format!(".copilot/session-state/{ID}/events.jsonl"), format!("{line}\n"));
     sandbox.script("copilot", r#"echo "$@""#);
     assert_eq!(sandbox.run(&["resume", "--here", &ID[..8]]), format!("--resume {ID}\n"));
+}
+
+#[test]
+fn a_resumed_session_shows_before_it_takes_its_lock_and_a_stop_hook_holds_its_turn() {
+    let sandbox = Sandbox::new();
+    let process = start(&sandbox);
+    let session = Session::open(&sandbox, ID, &process);
+    fs::remove_file(&session.lock).unwrap();
+    let now = jiff::Timestamp::now();
+    let log = format!(".copilot/logs/process-{}-{}.log", now.as_millisecond(), process.pid());
+    sandbox.write(&log, format!("{now} [INFO] Registering foreground session: {ID}\n"));
+    assert_eq!(session.row()["state"], "idle");
+    let hook = json!({"hookType": "agentStop"});
+    assert_eq!(session.prompt("go").say("Gone.").log("hook.start", hook.clone()).row()["state"], "working");
+    session.log("hook.end", hook);
+    wait_until("it is done", || session.row()["state"] == "done");
+    sandbox.write(&log, format!("{now} [INFO] Unregistering foreground session: {ID}\n"));
+    assert_eq!(session.row()["state"], "ended");
 }

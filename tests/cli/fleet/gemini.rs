@@ -86,3 +86,17 @@ fn a_headless_run_is_unattended_and_goes_with_its_process() {
     gemini.kill();
     assert_eq!(sandbox.row("g1"), json!(null));
 }
+
+#[test]
+fn the_reply_is_the_last_message_alone_until_it_is_rewound() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.agent("gemini", "g1", "shop");
+    session.hook("BeforeAgent", json!({}));
+    next_millisecond();
+    session.log(json!({"type": "gemini", "model": "m", "content": "Written."}));
+    next_millisecond();
+    let row = session.hook("AfterAgent", json!({"prompt_response": "I will write. Written. Written."})).row();
+    assert_has(&row, json!({"state": "done", "reply": "Written."}));
+    next_millisecond();
+    assert_has(&session.log(json!({"$rewindTo": "m1"})).row(), json!({"state": "idle", "reply": null}));
+}

@@ -11,6 +11,7 @@ mod panes;
 mod pi;
 mod qwen;
 mod report;
+mod screens;
 
 use serde_json::Value;
 

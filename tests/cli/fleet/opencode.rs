@@ -274,3 +274,22 @@ fn ids_that_begin_alike_are_told_apart_in_the_table() {
         sandbox.run(&["show", short]);
     }
 }
+
+#[test]
+fn a_forks_history_and_the_users_own_command_are_no_turn() {
+    let sandbox = Sandbox::new();
+    let terminal = Terminal::new(&sandbox);
+    terminal.send("fork", "session.created", json!({"info": {}}));
+    terminal.tool("fork", "read", json!({"status": "completed"})).part("fork", json!({"type": "compaction"}));
+    terminal.show("fork");
+    assert_eq!(sandbox.row("fork")["state"], "idle");
+    let own =
+        json!({"type": "text", "synthetic": true, "text": "The following tool was executed by the user"});
+    terminal.status("fork", "busy").part("fork", own).status("fork", "idle");
+    assert_eq!(sandbox.row("fork")["state"], "idle");
+    let spent = json!({"type": "retry", "action": {"title": "Free limit reached"}});
+    terminal.send("fork", "session.status", json!({"status": spent}));
+    assert_has(&sandbox.row("fork"), json!({"state": "question", "waiting_for": "Free limit reached"}));
+    terminal.status("fork", "busy");
+    assert_eq!(sandbox.row("fork")["state"], "working");
+}

@@ -138,3 +138,12 @@ fn it_is_closed_and_resumed_in_its_own_config_directory() {
     sandbox.script("pi", "echo \"$PI_CODING_AGENT_DIR $*\"");
     assert_eq!(sandbox.run(&["resume", "--here", "a"]), format!("{} --session a\n", dir.display()));
 }
+
+#[test]
+fn leaving_a_branch_is_compacting_and_then_idle() {
+    let sandbox = Sandbox::new();
+    let session = Session::start(&sandbox, "p1");
+    session.event("agent_start").message(json!({"content": [{"text": "Hello."}]})).event("agent_settled");
+    session.event("session_before_tree").has(json!({"state": "compacting"}));
+    session.event("session_tree").has(json!({"state": "idle", "reply": null}));
+}

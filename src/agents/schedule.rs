@@ -3,25 +3,34 @@
 use serde_json::Value;
 
 use crate::agents::fields;
-use crate::session::{Schedule, text};
+use crate::session::{Millis, Schedule, text};
+use crate::system::clock;
 
 const MAX_CRONS: usize = 64;
 
-/// The loop that runs next, of a Stop hook's `session_crons`. A one-off reminder is not a loop.
+/// The loop that runs next, of those that a Stop hook lists. A one-off reminder is not a loop.
 pub fn of_crons(crons: &[Value]) -> Option<Schedule> {
     let (mut loops, reminders): (Vec<_>, Vec<_>) =
-        crons.iter().take(MAX_CRONS).partition(|cron| cron["recurring"] == true || cron["loop"] == true);
-    loops.sort_by_key(|cron| fields::millis(&cron["next_fire_at"]));
+        crons.iter().take(MAX_CRONS).partition(|cron| is_loop(cron));
+    loops.sort_by_key(|cron| next_at(cron));
     let (next, others) = loops.split_first()?;
     let prompts = |crons: &[&Value]| {
         crons.iter().filter_map(|cron| fields::sanitized(&cron["prompt"], text::NAME)).collect()
     };
     Some(Schedule {
-        next_at: fields::millis(&next["next_fire_at"]),
+        next_at: next_at(next),
         other_loops: prompts(others),
         reminders: prompts(&reminders),
         ..of_job(next, "schedule")
     })
+}
+
+fn is_loop(cron: &Value) -> bool {
+    cron["recurring"] == true || cron["loop"] == true || cron["schedule"] == "@wakeup"
+}
+
+fn next_at(cron: &Value) -> Option<Millis> {
+    fields::millis(&cron["next_fire_at"]).or_else(|| clock::parse(cron["next_run"].as_str()?))
 }
 
 pub fn of_job(job: &Value, expression_field: &str) -> Schedule {

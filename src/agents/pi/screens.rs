@@ -1,0 +1,10 @@
+//! The dialogs that only its screen shows.
+
+use crate::agents::screen::Screens;
+
+pub const SCREENS: Screens = Screens {
+    start_signs: &["."],
+    // Its extension tells of every later one.
+    dialogs: &["Trust project folder?", "cwd from session file does not exist"],
+    ..Screens::NONE
+};
