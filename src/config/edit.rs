@@ -17,10 +17,10 @@ use crate::store::{Home, atomic};
 /// A dotted key as the schema spells it.
 fn resolve<'a>(key: &str, root: Shape<'a>) -> Result<(Vec<String>, Shape<'a>)> {
     key.trim().split('.').try_fold((Vec::new(), root), |(mut path, shape), typed| {
-        if shape.allows("array") {
+        if shape.types() == ["array"] {
             bail!("{} is a list; change it with `burgee config edit`", path.join("."));
         }
-        let free_key = || shape.item().map(|item| (typed, item));
+        let free_key = || shape.item().filter(|_| !shape.allows("array")).map(|item| (typed, item));
         let (name, field) = shape
             .field(typed)
             .or_else(free_key)
@@ -43,6 +43,7 @@ pub fn set(home: &Home, key: &str, value: impl Display) -> Result<()> {
     let as_toml = text.trim().parse().ok();
     let candidates = match as_toml {
         Some(toml::Value::String(quoted)) => vec![lenient::coerce(&quoted, shape)],
+        Some(list @ toml::Value::Array(_)) if shape.allows("array") => vec![list],
         other => [lenient::coerce(&text, shape)].into_iter().chain(other).collect(),
     };
     let Some(value) = candidates.iter().find(|value| lenient::objection(&path, value).is_none()) else {

@@ -14,6 +14,7 @@ pub mod sessions;
 mod settings;
 pub mod sources;
 pub mod suggest;
+pub mod theme;
 pub mod usage;
 pub mod values;
 

@@ -6,7 +6,7 @@ use super::alerts::Interval;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sessions {
-    /// Whether the menu groups sessions by `state` or by `folder`.
+    /// Whether the menu groups sessions by `state`, `project` or `folder`.
     pub group_by: Grouping,
     /// Whether an ended conversation stays in the list, greyed. Recently closed keeps ten either way.
     pub keep_ended: bool,
@@ -40,6 +40,7 @@ impl Default for Sessions {
 pub enum Grouping {
     #[default]
     State,
+    Project,
     Folder,
 }
 

@@ -1,17 +1,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{alerts, history, machines, outputs, privacy, sessions, sources, usage, values};
+use super::{alerts, history, machines, outputs, privacy, sessions, sources, theme, usage, values};
 use crate::session::Millis;
 
 /// burgee's settings. Every key is optional.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    /// The colours and glyphs of every output: `default`, `ascii`, `powerline`, `catppuccin`, `dracula`,
-    /// `gruvbox`, `nord`, `tokyonight`, or the name of a file of your own in `themes/`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub theme: Option<String>,
+    /// Colours and glyphs: a theme's name, or a list of them, the later over the earlier.
+    pub theme: theme::Themes,
+    /// Whether your terminal is `light` or `dark`. `auto` goes by Claude Code's theme and `COLORFGBG`.
+    pub background: theme::Background,
     /// Config folders to watch besides those that burgee finds by itself, and labels for any of them.
     pub accounts: Vec<sources::Account>,
     /// koryph's dispatched agents.

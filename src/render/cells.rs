@@ -3,6 +3,9 @@
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+/// Stands for the spaces that push what follows to the right edge. It takes one cell until then.
+pub const FILL: char = '\x1d';
+
 /// Splits a line into stretches of text, each with the escape sequence that follows it.
 pub(super) fn stretches(mut line: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
@@ -41,13 +44,62 @@ pub fn cut(line: &str, max: usize, ellipsis: &str) -> String {
             let Some(before) = room else { break };
             room = before.checked_sub(character.width());
             if room.is_none() {
-                kept.truncate(kept.trim_end_matches(' ').len());
+                kept.truncate(kept.trim_end_matches(' ').trim_end_matches(ellipsis).len());
             }
             kept.push_str(if room.is_some() { character } else { ellipsis });
         }
         kept.push_str(sequence);
     }
     kept
+}
+
+/// Puts an ellipsis in place of the cells from `from` up to `to`, keeping every escape sequence.
+pub fn elide(line: &str, from: usize, to: usize, ellipsis: &str) -> String {
+    let (mut kept, mut at, mut ellipsis) = (String::new(), 0, Some(ellipsis));
+    for (text, sequence) in stretches(line) {
+        for character in text.graphemes(true) {
+            let shown = if (from..to).contains(&at) { ellipsis.take() } else { Some(character) };
+            kept += shown.unwrap_or_default();
+            at += character.width();
+        }
+        kept += sequence;
+    }
+    kept
+}
+
+/// As `cut`, but where that would leave it like one of `others`, the cut moves to the part that they share.
+pub fn cut_apart<'a>(
+    name: &str,
+    others: impl Iterator<Item = &'a str>,
+    max: usize,
+    ellipsis: &str,
+) -> String {
+    let (plain, whole, gap) = (without_escapes(name), width(name), ellipsis.width());
+    let shared = |other: String| -> usize {
+        let pairs = plain.graphemes(true).zip(other.graphemes(true));
+        pairs.take_while(|(ours, theirs)| ours == theirs).map(|(ours, _)| ours.width()).sum()
+    };
+    let others = others.take_while(|_| whole > max).map(without_escapes).filter(|other| *other != plain);
+    let Some(alike) = others.map(shared).max().filter(|alike| alike + gap >= max && max > 3 * gap) else {
+        return cut(name, max, ellipsis);
+    };
+    // The first word stays, if it is short, and as much from before the difference as there is room for.
+    let first_word = plain.split_inclusive(['/', '@', ':', '-']).next().map(width);
+    let head = first_word.filter(|word| *word <= max / 3).unwrap_or(0);
+    let room = max - head - gap;
+    cut(&elide(name, head, (whole - room).min(alike.saturating_sub(room / 2)), ellipsis), max, ellipsis)
+}
+
+/// Shares the cells that a line lacks to `columns` among its fills.
+pub fn fill(line: &str, columns: usize) -> String {
+    let line = line.trim_end_matches(FILL);
+    let mut parts = line.split(FILL);
+    let (mut filled, count) = (String::from(parts.next().unwrap_or_default()), parts.clone().count());
+    let spare = if count > 0 { columns.saturating_sub(width(&line.replace(FILL, " "))) } else { 0 };
+    for (index, part) in parts.enumerate() {
+        filled.extend([&" ".repeat(1 + (spare + index) / count), part]);
+    }
+    filled
 }
 
 /// Breaks at spaces, and within a word that is wider than a line.
@@ -97,6 +149,21 @@ mod tests {
         assert_eq!(cut("ab cd", 4, "…"), "ab…");
         assert_eq!(cut("abcdef", 2, "..."), "ab");
         assert_eq!(cut("abc", 3, "…"), "abc");
+    }
+
+    #[test]
+    fn names_are_cut_where_they_are_alike() {
+        let cut = |names: [&str; 2]| names.map(|name| cut_apart(name, names.into_iter(), 16, "…"));
+        assert_eq!(
+            cut(["shop/…refactor-part1", "shop/…refactor-part2"]),
+            ["shop/…ctor-part1", "shop/…ctor-part2"]
+        );
+        assert_eq!(
+            cut(["jsmith/PROJ-0001234-checkout", "jsmith/PROJ-0001235-checkout"])[1],
+            "…0001235-checko…"
+        );
+        assert_eq!(cut(["one-very-long-branch", "another-long-branch"])[0], "one-very-long-b…");
+        assert_eq!(super::cut("git commi… x", 11, "…"), "git commi…");
     }
 
     #[test]

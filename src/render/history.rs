@@ -17,7 +17,7 @@ const MARK_INTERVALS: [i64; 11] = [60, 120, 300, 600, 900, 1800, 3600, 7200, 10_
 
 impl Renderer {
     fn painted(&self, role: &str, text: &str) -> String {
-        let color = self.theme.color(role).filter(|_| self.screen.has_color());
+        let color = self.stage(Host::Terminal, 0, self.screen).ink(role);
         Style { color, ..Style::default() }.apply(text, Style::default(), Host::Terminal)
     }
 

@@ -9,20 +9,6 @@ use crate::config::outputs::Host;
 use crate::tools::tmux::escape;
 
 impl Host {
-    /// The shipped template that stands in for a broken one of the user's own.
-    pub(super) fn stand_in(self) -> &'static str {
-        match self {
-            Self::Plain | Self::Terminal => "status",
-            Self::StatusLine => "statusline",
-            Self::Tmux => "tmux",
-            Self::SwiftBar => "swiftbar",
-            Self::Json => "widget",
-            Self::Waybar => "waybar",
-            Self::Html => "card",
-            Self::Conky => "conky",
-        }
-    }
-
     /// For what the template itself says, which is the host's syntax.
     pub(super) fn pass(self, syntax: &str, out: &mut String) {
         match self {

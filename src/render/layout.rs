@@ -1,6 +1,6 @@
 //! Arranging what templates print: partials in place, segments on a line, cells in a table.
 
-use super::cells::{self, filled_lines};
+use super::cells::{self, FILL, filled_lines};
 use super::stage::Stage;
 use super::style::Style;
 use super::theme::Color;
@@ -37,11 +37,14 @@ pub struct Line {
 pub fn fit(stage: &Stage, mut segments: Vec<Segment>, separator: &str, columns: usize) -> String {
     loop {
         let line = draw(stage, &segments, separator);
-        let spare =
-            (0..segments.len()).rev().min_by(|a, b| segments[*a].priority.total_cmp(&segments[*b].priority));
+        let shown =
+            || (0..segments.len()).rev().filter(|index| !segments[*index].text.chars().all(|c| c == FILL));
+        let spare = shown().min_by(|a, b| segments[*a].priority.total_cmp(&segments[*b].priority));
         match spare.filter(|_| cells::width(&line) > columns) {
             None => return line,
-            Some(_) if segments.len() == 1 => return stage.cut(&line, columns),
+            Some(last) if shown().count() == 1 => {
+                return stage.cut(&draw(stage, &segments[last..=last], separator), columns);
+            }
             Some(index) => {
                 let owner = !segments.remove(index).attached;
                 while owner && segments.get(index).is_some_and(|next| next.attached) && segments.len() > 1 {
@@ -52,7 +55,7 @@ pub fn fit(stage: &Stage, mut segments: Vec<Segment>, separator: &str, columns: 
     }
 }
 
-fn draw(stage: &Stage, segments: &[Segment], separator: &str) -> String {
+pub fn draw(stage: &Stage, segments: &[Segment], separator: &str) -> String {
     let mut line = String::new();
     let paint = |text: &str, color, fill| {
         Style { color, fill, bold: false }.apply(text, Style::default(), stage.host)
@@ -62,6 +65,7 @@ fn draw(stage: &Stage, segments: &[Segment], separator: &str) -> String {
         let next = segments.get(index + 1);
         let Some(fill) = segment.fill else {
             line += &segment.text;
+            let next = next.filter(|next| !segment.text.ends_with(FILL) && !next.text.starts_with(FILL));
             line += next.map_or("", |next| if next.attached { " " } else { separator });
             continue;
         };
@@ -85,12 +89,13 @@ fn draw(stage: &Stage, segments: &[Segment], separator: &str) -> String {
 
 /// Ends each cell of a table's row.
 pub const CELL: char = '\x1f';
+const MAX_COMPARED: usize = 200;
 const GAP: usize = 2;
 const READABLE: usize = 15;
 const MIN_WIDTH: usize = 12;
 
 /// Lines up the rows in `text`. Empty columns take no room. The widest give way until the table fits, but
-/// `spare` columns go before the others become unreadable, and `kept` ones are cut last.
+/// `spare` columns go before the others become unreadable, and `kept` ones are cut last, where they are alike.
 pub fn table(stage: &Stage, text: &str, spare: &[usize], kept: &[usize]) -> String {
     let rows: Vec<Vec<&str>> = filled_lines(text).map(|line| line.split(CELL).collect()).collect();
     let mut widths = Vec::new();
@@ -122,9 +127,12 @@ pub fn table(stage: &Stage, text: &str, spare: &[usize], kept: &[usize]) -> Stri
         *widest -= 1;
     }
     let draw = |row: &Vec<&str>| {
-        let shown = row.iter().zip(&widths).filter(|(_, width)| **width > 0);
-        let cell = |(cell, width): (&&str, &usize)| {
-            let cell = if stage.columns.is_some() { stage.cut(cell, *width) } else { cell.to_string() };
+        let shown = row.iter().zip(&widths).enumerate().filter(|(_, (_, width))| **width > 0);
+        let cell = |(column, (cell, width)): (usize, (&&str, &usize))| {
+            let others =
+                rows.iter().take_while(|_| kept.contains(&column)).filter_map(|row| row.get(column).copied());
+            let max = if stage.columns.is_some() { *width } else { usize::MAX };
+            let cell = cells::cut_apart(cell, others.take(MAX_COMPARED), max, stage.theme.glyph("ellipsis"));
             format!("{cell}{}", cells::padding(&cell, width + GAP))
         };
         let line = if let [text] = row[..] { text.into() } else { shown.map(cell).collect::<String>() };

@@ -16,6 +16,7 @@ use super::stage::Stage;
 use super::theme::Theme;
 use crate::config::Config;
 use crate::config::outputs::{Host, Output};
+use crate::config::theme::Background;
 use crate::session::Problem;
 use crate::store::log::{self, Incident};
 use crate::store::{Document, Home};
@@ -35,6 +36,7 @@ pub struct Renderer {
     pub(super) home: Home,
     outputs: Vec<Output>,
     private_feed: bool,
+    background: Background,
     library: Library,
     pub(super) theme: Theme,
     available_segments: Vec<segments::Segment>,
@@ -47,6 +49,8 @@ pub struct Renderer {
 pub struct Rendered {
     pub text: String,
     pub faults: Vec<Fault>,
+    /// There was no shipped template to fall back on, so the text only names the fault.
+    pub failed: bool,
 }
 
 impl Renderer {
@@ -56,7 +60,7 @@ impl Renderer {
     }
 
     pub fn for_screen(home: &Home, config: &Config, screen: Screen) -> Self {
-        let (theme, mut theme_faults) = Theme::load(home, config.theme.as_deref().unwrap_or("default"));
+        let (theme, mut theme_faults) = Theme::load(home, &config.theme);
         let library = Library::open(&home.templates());
         let available_segments = segments::available(config, &library);
         let segments = segments::chosen(home, config, &available_segments, &mut theme_faults);
@@ -66,6 +70,7 @@ impl Renderer {
             home: home.clone(),
             outputs: config.outputs.clone(),
             private_feed: config.widget.private,
+            background: config.background,
             library,
             available_segments,
             segments,
@@ -154,11 +159,12 @@ impl Renderer {
         }
         loop {
             let usable = |file: &&Template| !file.is_among(&set_aside);
-            let shipped = || self.library.shipped(name).or(self.library.shipped(host.stand_in()));
-            let Some(file) = self.library.user(name).filter(usable).or_else(shipped) else { break };
+            let Some(file) = self.library.user(name).filter(usable).or(self.library.shipped(name)) else {
+                break;
+            };
             let Failure { fault, culprit, unparsed } =
                 match self.attempt(&stage, name, file, &set_aside, &data.with_faults(&faults)) {
-                    Ok(text) => return Rendered { text, faults },
+                    Ok(text) => return Rendered { text, faults, failed: false },
                     Err(failure) => failure,
                 };
             faults.push(fault.clone());
@@ -168,9 +174,13 @@ impl Renderer {
                 self.remember(Refusal { output: name.into(), host, culprit, fault });
             }
         }
-        let message =
-            faults.last().map(|fault| stage.escaped(&format!("burgee: {fault}"))).unwrap_or_default();
-        Rendered { text: stage.finish(&message).unwrap_or(message), faults }
+        let cause = faults.get(self.theme_faults.len()).map(|fault| format!("burgee: {fault}"));
+        let message = stage.escaped(&cause.unwrap_or_default());
+        let message = match host {
+            Host::Json | Host::Waybar => format!(r#"{{"text": "{message}", "class": "error"}}"#),
+            _ => message + "\n",
+        };
+        Rendered { text: stage.finish(&message).unwrap_or(message), faults, failed: true }
     }
 
     fn attempt(
@@ -272,6 +282,17 @@ impl Renderer {
             Host::Plain | Host::Json => true,
             _ => !screen.no_color,
         };
-        Stage { home: &self.home, program: &self.program, host, theme: &self.theme, now, columns, colored }
+        let is_light =
+            self.background == Background::Light || self.background == Background::Auto && screen.is_light;
+        Stage {
+            is_light,
+            home: &self.home,
+            program: &self.program,
+            host,
+            theme: &self.theme,
+            now,
+            columns,
+            colored,
+        }
     }
 }

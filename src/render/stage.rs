@@ -19,6 +19,8 @@ pub struct Stage<'a> {
     /// The cells that a line may take.
     pub columns: Option<usize>,
     pub colored: bool,
+    /// The terminal's background is.
+    pub is_light: bool,
 }
 
 impl Stage<'_> {
@@ -45,9 +47,24 @@ impl Stage<'_> {
         self.theme.color(role).filter(|_| self.colored)
     }
 
+    /// For text with no fill behind it. A filled stretch brings its own background, and reads on any.
+    pub fn ink(&self, role: &str) -> Option<Color> {
+        self.color(role).map(|color| {
+            if self.is_light { Color { terminal: color.light_terminal, ..color } } else { color }
+        })
+    }
+
     /// Lays a template's output out for the host, or says why the host could not use it.
     pub fn finish(&self, output: &str) -> Result<String, String> {
-        let fitted = |line: &str| self.cut(line, self.columns.unwrap_or(usize::MAX)) + "\n";
+        let filled = |line: &str| cells::fill(line, self.columns.unwrap_or(0));
+        let fitted = |line: &str| {
+            // Claude Code trims each line, but not behind an escape sequence.
+            let guard = if line.starts_with(cells::FILL) { "\x1b[0m" } else { "" };
+            format!("{guard}{}\n", self.cut(&filled(line), self.columns.unwrap_or(usize::MAX)))
+        };
+        let spread = (self.host != Host::StatusLine && output.contains(cells::FILL))
+            .then(|| output.split('\n').map(filled).collect::<Vec<_>>().join("\n"));
+        let output = spread.as_deref().unwrap_or(output);
         Ok(match self.host {
             Host::Plain | Host::Terminal => output.into(),
             Host::StatusLine => filled_lines(output).map(fitted).collect(),

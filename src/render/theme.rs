@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::fault::{At, Fault};
 use super::library::MAX_BYTES;
+use crate::config::theme::{Themes, canonical};
 use crate::config::{self, suggest};
 use crate::store::Home;
 use crate::system::file;
@@ -26,12 +27,14 @@ pub enum Ink {
 pub struct Color {
     pub light: Rgb,
     pub dark: Rgb,
-    /// A terminal does not say whether it is light or dark.
     pub terminal: Ink,
+    /// For text on a terminal that is known to be light.
+    pub light_terminal: Ink,
 }
 
 #[derive(Clone, Default)]
 pub struct Theme {
+    /// Of layers, the names with commas between.
     pub name: String,
     /// Every theme that could be chosen.
     pub choices: Vec<String>,
@@ -39,8 +42,8 @@ pub struct Theme {
     pub glyphs: BTreeMap<String, String>,
     /// SF Symbols.
     pub symbols: BTreeMap<String, String>,
-    /// Roles that the user's file adds, and where: meant for their own templates, or mistyped.
-    pub additions: Vec<(String, At)>,
+    /// Roles that the user's files add, and where: meant for their own templates, or mistyped.
+    pub additions: Vec<(String, Fault)>,
 }
 
 pub const ANSI_NAMES: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
@@ -84,7 +87,12 @@ impl Ink {
 
 impl Color {
     pub fn parse(text: &str) -> Option<Self> {
-        Ink::parse(text).map(|terminal| Self { light: terminal.rgb(), dark: terminal.rgb(), terminal })
+        Ink::parse(text).map(|terminal| Self {
+            light: terminal.rgb(),
+            dark: terminal.rgb(),
+            terminal,
+            light_terminal: terminal,
+        })
     }
 
     fn read(value: &toml::Value) -> Option<Self> {
@@ -105,13 +113,9 @@ impl Color {
             light: light.unwrap_or(any).light,
             dark: any.dark,
             terminal: terminal.unwrap_or(any).terminal,
+            light_terminal: terminal.or(light).unwrap_or(any).terminal,
         })
     }
-}
-
-fn canonical(name: &str) -> String {
-    let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("default");
-    name.to_lowercase().trim_end_matches(".toml").replace([' ', '_'], "-")
 }
 
 pub fn shipped(name: &str) -> Option<&'static str> {
@@ -122,63 +126,63 @@ pub fn shipped(name: &str) -> Option<&'static str> {
 type Entries<T> = BTreeMap<toml::Spanned<String>, T>;
 
 impl Theme {
-    /// The user's file of that name is laid over the theme that it extends, else over the shipped one of its name,
-    /// and that over the default.
-    pub fn load(home: &Home, name: &str) -> (Self, Vec<Fault>) {
-        let name = &canonical(name);
+    /// Each layer goes over those before it, and the first over the default.
+    pub fn load(home: &Home, layers: &Themes) -> (Self, Vec<Fault>) {
+        let names = layers.names();
         let users = Self::users(home);
         let own = users.keys().filter(|name| shipped(name).is_none()).cloned();
         let choices = SHIPPED.iter().map(|theme| theme.0.into()).chain(own).collect();
-        let mut theme = Self { name: name.clone(), choices, ..Self::default() };
-        theme.overlay(shipped("default").unwrap_or_default(), false, &mut Vec::new());
-        let faults = match Self::ensure_exists(home, name) {
-            Ok(()) => theme.apply(home, name, &mut Vec::new()),
-            Err(error) => {
-                let at = At(config::line_of(home, "theme"), 1);
-                vec![Fault { file: "config.toml".into(), at, message: error.to_string() }]
+        let mut theme = Self { name: names.join(","), choices, ..Self::default() };
+        let mut faults = theme.overlay("default", shipped("default").unwrap_or_default(), false);
+        for name in &names {
+            match Self::ensure_exists(home, name) {
+                Ok(()) => faults.extend(theme.apply(home, name, &[])),
+                Err(error) => {
+                    let at = At(config::line_of(home, "theme"), 1);
+                    faults.push(Fault { file: "config.toml".into(), at, message: error.to_string() });
+                }
             }
-        };
+        }
         (theme, faults)
     }
 
+    /// Lays the user's file of that name over the themes that it extends, else over the shipped one of its name.
     /// `heirs` are the themes that extend this one, to notice a circle.
-    fn apply(&mut self, home: &Home, name: &str, heirs: &mut Vec<String>) -> Vec<Fault> {
-        let (mut errors, mut inherited) = (Vec::new(), Vec::new());
+    fn apply(&mut self, home: &Home, name: &str, heirs: &[&str]) -> Vec<Fault> {
+        let fault = |at, message| Fault { file: format!("themes/{name}.toml"), at, message };
         let read = Self::users(home).get(name).map(|path| file::read_users(path, MAX_BYTES)).transpose();
-        let mut source =
-            read.map_err(|error| errors.push((At(1, 1), format!("{error:#}")))).ok().flatten().flatten();
-        heirs.push(name.into());
-        match source.as_mut().and_then(take_parent).filter(|(parent, _)| parent != name) {
-            Some((parent, at)) if heirs.contains(&parent) => {
-                errors.push((at, format!("{parent} already extends this theme; remove one of the two")))
-            }
-            Some((parent, at)) => match Self::ensure_exists(home, &parent) {
-                Ok(()) => inherited = self.apply(home, &parent, heirs),
-                Err(error) => errors.push((at, error.to_string())),
-            },
-            None => self.overlay(
-                shipped(name).filter(|_| name != "default").unwrap_or_default(),
-                false,
-                &mut errors,
-            ),
+        let (mut source, mut faults) = match read {
+            Ok(source) => (source.flatten().unwrap_or_default(), Vec::new()),
+            Err(error) => (String::new(), vec![fault(At(1, 1), format!("{error:#}"))]),
+        };
+        let (parents, at) = take_parents(&mut source).unwrap_or((Ok(vec![name.into()]), At(1, 1)));
+        for parent in parents.map_err(|message| faults.push(fault(at, message))).unwrap_or_default() {
+            faults.extend(match Self::ensure_exists(home, &parent) {
+                _ if parent == name => {
+                    self.overlay(name, shipped(name).filter(|_| name != "default").unwrap_or_default(), false)
+                }
+                _ if heirs.contains(&parent.as_str()) => {
+                    vec![fault(at, format!("{parent} already extends this theme; remove one of the two"))]
+                }
+                Ok(()) => self.apply(home, &parent, &[heirs, &[name]].concat()),
+                Err(error) => vec![fault(at, error.to_string())],
+            });
         }
-        // Only the theme in use has its additions checked, since a fault names that file.
-        self.overlay(&source.unwrap_or_default(), name == self.name, &mut errors);
-        let own = errors.into_iter().map(|(at, message)| Fault {
-            file: format!("themes/{name}.toml"),
-            at,
-            message,
-        });
-        inherited.into_iter().chain(own).collect()
+        faults.extend(self.overlay(name, &source, true));
+        faults
     }
 
-    pub fn ensure_exists(home: &Home, name: &str) -> anyhow::Result<()> {
-        if shipped(&canonical(name)).is_some() {
+    pub fn ensure_exist(home: &Home, layers: &Themes) -> anyhow::Result<()> {
+        layers.names().iter().try_for_each(|name| Self::ensure_exists(home, name))
+    }
+
+    fn ensure_exists(home: &Home, name: &str) -> anyhow::Result<()> {
+        if shipped(name).is_some() {
             return Ok(());
         }
         let users = Self::users(home);
         let known = SHIPPED.iter().map(|theme| theme.0).chain(users.keys().map(String::as_str));
-        anyhow::ensure!(users.contains_key(&canonical(name)), suggest::unknown("theme", name, known));
+        anyhow::ensure!(users.contains_key(name), suggest::unknown("theme", name, known));
         Ok(())
     }
 
@@ -189,11 +193,13 @@ impl Theme {
         files.map(|path| (canonical(file::name(&path)), path)).collect()
     }
 
-    fn overlay(&mut self, source: &str, is_users: bool, errors: &mut Vec<(At, String)>) {
-        let mut note = |offset: usize, message: String| {
+    fn overlay(&mut self, name: &str, source: &str, is_users: bool) -> Vec<Fault> {
+        let fault = |offset: usize, message: String| {
             let (line, column) = config::position(source, offset);
-            errors.push((At(line, column), message));
+            Fault { file: format!("themes/{name}.toml"), at: At(line, column), message }
         };
+        let mut faults = Vec::new();
+        let mut note = |offset, message| faults.push(fault(offset, message));
         let read = |source: &str| {
             toml::Deserializer::parse(source).and_then(Entries::<Entries<toml::Value>>::deserialize)
         };
@@ -208,7 +214,7 @@ impl Theme {
                     }
                     other => other,
                 };
-                return note(error.span().map_or(0, |span| span.start), message.into());
+                return vec![fault(error.span().map_or(0, |span| span.start), message.into())];
             }
         };
         for (section, entries) in sections {
@@ -222,8 +228,7 @@ impl Theme {
                 let role = key.get_ref().trim().to_lowercase();
                 let is_text = self.glyphs.contains_key(&role) || self.symbols.contains_key(&role);
                 if is_users && !is_text && self.color(&role).is_none() {
-                    let (line, column) = config::position(source, key.span().start);
-                    self.additions.push((role.clone(), At(line, column)));
+                    self.additions.push((role.clone(), fault(key.span().start, String::new())));
                 }
                 let texts = if kind == "glyphs" { &mut self.glyphs } else { &mut self.symbols };
                 match (kind == "colors", value.as_str()) {
@@ -236,6 +241,7 @@ impl Theme {
                 }
             }
         }
+        faults
     }
 
     /// A role's colour, or a colour given outright.
@@ -244,7 +250,7 @@ impl Theme {
             FOLDER_COLORS.iter().find(|color| color.0 == role).map(|&(_, light, dark, index)| {
                 let [light, dark] =
                     [light, dark].map(|number: u32| [16, 8, 0].map(|shift| (number >> shift) as u8));
-                Color { light, dark, terminal: Ink::Index(index) }
+                Color { light, dark, terminal: Ink::Index(index), light_terminal: Ink::Index(index) }
             })
         };
         if role.is_empty() {
@@ -275,15 +281,21 @@ const FOLDER_COLORS: [(&str, u32, u32, u8); 10] = [
 const COLOR_FORMS: &str =
     "write \"#rrggbb\", a name such as \"red\", 0 to 255, or { light = …, dark = …, terminal = … }";
 
-/// Takes `extends = "NAME"` out of a theme, leaving spaces so that places hold.
-fn take_parent(source: &mut String) -> Option<(String, At)> {
+/// Takes `extends` out of a theme, leaving spaces so that places hold.
+fn take_parents(source: &mut String) -> Option<(Result<Vec<String>, String>, At)> {
     let entries = toml::Deserializer::parse(source)
         .and_then(Entries::<toml::Spanned<toml::Value>>::deserialize)
         .ok()?;
     let is_ours = |key: &str| ["extend", "extends"].contains(&key.to_lowercase().as_str());
     let (key, value) = entries.iter().find(|(key, _)| is_ours(key.get_ref()))?;
-    let (parent, span) = (canonical(value.get_ref().as_str()?), key.span().start..value.span().end);
+    let parents = value.get_ref().clone().try_into().map(|parents: Themes| parents.names());
+    let (parents, span) = (
+        parents.map_err(|error| format!("extends: {}", error.message())),
+        key.span().start..value.span().end,
+    );
     let (line, column) = config::position(source, span.start);
-    source.replace_range(span.clone(), &" ".repeat(span.len()));
-    Some((parent, At(line, column)))
+    let blank: String =
+        source[span.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+    source.replace_range(span, &blank);
+    Some((parents, At(line, column)))
 }

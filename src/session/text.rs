@@ -20,8 +20,8 @@ pub const DETAIL: usize = 400;
 /// One line with no secrets, at most `max` characters long; `None` if nothing is left.
 pub fn sanitize(raw: &str, max: usize) -> Option<String> {
     let line = match ends(raw) {
-        Some((start, _)) => Some(flatten(&redact(start))).filter(|line| !line.is_empty())? + "…",
-        None => flatten(&redact(raw)),
+        Some((start, _)) => Some(flatten(&redact(&without_links(start)))).filter(|line| !line.is_empty())? + "…",
+        None => flatten(&redact(&without_links(raw))),
     };
     Some(cut(line, max)).filter(|text| !text.is_empty())
 }
@@ -49,6 +49,17 @@ pub fn flatten(raw: &str) -> String {
     line
 }
 
+/// Takes out the sequences that make a terminal's links and titles. One that is cut short ends with its line.
+fn without_links(raw: &str) -> String {
+    let mut parts = raw.split("\x1b]");
+    let first = parts.next();
+    let rests = parts.map(|part| {
+        let rest = part.trim_start_matches(|c: char| !c.is_control());
+        rest.strip_prefix("\x1b\\").or(rest.strip_prefix('\x07')).unwrap_or(rest)
+    });
+    first.into_iter().chain(rests).collect()
+}
+
 /// Each character that is drawn, with its offset. Controls other than tabs and line breaks count as spaces.
 pub(super) fn visible(raw: &str) -> impl Iterator<Item = (usize, char)> {
     let mut chars = raw.char_indices().peekable();
@@ -58,6 +69,12 @@ pub(super) fn visible(raw: &str) -> impl Iterator<Item = (usize, char)> {
                 (_, '\x1b') if chars.next_if(|(_, c)| *c == '[').is_some() => {
                     while chars.next_if(|(_, c)| (' '..='?').contains(c)).is_some() {}
                     chars.next_if(|(_, c)| ('@'..='~').contains(c));
+                }
+                // A saved cursor, or a choice of character set, as `tput sgr0` makes.
+                (_, '\x1b')
+                    if chars.next_if(|(_, c)| matches!(c, '7' | '8' | '=' | '>')).is_some() => {}
+                (_, '\x1b') if chars.next_if(|(_, c)| matches!(c, '(' | ')')).is_some() => {
+                    chars.next_if(|(_, c)| c.is_ascii_alphanumeric());
                 }
                 (_, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}') => {}
                 found @ (_, '\t' | '\n') => return Some(found),
@@ -91,6 +108,12 @@ mod tests {
     #[test]
     fn flattens_controls_and_colours() {
         assert_eq!(flatten(" a\r\n\tb\x1b[31mRED\x1b[0m\u{202e}c\u{9b}d\u{2028}"), "a bREDc d");
+    }
+
+    #[test]
+    fn escape_sequences_leave_only_their_text() {
+        let raw = "\x1b]8;;https://a.example\x1b\\T-1\x1b]8;;\x07 pr\x1b(B\x1b[mod\x1b]0;cut\nshort";
+        assert_eq!(sanitize(raw, 40).unwrap(), "T-1 prod short");
     }
 
     #[test]

@@ -10,6 +10,8 @@ pub struct Screen {
     pub columns: Option<usize>,
     pub is_terminal: bool,
     pub no_color: bool,
+    #[serde(default)]
+    pub is_light: bool,
 }
 
 impl Screen {
@@ -22,6 +24,10 @@ impl Screen {
             is_terminal: std::io::stdout().is_terminal()
                 || variable("CLICOLOR_FORCE").is_some_and(|on| on != "0"),
             no_color: variable("NO_COLOR").is_some(),
+            // The last number is the background's place in the palette.
+            is_light: variable("COLORFGBG").is_some_and(|colors| {
+                matches!(colors.rsplit(';').next().map(str::parse), Some(Ok(7 | 9..=15_u8)))
+            }),
         }
     }
 

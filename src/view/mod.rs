@@ -53,7 +53,7 @@ pub struct View {
     pub problems: Vec<Problem>,
     /// Whether an agent has more than one account, so that labels are worth showing.
     pub several_accounts: bool,
-    /// How the menu groups sessions: `state` or `folder`.
+    /// How the menu groups sessions: `state`, `project` or `folder`.
     pub group_by: Grouping,
     /// Your folders, in your order.
     pub folders: Vec<Folder>,

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::agents;
 use crate::cli::{help, print, privacy};
+use crate::config::theme::Themes;
 use crate::config::{self, Config, schema};
 use crate::render::theme::Theme;
 use crate::store::{Home, atomic};
@@ -49,7 +50,7 @@ pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
         }
         Action::Set { key, value } => {
             if schema::same_name("theme", &key) {
-                Theme::ensure_exists(home, &value)?;
+                Theme::ensure_exist(home, &Themes::One(value.clone()))?;
             }
             config::set(home, &key, value)?;
             privacy::apply(home)?;
@@ -72,7 +73,6 @@ fn schema_text() -> String {
 }
 
 fn shown(home: &Home, config: &Config, key: Option<&str>) -> Result<String> {
-    let config = &Config { theme: config.theme.clone().or(Some("default".into())), ..config.clone() };
     Ok(match key.map(|key| config::get(config, key)).transpose()? {
         None if help::uses_dispatcher(home) => toml::to_string(config)?,
         None => without_dispatcher(config)?,

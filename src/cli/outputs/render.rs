@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use crate::cli::{print, statusline};
 use crate::client::{Request, ask};
 use crate::config::outputs::Host;
+use crate::config::theme::Themes;
 use crate::config::{Config, suggest};
 use crate::render::theme::Theme;
 use crate::render::{Rendered, Renderer, StatusLine};
@@ -32,7 +33,7 @@ pub struct Args {
     /// Use a made-up fleet in place of your sessions
     #[arg(long, ignore_case = true)]
     sample: Option<Sample>,
-    /// Use this theme in place of the configured one
+    /// Use this theme, or several joined by commas, in place of the configured one
     #[arg(long, value_name = "NAME")]
     theme: Option<String>,
 }
@@ -40,8 +41,10 @@ pub struct Args {
 impl Args {
     pub fn render(&self, home: &Home) -> Result<(Renderer, Host, Rendered)> {
         let (mut config, view) = look(home, self.sample);
-        self.theme.iter().try_for_each(|name| Theme::ensure_exists(home, name))?;
-        config.theme = self.theme.clone().or(config.theme);
+        if let Some(names) = &self.theme {
+            config.theme = Themes::One(names.clone());
+            Theme::ensure_exist(home, &config.theme)?;
+        }
         let (mut renderer, name) = (Renderer::new(home, &config), template_name(&self.name));
         if let Some(file) = &self.template {
             ensure!(file.exists(), "there is no file {}", file.display());
@@ -102,7 +105,7 @@ pub fn some_status_line(view: &View, real: Option<serde_json::Value>) -> StatusL
 }
 
 pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
-    let (_, host, Rendered { mut text, faults }) = args.render(home)?;
+    let (_, host, Rendered { mut text, faults, failed }) = args.render(home)?;
     // The shipped template has stood in, and its output shows the reason cut short or buried.
     if args.template.is_some() {
         faults.iter().for_each(|fault| eprintln!("burgee: {fault}"));
@@ -115,5 +118,5 @@ pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
     if matches!(host, Host::SwiftBar | Host::Conky) && args.sample.is_none() {
         watcher::ensure_running(home);
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

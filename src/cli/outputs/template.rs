@@ -103,11 +103,10 @@ fn list(home: &Home) -> String {
         let indent = if name.contains('/') { "  " } else { "" };
         (format!("{indent}{name}"), library.user(name).is_some(), first_sentence(comment.trim_matches('-')))
     };
-    let (own, in_use) =
-        (Theme::users(home), Theme::load(home, config.theme.as_deref().unwrap_or("default")).0);
+    let (own, in_use) = (Theme::users(home), Theme::load(home, &config.theme).0);
     let theme = |name: &String| {
         let about = first_sentence(theme::shipped(name).unwrap_or_default().trim_start_matches('#'));
-        let about = if *name == in_use.name { format!("In use. {about}") } else { about };
+        let about = if config.theme.names().contains(name) { format!("In use. {about}") } else { about };
         (format!("themes/{name}"), own.contains_key(name), about)
     };
     let rows: Vec<_> = names.into_iter().map(template).chain(in_use.choices.iter().map(theme)).collect();

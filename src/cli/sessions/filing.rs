@@ -73,7 +73,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
         Command::Take(target) => arrange::unfile(home, &snapshot.row(&target.id)?)?,
         Command::Order(Order { id, direction }) => arrange::shift(snapshot, &snapshot.row(&id)?, direction)?,
         Command::Group(Group { by }) => {
-            config::set(home, "sessions.group_by", if by == Grouping::Folder { "folder" } else { "state" })?;
+            config::set(home, "sessions.group_by", toml::Value::try_from(by)?)?;
             spool::poke(home);
         }
     }

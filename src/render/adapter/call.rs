@@ -52,6 +52,8 @@ pub struct State {
     /// The style that text has at this point, to return to after a coloured stretch.
     pub style: Style,
     pub line: Option<Line>,
+    /// In a `line`: how many cells `shorten` has yet to save, and whether it left any to spare.
+    pub excess: Option<(usize, bool)>,
     /// The key, index and length of each open loop. They follow a render into partials.
     pub loops: Vec<(Json, usize, usize)>,
     /// By the clock, which is cheap to read, and then in the thread's CPU time. Shipped templates have none.
@@ -125,6 +127,7 @@ impl Output for &Shared {
 #[derive(Clone, Copy)]
 pub struct Args<'a> {
     pub stage: &'a Stage<'a>,
+    pub state: &'a Shared,
     pub root: Root<'a>,
     /// Its first parameter is the helper's name.
     pub tag: &'a handlebars::Helper<'a>,
@@ -174,7 +177,6 @@ impl<'a> Args<'a> {
 /// A block helper at work.
 pub struct Call<'a, 'reg, 'rc> {
     pub args: Args<'a>,
-    pub state: &'a Shared,
     pub tag: &'a handlebars::Helper<'rc>,
     pub registry: &'reg Handlebars<'reg>,
     pub context: &'rc Context,
@@ -189,18 +191,18 @@ impl<'reg: 'rc, 'rc> Call<'_, 'reg, 'rc> {
         };
         // An inline partial ends with the block that defines it.
         let outer = inlines(body).next().and_then(|_| self.scope.block().cloned());
-        let mut out = self.state;
-        self.state.nested(|| body.render(self.registry, self.context, self.scope, &mut out))?;
+        let mut out = self.args.state;
+        self.args.state.nested(|| body.render(self.registry, self.context, self.scope, &mut out))?;
         _ = self.scope.block_mut().zip(outer).map(|(block, outer)| *block = outer);
         Ok(())
     }
 
     pub fn capture(&mut self) -> Outcome<String> {
-        self.state.capture(|| self.branch(true))
+        self.args.state.capture(|| self.branch(true))
     }
 
     pub fn print(&self, text: &str) -> Outcome {
-        let mut state = self.state.lock();
+        let mut state = self.args.state.lock();
         state.out.push_str(text);
         state.spend(1)
     }

@@ -166,7 +166,7 @@ impl Pass {
         let options: Vec<_> = helper.hash.keys().map(String::as_str).collect();
         let head = if !helper.block && helper.params.is_empty() && options.is_empty() {
             helper.params.push(written);
-            vec![literal(PRINT)]
+            vec![literal(if name == "fill" { "fill" } else { PRINT })]
         } else {
             match helpers::check(&name, helper.block, helper.params.len(), &options) {
                 Err(message) if name != SECTION => vec![literal(FAIL), literal(message)],

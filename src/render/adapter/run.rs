@@ -204,7 +204,13 @@ impl<'a> Frame<'a> {
         let name = tag.param(0).and_then(|name| name.value().as_str()).unwrap_or(FAIL);
         (
             name,
-            Args { stage: self.run.stage, root: Root(self.run.context.data()), tag, inherited: self.options },
+            Args {
+                stage: self.run.stage,
+                state: &self.run.state,
+                root: Root(self.run.context.data()),
+                tag,
+                inherited: self.options,
+            },
         )
     }
 }
@@ -232,7 +238,7 @@ impl HelperDef for Frame<'_> {
         let ((name, args), state, is_raw) = (self.args(tag), &self.run.state, scope.is_disable_escape());
         let block = tag.is_block().then(|| BLOCKS.iter().find(|block| block.name == name)).flatten();
         match (name, block.map(|block| block.run).or((name == SECTION).then_some(helpers::section))) {
-            (_, Some(block)) => block(&mut Call { args, state, tag, registry, context, scope }),
+            (_, Some(block)) => block(&mut Call { args, tag, registry, context, scope }),
             (PRINT, _) => self.print(args.get(0), is_raw),
             (INCLUDE, _) => {
                 let blocks = scope.replace_blocks(VecDeque::new());

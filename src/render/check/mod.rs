@@ -59,7 +59,7 @@ fn mistyped_roles(renderer: &Renderer) -> Vec<Fault> {
     let sources: Vec<_> = renderer.library().users().filter_map(|(_, file)| file.source().ok()).collect();
     let unused =
         theme.additions.iter().filter(|(role, _)| !sources.iter().any(|source| source.contains(role)));
-    let fault = |(role, at): &(String, At)| {
+    let fault = |(role, place): &(String, Fault)| {
         let is_color = theme.colors.contains_key(role);
         let section: Vec<_> =
             if is_color { theme.colors.keys().collect() } else { theme.glyphs.keys().collect() };
@@ -68,7 +68,7 @@ fn mistyped_roles(renderer: &Renderer) -> Vec<Fault> {
             "nothing uses '{role}'; did you mean '{}'?",
             suggest::closest(role, others.map(String::as_str))?
         );
-        Some(Fault { file: format!("themes/{}.toml", theme.name), at: *at, message })
+        Some(Fault { message, ..place.clone() })
     };
     unused.filter_map(fault).collect()
 }

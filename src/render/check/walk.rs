@@ -279,6 +279,9 @@ impl<'a> Walk<'a> {
 
     fn arguments(&mut self, call: &'a HelperTemplate) -> Vec<Kind<'a>> {
         let ((name, args), theme) = (parts(call), self.theme);
+        if name == "fill" {
+            return Vec::new();
+        }
         if name == FAIL {
             self.refuse(args.first().and_then(literal).unwrap_or_default().into());
         }

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use crate::config::outputs::Host;
 use crate::render::adapter::call::{Args, Block, Call, Helper, Outcome, State, fail};
 use crate::render::adapter::json::{self, Read};
-use crate::render::cells::filled_lines;
+use crate::render::cells::{self, filled_lines};
 use crate::render::layout::{self, Line, Segment};
 use crate::render::link::Url;
 use crate::render::style::Style;
@@ -149,9 +149,9 @@ fn each(call: &mut Call) -> Outcome {
     let entries = json::entries(call.args.root, &call.args.keep(0));
     let count = entries.len();
     for (index, (key, item)) in entries.into_iter().enumerate() {
-        call.state.lock().loops.push((key.clone(), index, count));
+        call.args.state.lock().loops.push((key.clone(), index, count));
         call.within(item, key)?;
-        call.state.lock().loops.pop();
+        call.args.state.lock().loops.pop();
     }
     if count == 0 { call.branch(false) } else { Ok(()) }
 }
@@ -183,10 +183,10 @@ fn print(call: &Call, line: &str) -> Outcome {
 
 /// One that the template gives is syntax, like the text around its tags.
 fn separator(call: &Call) -> String {
-    let (stage, style) = (call.args.stage, call.state.lock().style);
+    let (stage, style) = (call.args.stage, call.args.state.lock().style);
     match call.args.get(0) {
         Json::Null if matches!(stage.host, Host::Terminal | Host::StatusLine) && style.fill.is_none() => {
-            Style { color: stage.color("muted"), ..style }.apply(
+            Style { color: stage.ink("muted"), ..style }.apply(
                 stage.theme.glyph("separator"),
                 style,
                 stage.host,
@@ -204,24 +204,23 @@ fn separator(call: &Call) -> String {
 
 /// What `body` prints with `style` in force, so that colours inside it return to that.
 fn capture_in(call: &mut Call, style: Style) -> Outcome<String> {
-    let outer = std::mem::replace(&mut call.state.lock().style, style);
+    let outer = std::mem::replace(&mut call.args.state.lock().style, style);
     let text = call.capture()?;
-    call.state.lock().style = outer;
+    call.args.state.lock().style = outer;
     Ok(text)
 }
 
 fn paint(call: &mut Call) -> Outcome {
-    let (args, stage, outer) = (call.args, call.args.stage, call.state.lock().style);
+    let (args, stage, outer) = (call.args, call.args.stage, call.args.state.lock().style);
     let color = stage.color(&args.get(0).text());
     let bold = outer.bold || stage.colored && args.option("bold").is_true();
     let style = match color {
         Some(_) if args.option("fill").is_true() => {
             Style { color: stage.color("on_fill"), fill: color, bold }
         }
+        Some(_) if outer.fill.is_none() => Style { color: stage.ink(&args.get(0).text()), bold, ..outer },
         // Only the neutral background can carry text of any colour.
-        Some(_) if outer.fill.is_none() || outer.fill == stage.color("surface") => {
-            Style { color, bold, ..outer }
-        }
+        Some(_) if outer.fill == stage.color("surface") => Style { color, bold, ..outer },
         _ => Style { bold, ..outer },
     };
     let text = capture_in(call, style)?;
@@ -244,23 +243,42 @@ fn print_each_line(call: &Call, text: &str, wrap: impl Fn(&str) -> String) -> Ou
 }
 
 fn line(call: &mut Call) -> Outcome {
-    let (args, start) = (call.args, call.state.lock().out.len());
-    let outer = call.state.lock().line.replace(Line { start, segments: Vec::new() });
-    call.branch(true)?;
-    let segments = take_line(&mut call.state.lock()).map(|line| line.segments).unwrap_or_default();
-    call.state.lock().line = outer;
-    if segments.len() > MAX_SEGMENTS {
-        return Err(fail(format!("a line can hold {MAX_SEGMENTS} segments; use (first LIST 10)")));
-    }
+    let (args, stage, separator) = (call.args, call.args.stage, separator(call));
     // Other hosts' markup cannot be told from their text, so it cannot be measured.
-    let measurable = matches!(call.args.stage.host, Host::Plain | Host::Terminal | Host::StatusLine);
+    let measurable = matches!(stage.host, Host::Plain | Host::Terminal | Host::StatusLine);
     let width = args.option("width").number().map(|width| width as usize).filter(|_| measurable);
-    let columns = width.or(call.args.stage.columns).unwrap_or(usize::MAX);
-    call.state
+    let columns = width.or(stage.columns);
+    // Names are drawn whole at first, and cut only by as much as the line is then too wide.
+    let (mut segments, can_shrink) = segments_of(call, columns.map(|_| 0))?;
+    if let Some(columns) = columns.filter(|_| can_shrink)
+        && let excess @ 1.. =
+            cells::width(&layout::draw(stage, &segments, &separator)).saturating_sub(columns)
+    {
+        segments = segments_of(call, Some(excess))?.0;
+    }
+    args.state
         .lock()
         .spend(segments.iter().map(|segment| segment.text.len()).sum::<usize>() * segments.len() / 64)?;
-    let line = layout::fit(call.args.stage, segments, &separator(call), columns);
-    print(call, &line)
+    let line = layout::fit(stage, segments, &separator, columns.unwrap_or(usize::MAX));
+    print(call, &width.map(|width| cells::fill(&line, width.min(layout::MAX_CELLS))).unwrap_or(line))
+}
+
+/// With `excess` cells taken from its names, and whether they have more to give.
+fn segments_of(call: &mut Call, excess: Option<usize>) -> Outcome<(Vec<Segment>, bool)> {
+    let mut state = call.args.state.lock();
+    let (start, outer_excess) = (state.out.len(), state.excess);
+    let outer = state.line.replace(Line { start, segments: Vec::new() });
+    state.excess = excess.map(|excess| (excess, false));
+    drop(state);
+    call.branch(true)?;
+    let mut state = call.args.state.lock();
+    let segments = take_line(&mut state).map(|line| line.segments).unwrap_or_default();
+    let can_shrink = state.excess.is_some_and(|excess| excess.1);
+    (state.line, state.excess) = (outer, outer_excess);
+    match segments.len() > MAX_SEGMENTS {
+        true => Err(fail(format!("a line can hold {MAX_SEGMENTS} segments; use (first LIST 10)"))),
+        false => Ok((segments, can_shrink)),
+    }
 }
 
 /// Text in a `line` but in no segment is a segment that goes last.
@@ -277,13 +295,16 @@ fn take_line(state: &mut State) -> Option<Line> {
 }
 
 fn segment(call: &mut Call) -> Outcome {
-    let (args, stage, outer) = (call.args, call.args.stage, call.state.lock().style);
-    let line = take_line(&mut call.state.lock());
+    let (args, stage, outer) = (call.args, call.args.stage, call.args.state.lock().style);
+    let line = take_line(&mut call.args.state.lock());
     let color = stage.color(&args.option("color").text());
     let drawable = matches!(stage.host, Host::Terminal | Host::StatusLine | Host::Tmux) && line.is_some();
     let style = match (drawable && !stage.theme.glyph("powerline").is_empty(), color) {
         (true, Some(_)) => Style { color: stage.color("on_fill"), fill: color, ..outer },
         (true, None) => Style { color: stage.color("on_surface"), fill: stage.color("surface"), ..outer },
+        (false, _) if outer.fill.is_none() => {
+            Style { color: stage.ink(&args.option("color").text()).or(outer.color), ..outer }
+        }
         (false, _) => Style { color: color.or(outer.color), ..outer },
     };
     let text = style.apply(&layout::join(&capture_in(call, style)?, " "), outer, stage.host);
@@ -296,6 +317,6 @@ fn segment(call: &mut Call) -> Outcome {
         attached,
         fill: style.fill,
     }));
-    call.state.lock().line = Some(line);
+    call.args.state.lock().line = Some(line);
     Ok(())
 }

@@ -57,13 +57,21 @@ pub const FUNCTIONS: &[Helper<Function>] = &[
     helper(("mul", "A B"), "A product.", "{{mul 0.42 100}}", |args| arithmetic(args, |a, b| a * b)),
     helper(("div", "A B"), "A quotient.", "{{div 90000 1000}}", |args| arithmetic(args, |a, b| a / b)),
 
-    helper(("cut", "TEXT CELLS"), "Text cut to a width in cells, with an ellipsis.",
-        r#"{{cut "Fix the login test" 12}}"#, |args| text(args, |text| args.stage.cut(text, count(args, 1, MAX_CELLS)))),
+    helper(("cut", "TEXT CELLS left="), "Text cut to a width, with an ellipsis; at its start with `left=true`.",
+        r#"{{cut "Fix the login test" 12}}"#, cut),
+    helper(("shorten", "NAME CELLS [LIST] [FIELD]"), "A name cut where it is like that field of the items. In a `line`, only as far as room is short.",
+        r#"{{shorten "fix-login-part-2" 12 ["fix-login-part-1"]}}"#, shorten),
+    helper(("replace", "TEXT OLD NEW"), "Text with every `OLD` replaced.", r#"{{replace "jo/fix" "jo/" ""}}"#, replace),
+    // It is given any variable of its name, which it must not hide.
+    helper(("fill", ""), "Pushes the rest of the line to the right edge.", "{{#line width=6}}a{{fill}}b{{/line}}",
+        |args| if args.get(0).is_null() { markup(&cells::FILL.to_string()) } else { args.keep(0) }),
     helper(("start", "TEXT COUNT"), "The first so many characters, with no ellipsis.",
         "{{start sessions.[0].id 8}}", |args| text(args, |text| text.chars().take(count(args, 1, 0)).collect())),
     helper(("wrap", "TEXT CELLS"), "A list of lines no wider than so many cells.",
         r#"{{#each (wrap "Fix the login test" 10)}}[{{this}}]{{/each}}"#,
         |args| cells::wrap(&args.get(0).text(), count(args, 1, MAX_CELLS)).into()),
+    helper(("wrap_lines", "LIST CELLS"), "As `wrap`, for lines that keep their indentation. Empty ones are left out.",
+        r#"{{json (wrap_lines ["- one two", "three"] 6)}}"#, wrap_lines),
     helper(("pad", "TEXT CELLS left="), "Text padded with spaces to a width in cells; on the left with `left=true`.",
         r#"[{{pad "api" 6}}]"#, pad),
     helper(("upper", "TEXT"), "Text in capitals.", r#"{{upper "api"}}"#, |args| text(args, str::to_uppercase)),
@@ -145,7 +153,7 @@ fn arithmetic(args: &Args, operation: fn(f64, f64) -> f64) -> Json {
 }
 
 fn color(args: &Args) -> Json {
-    match (args.stage.color(&args.get(0).text()), args.stage.host) {
+    match (args.stage.ink(&args.get(0).text()), args.stage.host) {
         (Some(color), host) => markup(&style::name(color, host)),
         (None, Host::Tmux) => "default".into(),
         (None, _) => Json::Null,
@@ -194,6 +202,50 @@ fn plural(args: &Args) -> Json {
         Json::Null => format!("{count} {}s", args.get(1).text()),
         many => format!("{count} {}", many.text()),
     })
+}
+
+fn cut(args: &Args) -> Json {
+    let (max, ellipsis) = (count(args, 1, MAX_CELLS), args.stage.theme.glyph("ellipsis"));
+    text(args, |text| match cells::width(text).saturating_sub(max) {
+        excess @ 1.. if args.option("left").is_true() => {
+            let ellipsis = if cells::width(ellipsis) < max { ellipsis } else { "" };
+            cells::elide(text, 0, excess + cells::width(ellipsis), ellipsis)
+        }
+        _ => args.stage.cut(text, max),
+    })
+}
+
+fn shorten(args: &Args) -> Json {
+    text(args, |name| {
+        let (whole, mut max) = (cells::width(name), count(args, 1, MAX_CELLS));
+        if let Some((excess, can_shrink)) = &mut args.state.lock().excess {
+            let saved = whole.saturating_sub(max).min(*excess);
+            (*excess, *can_shrink, max) = (*excess - saved, *can_shrink || whole > max, whole - saved);
+        }
+        let (items, field) = (args.get(2).items().iter(), args.get(3).text());
+        let others = items
+            .filter_map(|item| if field.is_empty() { item } else { args.root.at(item, &field) }.as_str());
+        cells::cut_apart(name, others, max, args.stage.theme.glyph("ellipsis"))
+    })
+}
+
+fn replace(args: &Args) -> Json {
+    let (old, new) = (args.get(1).text(), args.get(2).text());
+    // Past this count the result is over the limit anyway.
+    let max = if old.is_empty() { 0 } else { 1 + MAX_OUTPUT_BYTES / new.len().max(1) };
+    text(args, |text| text.replacen(&*old, &new, max))
+}
+
+fn wrap_lines(args: &Args) -> Json {
+    let max = count(args, 1, MAX_CELLS).min(MAX_CELLS);
+    let wrap = |line: &Json| {
+        let line = line.text();
+        let indent = (line.len() - line.trim_start_matches(' ').len()).min(max / 2);
+        let hang = if line.trim_start().starts_with("- ") { 2 } else { 0 };
+        let parts = cells::wrap(&line, max.saturating_sub(indent + hang)).into_iter().enumerate();
+        parts.map(move |(index, part)| " ".repeat(indent + index.min(1) * hang) + &part)
+    };
+    args.get(0).items().iter().flat_map(wrap).collect()
 }
 
 fn pad(args: &Args) -> Json {

@@ -243,7 +243,11 @@ proptest! {
 fn the_status_line_fits_every_width_in_every_theme() {
     let (mut renderer, _folder) = renderer_with(&[]);
     for theme in ["default", "ascii", "powerline"] {
-        renderer.theme = crate::render::theme::Theme::load(&renderer.home, theme).0;
+        renderer.theme = crate::render::theme::Theme::load(
+            &renderer.home,
+            &crate::config::theme::Themes::One(theme.into()),
+        )
+        .0;
         for (sample, own) in [(Sample::Typical, 2), (Sample::Awkward, 1)] {
             let view = sample.view(&Config::default());
             let own = StatusLine { session: Some(view.sessions[own].clone()), ..StatusLine::default() };

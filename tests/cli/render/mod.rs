@@ -1,4 +1,5 @@
 mod config;
+mod customize;
 mod docs;
 mod files;
 mod looks;

@@ -1,4 +1,4 @@
-//! Each expected text is the one that Handlebars.js 4.7.8 gives.
+//! Handlebars as its guide teaches it, drawn and checked by the real binary.
 
 use super::{template, typical};
 use crate::harness::Sandbox;
