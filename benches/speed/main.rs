@@ -15,11 +15,12 @@ mod watcher;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 10] = [
+    let parts: [(&str, fn()); 11] = [
         ("hook", renders::hook),
         ("statusline", renders::statusline),
         ("customized", renders::customized),
         ("swiftbar", renders::swiftbar),
+        ("unwatched", renders::without_watcher),
         ("screen", screen::run),
         ("events", events::run),
         ("stats", history::stats),

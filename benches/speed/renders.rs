@@ -97,3 +97,25 @@ pub fn swiftbar() {
         });
     }
 }
+
+/// Each run reads the board and compiles the templates itself.
+pub fn without_watcher() {
+    for count in [20, 200] {
+        with_sessions(count, |sandbox, _, agent| {
+            sandbox.run(&["watch", "--stop"]);
+            for (name, args) in [("Status line", &["statusline"][..]), ("SwiftBar", &["render", "swiftbar"])]
+            {
+                let mut runners = floor_and_burgee(sandbox, agent, args);
+                runners.iter_mut().for_each(|(_, command)| _ = command.env("BURGEE_AUTOSTART", "0"));
+                let input = |replies| {
+                    if args.len() == 1 {
+                        agent.payload(scene::status(replies)).to_string()
+                    } else {
+                        String::new()
+                    }
+                };
+                race(&format!("{name} with no watcher, {count} sessions"), runners, input);
+            }
+        });
+    }
+}

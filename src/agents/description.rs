@@ -75,6 +75,11 @@ pub trait Agent: Sync {
         None
     }
 
+    /// Whether the terminal of its status line is light, if its settings say.
+    fn has_light_theme(&self, _sender: &Sender) -> Option<bool> {
+        None
+    }
+
     /// Decodes one line of a session's transcript.
     fn transcript_line(&self, _line: &Value) -> Vec<Signal> {
         Vec::new()

@@ -22,16 +22,22 @@ pub struct Sender<'a> {
 }
 
 impl Sender<'_> {
+    pub fn config_dir(&self, program: &Program) -> PathBuf {
+        self.spelled_dir(program).map_or_else(|| self.user_home.join(program.config_dir), PathBuf::from)
+    }
+
+    fn spelled_dir(&self, program: &Program) -> Option<String> {
+        program.config_dir_variable.and_then(self.variables).filter(|dir| Path::new(dir).is_absolute())
+    }
+
     /// The process, the account and, unless the process is shared, the terminal.
     pub fn facts(&self, program: &Program) -> Facts {
-        let spelled =
-            program.config_dir_variable.and_then(self.variables).filter(|dir| Path::new(dir).is_absolute());
         let terminal = (!self.caller.shared).then(|| crate::tools::terminal::facts(self.variables));
         Facts {
             process: self.caller.process,
             shared_process: self.caller.process.map(|_| self.caller.shared),
-            config_dir: Some(spelled.as_ref().map_or(self.user_home.join(program.config_dir), PathBuf::from)),
-            config_dir_spelled: spelled,
+            config_dir: Some(self.config_dir(program)),
+            config_dir_spelled: self.spelled_dir(program),
             ..terminal.unwrap_or_default()
         }
     }

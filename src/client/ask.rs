@@ -24,7 +24,7 @@ use crate::system::{clock, digest, process};
 
 /// A render waits no longer than this before it works the state out itself.
 const PATIENCE: Duration = Duration::from_millis(200);
-/// A command waits longer, since it has the watcher read every source.
+/// A command waits longer, since it has the watcher read every source, or draw every session.
 const REFRESH_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +50,8 @@ pub enum Request {
     Deliver(Event),
     /// Answered with the line, or null if the sender had better draw it.
     StatusLine(Box<StatusLineRequest>),
+    /// Answered with the SwiftBar menu, or null if the sender had better draw it.
+    Menu(MenuRequest),
     /// Answered with the input of the last status line that it was asked for, or null.
     LastInput,
     /// Has each link that is down try again now. Answered with null.
@@ -61,6 +63,15 @@ pub struct StatusLineRequest {
     pub event: Event,
     pub input: Value,
     pub wrapped: Option<String>,
+    pub screen: Screen,
+    pub environment: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct MenuRequest {
+    /// Of the files that a click can change. The menu is drawn again at once, before a file event may arrive.
+    pub stamp: u64,
+    pub program: String,
     pub screen: Screen,
     pub environment: u64,
 }
@@ -109,8 +120,11 @@ pub fn environment() -> u64 {
 /// Starts a rescue if the watcher does not answer in time.
 pub fn ask<T: DeserializeOwned>(home: &Home, request: Request) -> Result<T, Silence> {
     let is_running = || watcher_lock::current(home).is_some_and(|it| !process::is_stopped(it.process));
-    let patience =
-        if matches!(request, Request::Refresh) && is_running() { REFRESH_PATIENCE } else { PATIENCE };
+    let patience = if matches!(request, Request::Refresh | Request::Menu(_)) && is_running() {
+        REFRESH_PATIENCE
+    } else {
+        PATIENCE
+    };
     let answer = send(home, request, patience);
     if matches!(answer, Err(Silence::TimedOut)) {
         start_rescue(home);

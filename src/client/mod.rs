@@ -7,8 +7,8 @@ mod snapshot;
 mod start;
 
 pub use ask::{
-    Envelope, Request, Served, Silence, StatusLineRequest, Update, ask, await_closed, environment, ping,
-    reconnect,
+    Envelope, MenuRequest, Request, Served, Silence, StatusLineRequest, Update, ask, await_closed,
+    environment, ping, reconnect,
 };
 pub use follow::{Change, follow, follow_own};
 pub use start::{START_TAKES, ensure_running, remember_desktop, rescue_lock, start_rescue, starting_path};

@@ -15,7 +15,7 @@ pub struct Value {
     /// How often to run it while there are sessions: `"30s"` unless given.
     #[serde(default = "half_a_minute")]
     pub every: Interval,
-    /// `"session"` runs it in each session's directory, and gives each session its own value.
+    /// `"session"` runs it for each session, in its directory, with its JSON on standard input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub per: Option<Per>,
 }

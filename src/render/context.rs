@@ -1,24 +1,26 @@
 //! What a template sees: the view, and a few things besides.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use handlebars::to_json;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::adapter::json::{Read, STEP, markup};
+use super::adapter::json::{STEP, markup};
 use super::fault::Fault;
 use super::segments::Segment;
 use super::theme::{Color, Theme, hex};
 use crate::agents;
 use crate::session::{Problem, State};
+use crate::system::screen::Screen;
 use crate::view::usage::Usage;
 use crate::view::{Row, View};
 
 /// Three missed heartbeats.
 const STALE_AFTER: i64 = 15 * 60;
+/// So many renders after a row was last drawn, it is dropped.
+const ROWS_KEPT_FOR: u64 = 1024;
 
 /// Describes the variables; [`Data`] holds them.
 #[derive(JsonSchema)]
@@ -71,10 +73,35 @@ struct Shades {
     dark: String,
 }
 
-/// A view as the crate's context. Making it costs as much as there are sessions, so the watcher keeps one.
+/// What one render draws, and where.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub view: &'a View,
+    /// The time and the plan limits, which may be newer than the view's.
+    pub now: i64,
+    pub usage: &'a [Usage],
+    pub status_line: Option<&'a StatusLine>,
+    pub screen: Screen,
+    /// The path that a click runs, if another process is asking.
+    pub program: Option<&'a str>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn of(view: &'a View, screen: Screen) -> Self {
+        Self { view, now: view.generated_at, usage: &view.usage, status_line: None, screen, program: None }
+    }
+}
+
+/// The crate's context, which one render after another shares. Making JSON of a view costs more than most
+/// templates do, so only what differs from the last is made again.
 pub struct Data {
-    pub(super) context: handlebars::Context,
-    pub(super) now: i64,
+    pub context: handlebars::Context,
+    /// The last view, less its sessions and its time.
+    rest: Option<View>,
+    /// By `ref`: the row, its JSON unless that is in the context, and the last render that had it.
+    rows: HashMap<String, (Row, Option<Json>, u64)>,
+    renders: u64,
+    besides: Vec<(&'static str, Json)>,
 }
 
 fn theme_value(theme: &Theme) -> Json {
@@ -89,47 +116,67 @@ fn theme_value(theme: &Theme) -> Json {
 }
 
 impl Data {
-    pub(super) fn new(view: &View, theme: &Theme, segments: Option<&[Segment]>, private: bool) -> Self {
-        let mut root = to_json(view);
-        root["session"] = Json::Null;
-        root[agents::with_status_line().name()] = Json::Null;
-        root["stale_at"] = (view.counts.total > 0).then_some(view.generated_at + STALE_AFTER).into();
-        root["private"] = private.into();
-        root["theme"] = theme_value(theme);
-        root["others"] = others(view, None);
-        root["wrapped"] = Json::Null;
-        root["segments"] = to_json(segments);
-        Self { context: root.into(), now: view.generated_at }
+    pub fn new(theme: &Theme, segments: Option<&[Segment]>, private: bool) -> Self {
+        let besides =
+            vec![("private", private.into()), ("theme", theme_value(theme)), ("segments", to_json(segments))];
+        Self { context: handlebars::Context::null(), rest: None, rows: HashMap::new(), renders: 0, besides }
     }
 
-    /// `view` is the one that this was made from.
-    pub fn set_status_line(&mut self, view: &View, line: &StatusLine) {
-        let (root, own) = (self.context.data_mut(), line.session.as_ref());
+    /// Holds `scene` while `draw` runs.
+    pub fn with<T>(&mut self, scene: Scene, draw: impl FnOnce(&mut Self) -> T) -> T {
+        self.renders += 1;
+        self.set(scene);
+        let drawn = draw(self);
+        let lent = self.context.data_mut()["sessions"].take();
+        for (row, json) in
+            scene.view.sessions.iter().zip(if let Json::Array(rows) = lent { rows } else { Vec::new() })
+        {
+            _ = self.rows.get_mut(&row.r#ref).map(|kept| kept.1 = Some(json));
+        }
+        self.rows.retain(|_, kept| kept.2 + ROWS_KEPT_FOR > self.renders);
+        drawn
+    }
+
+    fn set(&mut self, Scene { view, now, usage, status_line, .. }: Scene) {
+        let (root, rest) =
+            (self.context.data_mut(), Some(View { generated_at: 0, ..view.with_sessions(Vec::new()) }));
+        if rest != self.rest {
+            let mut old = std::mem::replace(root, to_json(&rest));
+            for (name, first) in &mut self.besides {
+                root[*name] = old.get_mut(*name).unwrap_or(first).take();
+            }
+            self.rest = rest;
+        }
+        let json_of = |row: &Row| match self.rows.get_mut(&row.r#ref).filter(|kept| kept.0 == *row) {
+            Some((_, json, used_at)) => {
+                *used_at = self.renders;
+                json.take().unwrap_or_else(|| to_json(row))
+            }
+            None => {
+                self.rows.insert(row.r#ref.clone(), (row.clone(), None, self.renders));
+                to_json(row)
+            }
+        };
+        let own = status_line.and_then(|line| line.session.as_ref());
+        root["sessions"] = view.sessions.iter().map(json_of).collect();
+        root["counts"] = to_json(view.counts);
+        root["generated_at"] = now.into();
+        root["usage"] = to_json(usage);
+        root["stale_at"] = (view.counts.total > 0).then_some(now + STALE_AFTER).into();
+        root["others"] = others(view, own);
         root["session"] = to_json(own);
         root["values"] =
             to_json(own.map(|row| &row.values).filter(|own| !own.is_empty()).unwrap_or(&view.values));
-        root[agents::with_status_line().name()] = line.input.clone();
-        root["others"] = others(view, own);
-        root["wrapped"] = line.wrapped.as_deref().map(markup).into();
+        root[agents::with_status_line().name()] = status_line.map(|line| line.input.clone()).into();
+        root["wrapped"] = status_line.and_then(|line| line.wrapped.as_deref()).map(markup).into();
+        self.set_problems(view, &[]);
     }
 
-    /// Brings the time and the plan limits up to date, in data that has been kept for a while.
-    pub fn set_time(&mut self, now: i64, usage: &[Usage]) {
-        let root = self.context.data_mut();
-        (root["generated_at"], self.now) = (now.into(), now);
-        root["usage"] = to_json(usage);
-    }
-
-    pub(super) fn with_faults(&self, faults: &[Fault]) -> Cow<'_, handlebars::Context> {
-        let mut context = Cow::Borrowed(&self.context);
-        for problem in faults.iter().map(|fault| to_json(Problem::from(fault))) {
-            if !context.data()["problems"].items().contains(&problem) {
-                _ = context.to_mut().data_mut()["problems"]
-                    .as_array_mut()
-                    .map(|problems| problems.push(problem));
-            }
-        }
-        context
+    pub fn set_problems(&mut self, view: &View, faults: &[Fault]) {
+        let added = faults.iter().map(Problem::from).filter(|problem| !view.problems.contains(problem));
+        let mut problems: Vec<_> = view.problems.iter().cloned().chain(added).collect();
+        problems.dedup();
+        self.context.data_mut()["problems"] = to_json(problems);
     }
 }
 
@@ -147,7 +194,7 @@ pub fn censored(view: &View) -> View {
     for row in view.sessions.iter_mut().chain(&mut view.recently_closed).chain(filed) {
         (row.title, row.activity, row.waiting_for, row.detail, row.request) = Default::default();
         (row.reply, row.reply_end, row.reply_lines, row.options, row.input) = Default::default();
-        row.subagent_names.clear();
+        (row.subagent_names, row.questions, row.stall) = Default::default();
         if let Some(plan) = &mut row.plan {
             (plan.current, plan.steps) = Default::default();
         }

@@ -28,6 +28,6 @@ mod tests;
 pub mod theme;
 pub mod tray;
 
-pub use context::{Data, StatusLine};
+pub use context::{Scene, StatusLine};
 pub use refusals::{style_files, style_stamp};
 pub use renderer::{Rendered, Renderer};

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::adapter::call::Helper;
 use super::adapter::json::{Read, Root};
 use super::adapter::run;
-use super::context::{Context, StatusLine};
+use super::context::{Context, Scene, StatusLine};
 use super::helpers::{BLOCKS, FUNCTIONS};
 use super::library::Template;
 use super::renderer::Renderer;
@@ -26,9 +26,10 @@ pub struct Entry {
 }
 
 pub fn variables(renderer: &Renderer, view: &View, status_line: &StatusLine) -> Vec<Entry> {
-    let (schema, mut data) = (schema::of::<Context>(), renderer.data(view));
-    data.set_status_line(view, status_line);
-    let root = Root(data.context.data());
+    let scene = Scene { status_line: Some(status_line), ..Scene::of(view, renderer.screen) };
+    let (schema, context) =
+        (schema::of::<Context>(), renderer.data().with(scene, |data| data.context.clone()));
+    let root = Root(context.data());
     let entry = |(name, shape): (String, Shape)| {
         let mut value = String::new();
         match first_known(root, root.0, &name) {
@@ -78,11 +79,11 @@ pub fn helpers(renderer: &Renderer, view: &View) -> [Vec<Entry>; 2] {
 }
 
 fn described<F>(helpers: &[Helper<F>], sign: &str, renderer: &Renderer, view: &View) -> Vec<Entry> {
-    let (stage, data) =
-        (renderer.stage(Host::Plain, view.generated_at, renderer.screen), renderer.data(view));
+    let stage = renderer.stage(Host::Plain, view.generated_at, renderer.screen);
+    let context = renderer.data().with(Scene::of(view, renderer.screen), |data| data.context.clone());
     let entry = |helper: &Helper<F>| {
         let example = Template::example(helper.example);
-        let value = run::render(&stage, renderer.library(), &[], &example, &data.context)
+        let value = run::render(&stage, renderer.library(), &[], &example, &context)
             .unwrap_or_else(|failure| failure.fault.to_string());
         Entry {
             name: format!("{sign}{} {}", helper.name, helper.takes).trim_end().into(),

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use super::adapter::run::{self, Failure};
 use super::check::walk::Walk;
-use super::context::{self, Data, StatusLine};
+use super::context::{self, Data, Scene, StatusLine};
 use super::fault::{At, Fault};
 use super::library::{Library, Template};
 use super::refusals::{Refusal, Refusals};
@@ -42,7 +42,8 @@ pub struct Renderer {
     available_segments: Vec<segments::Segment>,
     segments: Option<Vec<segments::Segment>>,
     pub(super) theme_faults: Vec<Fault>,
-    program: OnceLock<String>,
+    /// For whole views, and for those that a private widget sees.
+    data: [RefCell<Option<Data>>; 2],
 }
 
 /// An output, and the faults that had to be worked around to make it.
@@ -76,7 +77,7 @@ impl Renderer {
             segments,
             theme,
             theme_faults,
-            program: OnceLock::new(),
+            data: Default::default(),
         }
     }
 
@@ -131,15 +132,22 @@ impl Renderer {
         view: &View,
         status_line: Option<&StatusLine>,
     ) -> Rendered {
-        let is_widget = name == "widget" || matches!(host, Host::Html | Host::Conky);
-        let censored = (is_widget && self.private_feed).then(|| context::censored(view));
-        let mut data = self.data(censored.as_ref().unwrap_or(view));
-        status_line.into_iter().for_each(|line| data.set_status_line(view, line));
-        self.draw(host, name, &data, self.screen)
+        self.draw(host, name, Scene { status_line, ..Scene::of(view, self.screen) })
     }
 
-    pub fn data(&self, view: &View) -> Data {
-        Data::new(view, &self.theme, self.segments.as_deref(), self.private_feed)
+    pub fn draw(&self, host: Host, name: &str, scene: Scene) -> Rendered {
+        let is_widget = name == "widget" || matches!(host, Host::Html | Host::Conky);
+        let censored = (is_widget && self.private_feed).then(|| context::censored(scene.view));
+        let scene = Scene { view: censored.as_ref().unwrap_or(scene.view), ..scene };
+        let mut stage = self.stage(host, scene.now, scene.screen);
+        stage.program = scene.program.map(|path| OnceLock::from(String::from(path))).unwrap_or_default();
+        let mut data = self.data[usize::from(censored.is_some())].borrow_mut();
+        data.get_or_insert_with(|| self.data())
+            .with(scene, |data| self.fall_back(&stage, name, scene.view, data))
+    }
+
+    pub(super) fn data(&self) -> Data {
+        Data::new(&self.theme, self.segments.as_deref(), self.private_feed)
     }
 
     pub(super) fn walk(&self) -> Walk<'_> {
@@ -147,8 +155,8 @@ impl Renderer {
     }
 
     /// Sets aside one broken file of the user's after another, until what is left works.
-    pub fn draw(&self, host: Host, name: &str, data: &Data, screen: Screen) -> Rendered {
-        let stage = self.stage(host, data.now, screen);
+    fn fall_back(&self, stage: &Stage, name: &str, view: &View, data: &mut Data) -> Rendered {
+        let host = stage.host;
         let mut refused = self.refused();
         refused.retain(|refusal| refusal.output == name && refusal.host == host);
         let (mut set_aside, faults): (Vec<_>, Vec<_>) =
@@ -162,8 +170,9 @@ impl Renderer {
             let Some(file) = self.library.user(name).filter(usable).or(self.library.shipped(name)) else {
                 break;
             };
+            data.set_problems(view, &faults);
             let Failure { fault, culprit, unparsed } =
-                match self.attempt(&stage, name, file, &set_aside, &data.with_faults(&faults)) {
+                match self.attempt(stage, name, file, &set_aside, &data.context) {
                     Ok(text) => return Rendered { text, faults, failed: false },
                     Err(failure) => failure,
                 };
@@ -284,10 +293,12 @@ impl Renderer {
         };
         let is_light =
             self.background == Background::Light || self.background == Background::Auto && screen.is_light;
+        let appearance = screen.menu_is_light.filter(|_| host == Host::SwiftBar);
         Stage {
+            appearance,
             is_light,
             home: &self.home,
-            program: &self.program,
+            program: OnceLock::new(),
             host,
             theme: &self.theme,
             now,

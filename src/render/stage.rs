@@ -12,7 +12,7 @@ use crate::store::Home;
 /// What one render is for.
 pub struct Stage<'a> {
     pub home: &'a Home,
-    pub program: &'a OnceLock<String>,
+    pub program: OnceLock<String>,
     pub host: Host,
     pub theme: &'a Theme,
     pub now: i64,
@@ -21,6 +21,8 @@ pub struct Stage<'a> {
     pub colored: bool,
     /// The terminal's background is.
     pub is_light: bool,
+    /// Whether SwiftBar says that its menu is light.
+    pub appearance: Option<bool>,
 }
 
 impl Stage<'_> {
@@ -44,7 +46,11 @@ impl Stage<'_> {
 
     /// `None` where colour is off.
     pub fn color(&self, role: &str) -> Option<Color> {
-        self.theme.color(role).filter(|_| self.colored)
+        let color = self.theme.color(role).filter(|_| self.colored)?;
+        Some(Color {
+            only: self.appearance.map(|is_light| if is_light { color.light } else { color.dark }),
+            ..color
+        })
     }
 
     /// For text with no fill behind it. A filled stretch brings its own background, and reads on any.

@@ -1,8 +1,6 @@
 //! SwiftBar's grammar. Text needs one escape in a title, another in a quoted value and a third in an action,
 //! so a template only marks it, and it is escaped once the whole line is known.
 
-use std::sync::LazyLock;
-
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::cells::filled_lines;
@@ -36,13 +34,7 @@ pub fn tinted(text: &str, color: Option<Color>) -> String {
 
 /// SwiftBar 2.1 repaints only lines that change, so a `light,dark` pair would outlast a change of appearance.
 pub fn shades(color: Color) -> String {
-    static APPEARANCE: LazyLock<String> =
-        LazyLock::new(|| std::env::var("OS_APPEARANCE").unwrap_or_default());
-    match APPEARANCE.as_str() {
-        "Light" => hex(color.light),
-        "Dark" => hex(color.dark),
-        _ => format!("{},{}", hex(color.light), hex(color.dark)),
-    }
+    color.only.map_or_else(|| format!("{},{}", hex(color.light), hex(color.dark)), hex)
 }
 
 #[derive(Clone, Copy)]

@@ -30,6 +30,8 @@ pub struct Color {
     pub terminal: Ink,
     /// For text on a terminal that is known to be light.
     pub light_terminal: Ink,
+    /// `light` or `dark`, once the host has said which it needs.
+    pub only: Option<Rgb>,
 }
 
 #[derive(Clone, Default)]
@@ -91,6 +93,7 @@ impl Color {
             light: terminal.rgb(),
             dark: terminal.rgb(),
             terminal,
+            only: None,
             light_terminal: terminal,
         })
     }
@@ -113,6 +116,7 @@ impl Color {
             light: light.unwrap_or(any).light,
             dark: any.dark,
             terminal: terminal.unwrap_or(any).terminal,
+            only: None,
             light_terminal: terminal.or(light).unwrap_or(any).terminal,
         })
     }
@@ -250,7 +254,13 @@ impl Theme {
             FOLDER_COLORS.iter().find(|color| color.0 == role).map(|&(_, light, dark, index)| {
                 let [light, dark] =
                     [light, dark].map(|number: u32| [16, 8, 0].map(|shift| (number >> shift) as u8));
-                Color { light, dark, terminal: Ink::Index(index), light_terminal: Ink::Index(index) }
+                Color {
+                    light,
+                    dark,
+                    terminal: Ink::Index(index),
+                    only: None,
+                    light_terminal: Ink::Index(index),
+                }
             })
         };
         if role.is_empty() {

@@ -20,7 +20,9 @@ pub const DETAIL: usize = 400;
 /// One line with no secrets, at most `max` characters long; `None` if nothing is left.
 pub fn sanitize(raw: &str, max: usize) -> Option<String> {
     let line = match ends(raw) {
-        Some((start, _)) => Some(flatten(&redact(&without_links(start)))).filter(|line| !line.is_empty())? + "…",
+        Some((start, _)) => {
+            Some(flatten(&redact(&without_links(start)))).filter(|line| !line.is_empty())? + "…"
+        }
         None => flatten(&redact(&without_links(raw))),
     };
     Some(cut(line, max)).filter(|text| !text.is_empty())
@@ -71,8 +73,7 @@ pub(super) fn visible(raw: &str) -> impl Iterator<Item = (usize, char)> {
                     chars.next_if(|(_, c)| ('@'..='~').contains(c));
                 }
                 // A saved cursor, or a choice of character set, as `tput sgr0` makes.
-                (_, '\x1b')
-                    if chars.next_if(|(_, c)| matches!(c, '7' | '8' | '=' | '>')).is_some() => {}
+                (_, '\x1b') if chars.next_if(|(_, c)| matches!(c, '7' | '8' | '=' | '>')).is_some() => {}
                 (_, '\x1b') if chars.next_if(|(_, c)| matches!(c, '(' | ')')).is_some() => {
                     chars.next_if(|(_, c)| c.is_ascii_alphanumeric());
                 }

@@ -12,6 +12,8 @@ pub struct Screen {
     pub no_color: bool,
     #[serde(default)]
     pub is_light: bool,
+    /// As SwiftBar tells its plugins.
+    pub menu_is_light: Option<bool>,
 }
 
 impl Screen {
@@ -24,6 +26,8 @@ impl Screen {
             is_terminal: std::io::stdout().is_terminal()
                 || variable("CLICOLOR_FORCE").is_some_and(|on| on != "0"),
             no_color: variable("NO_COLOR").is_some(),
+            menu_is_light: variable("OS_APPEARANCE")
+                .and_then(|it| ["Dark", "Light"].contains(&&*it).then(|| it == "Light")),
             // The last number is the background's place in the palette.
             is_light: variable("COLORFGBG").is_some_and(|colors| {
                 matches!(colors.rsplit(';').next().map(str::parse), Some(Ok(7 | 9..=15_u8)))

@@ -145,7 +145,7 @@ impl Row {
             lines_removed: facts.lines_removed,
             permission_mode: facts.permission_mode.clone(),
             pr: facts.pr.clone().filter(|pr| pr.number > 0),
-            values: super::values::of(snapshot, facts.cwd.as_deref()),
+            values: super::values::of(snapshot, Some(&key.to_string())),
             plan: Plan::of(session),
             subagents: session.subagents.len(),
             subagent_names: session.subagents.iter().filter_map(|subagent| subagent.name.clone()).collect(),

@@ -1,17 +1,15 @@
 //! The user's own values, as templates see them.
 
-use std::path::Path;
-
 use super::Problem;
 use crate::config::values::Value;
 pub use crate::rows::Values;
 use crate::snapshot::Snapshot;
 
-/// Every configured value. One that is run for each session is unknown without `dir`.
-pub(super) fn of(snapshot: &Snapshot, dir: Option<&Path>) -> Values {
+/// Every configured value. One that is run for each session is unknown without `session`, its `ref`.
+pub(super) fn of(snapshot: &Snapshot, session: Option<&str>) -> Values {
     let text = |value: &Value| {
-        let dir = if value.per.is_some() { dir? } else { Path::new("") };
-        snapshot.saved.values.get(&value.name.0)?.get(dir)?.clone().ok().filter(|text| !text.is_empty())
+        let owner = if value.per.is_some() { session? } else { "" };
+        snapshot.saved.values.get(&value.name.0)?.get(owner)?.clone().ok().filter(|text| !text.is_empty())
     };
     snapshot.config.values.iter().map(|value| (value.name.0.clone(), text(value))).collect()
 }

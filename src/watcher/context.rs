@@ -1,7 +1,7 @@
 //! What joins a task to the event loop: the newest publication, the queue of transitions, and a way back.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::engine::Input;
 use crate::engine::sources::Findings;
 use crate::render::Renderer;
 use crate::rows::Transition;
-use crate::session::{Event, Millis, Problem};
+use crate::session::{Event, Key, Millis, Problem};
 use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::tasks::sleep_until;
@@ -64,6 +64,8 @@ pub struct Context {
     pub published: watch::Receiver<Rc<Published>>,
     pub messages: mpsc::UnboundedSender<Message>,
     pub subscribers: Subscribers,
+    /// What each live session last gave its status line. It is sanitized, and never saved.
+    pub inputs: Rc<RefCell<HashMap<Key, serde_json::Value>>>,
 }
 
 impl Context {

@@ -85,6 +85,7 @@ pub struct EventLoop {
     links: Links,
     publisher: Publisher,
     schedule: Schedule,
+    menu_stamp: Option<u64>,
 }
 
 impl EventLoop {
@@ -97,6 +98,7 @@ impl EventLoop {
             links: Links::new(sender.clone()),
             publisher: Publisher::new(home, sender.clone()),
             schedule: Schedule::default(),
+            menu_stamp: None,
             instance,
             signals,
             detached,
@@ -237,6 +239,9 @@ impl EventLoop {
                     Request::Deliver(event) => self.deliver(event.clone()),
                     Request::StatusLine(line) => self.deliver(line.event.clone()),
                     Request::Refresh | Request::Subscribe { .. } => self.triggers.refresh_everything(),
+                    Request::Menu(menu) if self.menu_stamp.replace(menu.stamp) != Some(menu.stamp) => {
+                        self.triggers.refresh_everything();
+                    }
                     Request::Reconnect => self.links.retry(),
                     _ => {}
                 }
@@ -275,7 +280,8 @@ impl EventLoop {
         let snapshot = self.refresher.snapshot();
         let answer = match request {
             Request::State | Request::Refresh => serde_json::to_vec(&Served::of(snapshot)),
-            Request::LastInput => serde_json::to_vec(&self.publisher.last_input),
+            Request::LastInput => serde_json::to_vec(&self.publisher.last_input()),
+            Request::Menu(menu) => serde_json::to_vec(&self.publisher.menu(snapshot, &menu)),
             Request::StatusLine(line) => serde_json::to_vec(&self.publisher.status_line(snapshot, *line)),
             _ => serde_json::to_vec(&()),
         };

@@ -1,4 +1,4 @@
-//! Hands the engine's view and transitions to the tasks, and draws the status lines that it is asked for.
+//! Hands the engine's view and transitions to the tasks, and draws the status lines and menus that it is asked for.
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -7,26 +7,27 @@ use std::sync::Arc;
 use tokio::sync::{mpsc, watch};
 
 use super::context::{Context, Message, Published};
-use crate::client::{StatusLineRequest, environment};
+use crate::client::{MenuRequest, StatusLineRequest, environment};
 use crate::config::outputs::Host;
 use crate::engine::{Engine, Publication};
-use crate::render::{Data, Renderer, StatusLine};
-use crate::session::{Millis, Problem, seconds};
+use crate::render::{Renderer, Scene, StatusLine};
+use crate::session::{Key, Millis, Problem, seconds};
 use crate::snapshot::Snapshot;
 use crate::store::Home;
 use crate::system::clock;
 use crate::system::screen::Screen;
 use crate::view::{self, View};
 
+/// A longer menu would hold up the loop, so its own process draws it.
+const MAX_MENU_SESSIONS: usize = 500;
+
 pub struct Publisher {
     sender: watch::Sender<Rc<Published>>,
     context: Context,
     /// What was wrong with the templates when they were loaded; `None` if they are to be loaded again.
     faults: Option<Vec<Problem>>,
-    /// The view as template values, made when a status line first needs it.
-    data: Option<Data>,
-    /// For `burgee template vars`. It is sanitized, and never saved.
-    pub last_input: serde_json::Value,
+    /// The session whose status line was drawn last.
+    last_drawn: Option<Key>,
 }
 
 impl Publisher {
@@ -42,8 +43,14 @@ impl Publisher {
             troubles: Vec::new(),
             is_stopping: false,
         }));
-        let context = Context { home: home.clone(), published, messages, subscribers: Rc::default() };
-        Self { sender, context, faults: None, data: None, last_input: Default::default() }
+        let context = Context {
+            home: home.clone(),
+            published,
+            messages,
+            subscribers: Rc::default(),
+            inputs: Rc::default(),
+        };
+        Self { sender, context, faults: None, last_drawn: None }
     }
 
     pub fn context(&self) -> &Context {
@@ -67,11 +74,13 @@ impl Publisher {
             false => Rc::clone(&last.renderer),
         };
         let faults = self.faults.get_or_insert_with(|| renderer.problems(&view));
-        let refused = renderer.refusal_problems().into_iter().filter(|problem| !faults.contains(problem));
-        view.problems.extend(faults.iter().cloned().chain(refused));
+        view.problems.extend(style_problems(faults, &renderer));
 
         let has_changed = is_restyled || view.differs_from(&last.view);
-        self.data.take_if(|_| has_changed);
+        self.context
+            .inputs
+            .borrow_mut()
+            .retain(|key, _| snapshot.board.get(key).is_some_and(|it| it.is_live()));
         if !transitions.is_empty() {
             let batch = Rc::from(transitions);
             self.context.subscribers.borrow_mut().retain(|queue| queue.send(Rc::clone(&batch)).is_ok());
@@ -107,17 +116,41 @@ impl Publisher {
 
     /// Its own session and the plan limits are current. The other sessions are as last published.
     pub fn status_line(&mut self, snapshot: &Snapshot, request: StatusLineRequest) -> Option<String> {
-        self.last_input = request.input;
-        let published =
-            Some(self.sender.borrow().clone()).filter(|_| request.environment == environment())?;
-        let (Published { renderer, view, .. }, now) = (&*published, clock::now());
-        let session = Some(view::row_of(view, snapshot, &request.event.key, now)?);
-        let line =
-            StatusLine { session, input: std::mem::take(&mut self.last_input), wrapped: request.wrapped };
-        let data = self.data.get_or_insert_with(|| renderer.data(view));
-        data.set_time(seconds(now), &view::usage::of(snapshot, now));
-        data.set_status_line(view, &line);
-        self.last_input = line.input;
-        Some(renderer.draw(Host::StatusLine, "statusline", data, request.screen).text)
+        let (published, now, key) = (self.sender.borrow().clone(), clock::now(), request.event.key);
+        let Published { renderer, view, .. } = &*published;
+        let session =
+            view::row_of(view, snapshot, &key, now).filter(|_| request.environment == environment());
+        let line = StatusLine { session, input: request.input, wrapped: request.wrapped };
+        let usage = &view::usage::of(snapshot, now);
+        let scene =
+            Scene { now: seconds(now), usage, status_line: Some(&line), ..Scene::of(view, request.screen) };
+        let text = line.session.is_some().then(|| renderer.draw(Host::StatusLine, "statusline", scene).text);
+        self.context.inputs.borrow_mut().insert(key.clone(), line.input);
+        self.last_drawn = Some(key);
+        text
     }
+
+    /// For `burgee template vars`.
+    pub fn last_input(&self) -> Option<serde_json::Value> {
+        self.context.inputs.borrow().get(self.last_drawn.as_ref()?).cloned()
+    }
+
+    /// From the board as it is, since a session's activity is published only now and then.
+    pub fn menu(&self, snapshot: &Snapshot, request: &MenuRequest) -> Option<String> {
+        let renderer = self.sender.borrow().renderer.clone();
+        let is_quick = snapshot.board.sessions().len() <= MAX_MENU_SESSIONS;
+        let can_draw = is_quick
+            && request.environment == environment()
+            && renderer.host_of("swiftbar") == Host::SwiftBar;
+        let mut view = can_draw.then(|| View::of(snapshot, clock::now()))?;
+        view.problems.extend(style_problems(self.faults.as_deref()?, &renderer));
+        let scene = Scene { program: Some(&request.program), ..Scene::of(&view, request.screen) };
+        Some(renderer.draw(Host::SwiftBar, "swiftbar", scene).text)
+    }
+}
+
+/// What was wrong when the templates were loaded, and what has been set aside since.
+fn style_problems(faults: &[Problem], renderer: &Renderer) -> Vec<Problem> {
+    let refused = renderer.refusal_problems().into_iter().filter(|problem| !faults.contains(problem));
+    faults.iter().cloned().chain(refused).collect()
 }

@@ -1,18 +1,19 @@
 //! Runs the commands of `[[values]]`, each in a task of its own, and only while there are sessions.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail, ensure};
+use serde_json::json;
 use tokio::task::JoinSet;
 
 use super::context::Context;
 use crate::config::values::{CommandLine, Value};
 use crate::engine::Input;
 use crate::saved::values::Results;
-use crate::session::{Board, Millis, text};
+use crate::session::{Board, Millis, Session, text};
 use crate::store::Home;
 use crate::system::clock;
 use crate::tools::{child, program};
@@ -38,27 +39,40 @@ pub async fn run(mut context: Context) {
 
 async fn keep(value: Value, mut context: Context) {
     let every = value.every.millis().unwrap_or_default();
+    // For each session: when it is next due, and whether the last run had its status line's input.
     let (mut results, mut sent, mut due) =
-        (Results::new(), Results::new(), BTreeMap::<PathBuf, Millis>::new());
+        (Results::new(), Results::new(), BTreeMap::<String, (Millis, bool)>::new());
     loop {
-        let dirs = directories(&value, &context.latest().snapshot.board);
-        results.retain(|dir, _| dirs.contains(dir));
+        let published = context.latest();
+        let owners = owners(&value, &published.snapshot.board);
+        let has_input =
+            |owner: Option<&Session>| owner.is_some_and(|it| context.inputs.borrow().contains_key(&it.key));
+        results.retain(|name, _| owners.contains_key(name));
         // A time too far ahead is from before the clock was set back.
-        due.retain(|dir, at| dirs.contains(dir) && *at <= clock::now() + every);
+        due.retain(|name, (at, had_input)| {
+            owners.get(name).is_some_and(|owner| has_input(*owner) == *had_input)
+                && *at <= clock::now() + every
+        });
         if results != sent {
             sent.clone_from(&results);
             context.send(Input::Value(value.name.0.clone(), results.clone()));
         }
         // One at a time, longest overdue first.
-        let next = dirs.into_iter().map(|dir| (due.get(&dir).copied(), dir)).min();
-        match next {
-            Some((at, dir)) if at.is_none_or(|at| at <= clock::now()) => {
-                let result = run_command(&context.home, &value.command, &dir).await;
-                results.insert(dir.clone(), result.map_err(|error| format!("{error:#}")));
-                due.insert(dir, clock::now() + every);
+        let next = owners.into_iter().map(|(name, owner)| (due.get(&name).map(|due| due.0), name, owner));
+        match next.min_by_key(|next| next.0) {
+            Some((at, name, owner)) if at.is_none_or(|at| at <= clock::now()) => {
+                let dir = owner.and_then(|session| session.facts.cwd.clone()).unwrap_or_default();
+                let (input, had_input) = (owner.map(|session| input_of(&context, session)), has_input(owner));
+                drop(published);
+                let result =
+                    run_command(&context.home, &value.command, &dir, &input.unwrap_or_default()).await;
+                results.insert(name.clone(), result.map_err(|error| format!("{error:#}")));
+                due.insert(name, (clock::now() + every, had_input));
             }
             next => {
-                if !context.changed_or(next.and_then(|(at, _)| at)).await {
+                let at = next.and_then(|next| next.0);
+                drop(published);
+                if !context.changed_or(at).await {
                     return;
                 }
             }
@@ -66,17 +80,31 @@ async fn keep(value: Value, mut context: Context) {
     }
 }
 
-/// Where a value is wanted. The empty path stands for the home.
-fn directories(value: &Value, board: &Board) -> BTreeSet<PathBuf> {
+/// The sessions that a value is run for, by `ref`; or the empty name, if it runs once for all.
+fn owners<'a>(value: &Value, board: &'a Board) -> BTreeMap<String, Option<&'a Session>> {
     let sessions = board.live().filter(|session| session.is_listed());
     match value.per {
-        Some(_) => sessions.filter_map(|session| session.facts.cwd.clone()).collect(),
-        None => sessions.take(1).map(|_| PathBuf::new()).collect(),
+        Some(_) => {
+            sessions.filter(|it| it.facts.cwd.is_some()).map(|it| (it.key.to_string(), Some(it))).collect()
+        }
+        None => sessions.take(1).map(|_| (String::new(), None)).collect(),
     }
 }
 
+/// Its status line's last input. Without one, what any session has, under the same names.
+fn input_of(context: &Context, Session { key, facts, .. }: &Session) -> String {
+    let [cwd, transcript] =
+        [&facts.cwd, &facts.transcript].map(|path| path.as_deref().and_then(Path::to_str));
+    let known = || {
+        json!({"session_id": key.id.to_string(), "agent": key.agent, "cwd": cwd, "transcript_path": transcript,
+            "workspace": {"current_dir": cwd}, "model": {"display_name": facts.model},
+            "cost": {"total_cost_usd": facts.cost_usd}})
+    };
+    format!("{}\n", context.inputs.borrow().get(key).cloned().unwrap_or_else(known))
+}
+
 /// The error completes a sentence about the value.
-async fn run_command(home: &Home, line: &CommandLine, dir: &Path) -> Result<String> {
+async fn run_command(home: &Home, line: &CommandLine, dir: &Path, input: &str) -> Result<String> {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", IN_DIRECTORY, "sh"]).arg(home.user.join(dir));
     match line {
@@ -87,7 +115,7 @@ async fn run_command(home: &Home, line: &CommandLine, dir: &Path) -> Result<Stri
             command.arg(program::find(home, name).with_context(missing)?).args(args)
         }
     };
-    let output = match child::run(command, &[], DEADLINE).await {
+    let output = match child::run(command, input.as_bytes(), DEADLINE).await {
         Err(error) if error.is::<program::TimedOut>() => {
             bail!("took over {DEADLINE:?}; make its command quicker")
         }

@@ -91,6 +91,10 @@ impl Agent for Claude {
         statusline::decode(input, sender)
     }
 
+    fn has_light_theme(&self, sender: &Sender) -> Option<bool> {
+        statusline::has_light_theme(&sender.config_dir(self.program()?))
+    }
+
     fn note_logins(&self, home: &Home, board: &mut Board, now: Millis) {
         login::notice(home, board, now);
     }

@@ -1,11 +1,27 @@
 //! The status line's input: figures, never a state.
 
+use std::path::Path;
+
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{limits, model, origin, transcript};
 use crate::agents::{Sender, fields};
 use crate::session::{Event, Facts, PullRequest, Signal, Via, text};
-use crate::system::digest;
+use crate::system::{digest, file};
+
+const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+
+/// Its themes are `light`, `dark` and variants such as `light-ansi`. Others, such as `auto`, say nothing.
+pub fn has_light_theme(config_dir: &Path) -> Option<bool> {
+    #[derive(Deserialize)]
+    struct Settings {
+        theme: String,
+    }
+    let text = file::read_text(&config_dir.join("settings.json"), MAX_SETTINGS_BYTES).ok()??;
+    let Settings { theme } = serde_json::from_str(&text).ok()?;
+    (theme.starts_with("light") || theme.starts_with("dark")).then(|| theme.starts_with("light"))
+}
 
 /// The event's `status_digest` is the same whenever nothing that we keep has changed.
 pub fn decode(input: &Value, sender: &Sender) -> Option<Event> {

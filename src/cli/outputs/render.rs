@@ -6,16 +6,19 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use crate::cli::{print, statusline};
-use crate::client::{Request, ask};
+use crate::client::{MenuRequest, Request, ask, environment};
 use crate::config::outputs::Host;
 use crate::config::theme::Themes;
 use crate::config::{Config, suggest};
 use crate::render::theme::Theme;
-use crate::render::{Rendered, Renderer, StatusLine};
+use crate::render::{Rendered, Renderer, StatusLine, style_files, style_stamp};
+use crate::saved::{arrangement::Arrangement, silences::Silences, usage::Fetched};
 use crate::session::State;
 use crate::snapshot::Snapshot;
-use crate::store::Home;
+use crate::store::{Document, Home};
 use crate::system::clock;
+use crate::system::screen::Screen;
+use crate::tools::program;
 use crate::view::View;
 use crate::view::sample::{self, Sample};
 use crate::{agents, watcher};
@@ -104,7 +107,25 @@ pub fn some_status_line(view: &View, real: Option<serde_json::Value>) -> StatusL
     statusline::describe(view, row.map_or_else(nowhere, sample::status_line_input))
 }
 
+/// The watcher has the templates compiled and the rows ready.
+fn menu_from_watcher(home: &Home) -> Option<String> {
+    let saved = [Arrangement::path(home), Silences::path(home), Fetched::path(home)];
+    let request = MenuRequest {
+        stamp: style_stamp(&[style_files(home), saved.into()].concat()),
+        program: program::burgee(home).ok()?.to_str().filter(|path| !path.contains(char::is_control))?.into(),
+        screen: Screen::of_process(),
+        environment: environment(),
+    };
+    ask(home, Request::Menu(request)).ok()?
+}
+
 pub fn run(home: &Home, args: Args) -> Result<ExitCode> {
+    let is_usual = matches!(args, Args { template: None, host: None, sample: None, theme: None, .. });
+    if let Some(menu) = (is_usual && args.name == "swiftbar").then(|| menu_from_watcher(home)).flatten() {
+        print(menu)?;
+        watcher::ensure_running(home);
+        return Ok(ExitCode::SUCCESS);
+    }
     let (_, host, Rendered { mut text, faults, failed }) = args.render(home)?;
     // The shipped template has stood in, and its output shows the reason cut short or buried.
     if args.template.is_some() {

@@ -77,6 +77,8 @@ fn draw(home: &Home, commands: &[&str]) -> String {
     let sender =
         Sender { at: clock::now(), caller: agent.caller(variables), variables, user_home: &home.user };
     let event = agent.status_line(&input.value, &sender);
+    let mut screen = Screen::of_process();
+    screen.is_light = agent.has_light_theme(&sender).unwrap_or(screen.is_light);
     let wrapped =
         started.into_iter().filter_map(wrap::Started::output).reduce(|above, below| above + "\n" + &below);
 
@@ -89,7 +91,7 @@ fn draw(home: &Home, commands: &[&str]) -> String {
                 event: event.clone(),
                 input: cleaned,
                 wrapped: wrapped.clone(),
-                screen: Screen::of_process(),
+                screen,
                 environment: environment(),
             };
             match ask(home, Request::StatusLine(request.into())) {
@@ -101,7 +103,7 @@ fn draw(home: &Home, commands: &[&str]) -> String {
     };
     let view = View::of(&snapshot, clock::now());
     let line = StatusLine { wrapped, ..describe(&view, input.value) };
-    Renderer::new(home, &snapshot.config)
+    Renderer::for_screen(home, &snapshot.config, screen)
         .remembering()
         .render_for(Host::StatusLine, "statusline", &view, Some(&line))
         .text
