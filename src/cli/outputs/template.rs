@@ -166,8 +166,8 @@ fn vars(home: &Home, word: Option<&str>, sample: Option<Sample>, markdown: bool)
     for (heading, mut entries) in [("Variables", variables), ("Blocks", blocks), ("Helpers", helpers)] {
         entries.retain(|entry| entry.name.contains(&word));
         if markdown {
-            _ = write!(page, "\n## {heading}\n\n| Name | Meaning | Example |\n|---|---|---|\n");
-            page.extend(entries.iter().map(table_row));
+            _ = write!(page, "\n## {heading}\n\n");
+            page.extend(entries.iter().map(list_item));
         } else if !entries.is_empty() {
             _ = writeln!(page, "\n{heading}");
             page.extend(entries.iter().map(|entry| paragraph(entry, renderer.screen.columns.unwrap_or(110))));
@@ -196,11 +196,9 @@ fn vars(home: &Home, word: Option<&str>, sample: Option<Sample>, markdown: bool)
     }
 }
 
-fn table_row(Entry { name, about, example, value }: &Entry) -> String {
-    let code = |text: &str| if text.is_empty() { String::new() } else { format!("`{text}`") };
-    let value = code(&cells::cut(value, 48, "…"));
-    let shown = example.map_or(value.clone(), |example| format!("`{example}` gives {value}"));
-    format!("| {} |\n", [&code(name), about, &shown].map(|cell| cell.replace('|', "\\|")).join(" | "))
+fn list_item(Entry { name, about, example, value }: &Entry) -> String {
+    let shown = example.map(|example| format!(" `{example}` gives `{}`", cells::cut(value, 48, "…")));
+    format!("- `{name}`: {about}{}\n", shown.unwrap_or_default())
 }
 
 fn paragraph(Entry { name, about, example, value }: &Entry, columns: usize) -> String {

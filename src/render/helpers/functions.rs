@@ -28,7 +28,7 @@ pub const FUNCTIONS: &[Helper<Function>] = &[
         r#"{{symbol "permission"}}"#, |args| args.stage.theme.symbols.get(&*args.get(0).text()).map(String::as_str).into()),
     helper(("color", "ROLE"), "A colour as the host spells it, for SwiftBar's `color=` or tmux's `#[fg=]`.",
         r#"{{color "done"}}"#, color),
-    helper(("run", "ARGUMENT…"), "After SwiftBar's `|`, makes a click run burgee with these arguments. Tick ids, never text. With an unknown one, the click does nothing.",
+    helper(("run", "ARGUMENT…"), "After SwiftBar's `|`, makes a click run burgee with these arguments. Pass ids, never text. With an unknown one, the click does nothing.",
         r#"{{run "jump"}}"#, run),
     helper(("level", "NUMBER [WARN] [HIGH]"), "`ok`, `warn` or `high`, which are also colours. The thresholds are 70 and 90 unless given.",
         "{{level 75}}", level),

@@ -28,7 +28,7 @@ fn ends_with_generated(file: &str, generated: &str) {
 #[test]
 fn the_reference_page_describes_every_variable_and_helper() {
     let page = Sandbox::new().run(&["template", "vars", "--sample", "typical", "--markdown"]);
-    assert_eq!(page.lines().find(|line| line.contains("` |  |") || line.contains("example:1:")), None);
+    assert_eq!(page.lines().find(|line| line.ends_with("`: ") || line.contains("example:1:")), None);
     ends_with_generated("docs/template-reference.md", &page);
 }
 
@@ -103,7 +103,7 @@ fn the_commands_page_lists_what_help_does() {
 #[test]
 fn every_recipe_passes_the_check_and_draws_what_its_page_shows() {
     let mut shown = 0;
-    for page in ["templates", "swiftbar", "statusline", "segments", "looks", "bars", "config"] {
+    for page in ["cookbook", "config"] {
         let page = fs::read_to_string(in_project(&format!("docs/{page}.md"))).unwrap();
         let mut sandbox = Sandbox::new();
         for (heading, body) in page.split("```").skip(1).step_by(2).filter_map(|fence| fence.split_once('\n'))
@@ -113,7 +113,9 @@ fn every_recipe_passes_the_check_and_draws_what_its_page_shows() {
                     assert_eq!(sandbox.run(&["template", "check"]), "No faults.\n");
                     sandbox.run(&["config"]);
                     let preview = sandbox.run(&["template", "preview", name, "--sample", "typical"]);
-                    assert!(body.lines().all(|line| preview.contains(line)), "{body}\nis not in\n{preview}");
+                    // A page has no room for the whole of a fill.
+                    let mut parts = body.lines().flat_map(|line| line.split("          "));
+                    assert!(parts.all(|part| preview.contains(part)), "{body}\nis not in\n{preview}");
                     (sandbox, shown) = (Sandbox::new(), shown + 1);
                 }
                 Some((_, file)) => _ = sandbox.write(&format!(".config/burgee/{file}"), body),

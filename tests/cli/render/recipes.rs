@@ -5,8 +5,7 @@ use serde_json::json;
 use super::uncolored;
 use crate::harness::{BURGEE, Sandbox, wait_for};
 
-const BARS: &str = include_str!("../../../docs/bars.md");
-const SEGMENTS: &str = include_str!("../../../docs/segments.md");
+const COOKBOOK: &str = include_str!("../../../docs/cookbook.md");
 
 /// The first code block with this heading.
 fn fence<'a>(page: &'a str, heading: &str) -> &'a str {
@@ -19,9 +18,11 @@ fn starship_names_who_needs_you_and_their_text_stays_text() {
     let sandbox = Sandbox::new();
     let starship = std::env::var("BURGEE_TEST_STARSHIP").unwrap_or("starship".into());
     sandbox.script("burgee", &format!("exec '{BURGEE}' \"$@\""));
-    super::template(&sandbox, "prompt", fence(BARS, "handlebars templates/prompt.hbs"));
-    sandbox
-        .write(".config/starship.toml", format!("command_timeout = 30000\n{}", fence(BARS, "toml starship")));
+    super::template(&sandbox, "prompt", fence(COOKBOOK, "handlebars templates/prompt.hbs"));
+    sandbox.write(
+        ".config/starship.toml",
+        format!("command_timeout = 30000\n{}", fence(COOKBOOK, "toml starship")),
+    );
     let prompt = || {
         let mut command = sandbox.program(&starship);
         let output =
@@ -40,8 +41,8 @@ fn sketchybar_is_sent_each_change_as_one_argument() {
     let sandbox = Sandbox::new();
     sandbox.script("sketchybar", r#"printf '[%s]' "$@" >"$HOME/sent""#);
     sandbox.write("sent", "");
-    super::template(&sandbox, "sketchybar", fence(BARS, "handlebars templates/sketchybar.hbs"));
-    sandbox.config(fence(BARS, "toml config.toml"));
+    super::template(&sandbox, "sketchybar", fence(COOKBOOK, "handlebars templates/sketchybar.hbs"));
+    sandbox.config(fence(COOKBOOK.split_once("### Other bars").unwrap().1, "toml config.toml"));
     let _watcher = sandbox.watch();
     let (shop, api) = (sandbox.claude("a", "shop"), sandbox.claude("b", "api"));
     shop.prompt("go");
@@ -52,25 +53,23 @@ fn sketchybar_is_sent_each_change_as_one_argument() {
 /// `gh` needs GitHub, so its stand-in gives the filter to the real jq.
 #[test]
 #[ignore = "needs git and jq"]
-fn the_values_show_a_kube_context_a_ci_run_and_a_cost() {
+fn the_values_show_a_kube_context_a_ci_run_and_an_id() {
     let sandbox = Sandbox::new();
     sandbox.script("kubectl", "echo prod");
-    sandbox.script("ccusage", r#"echo '{"daily": [], "totals": {"totalCost": 12.4}}'"#);
     sandbox.script(
         "gh",
         r#"[ "$4" = coupons ] && shift 9 && echo '[{"status": "in_progress", "conclusion": ""}]' | jq -r "$1""#,
     );
-    sandbox.config(fence(SEGMENTS, "toml values"));
+    sandbox.config(fence(COOKBOOK, "toml values"));
     let (shop, notes) = (sandbox.claude("a", "shop"), sandbox.claude("b", "notes"));
     let cwd = shop.payload(json!({}))["cwd"].as_str().unwrap().to_owned();
     for args in [&["init", "-qb", "coupons"][..], &["remote", "add", "origin", "."]] {
         assert!(sandbox.program("git").args(["-C", &cwd]).args(args).status().unwrap().success());
     }
     let _watcher = sandbox.watch();
-    for (agent, expected) in [
-        (&shop, "shop · coupons · prod · CI in_progress · $12 today\n"),
-        (&notes, "notes · prod · $12 today\n"),
-    ] {
+    for (agent, expected) in
+        [(&shop, "shop · coupons · prod · CI in_progress · a\n"), (&notes, "notes · prod · b\n")]
+    {
         agent.prompt("go");
         wait_for("they show", || uncolored(&agent.statusline(json!({}))), |line| line == expected);
     }
@@ -83,7 +82,7 @@ fn the_values_show_a_kube_context_a_ci_run_and_a_cost() {
 fn the_waybar_recipe_selects_only_the_bar() {
     let sandbox = Sandbox::new();
     let recipe =
-        BARS.lines().find_map(|line| line.strip_prefix("command = [\"pkill\", \"-RTMIN+8\", ")).unwrap();
+        COOKBOOK.lines().find_map(|line| line.strip_prefix("command = [\"pkill\", \"-RTMIN+8\", ")).unwrap();
     let pattern: Vec<String> = serde_json::from_str(&format!("[{recipe}")).unwrap();
     let _programs = ["waybar", ".waybar-wrapped", "waybar_timer", "my-waybar"].map(|name| {
         std::os::unix::fs::symlink("/bin/sleep", sandbox.path(name)).unwrap();
