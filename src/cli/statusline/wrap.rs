@@ -26,6 +26,9 @@ pub const RUN: &str = "--run-wrapped";
 /// Claude Code cancels a render when the next is due, which can be a second later.
 const PATIENCE: Duration = Duration::from_millis(700);
 const DEADLINE: Duration = Duration::from_secs(15);
+/// A command may show a clock, or anything else that its input does not hold.
+const FRESH_FOR: Millis = 30_000;
+const OUTLIVES_FAILURE_FOR: Millis = 60_000;
 const KEPT_FOR: Millis = 2 * 86_400_000;
 const MAX_DEPTH: usize = 8;
 const MAX_OUTPUT_BYTES: usize = 16 << 10;
@@ -35,6 +38,10 @@ struct Cached {
     version: u32,
     input: u64,
     output: String,
+    #[serde(default)]
+    ran_at: Millis,
+    #[serde(default)]
+    failing_since: Option<Millis>,
 }
 
 impl Cached {
@@ -43,6 +50,10 @@ impl Cached {
     fn load(path: &Path) -> Option<Self> {
         let cached: Self = serde_json::from_slice(&file::read(path, 1 << 20).ok()??).ok()?;
         (cached.version == Self::VERSION).then_some(cached)
+    }
+
+    fn is_current(&self, command: &str, input: &Input) -> bool {
+        self.input == fingerprint(command, input) && (0..FRESH_FOR).contains(&(clock::now() - self.ran_at))
     }
 }
 
@@ -97,11 +108,11 @@ pub struct Started {
     running: Option<(mpsc::Receiver<String>, Instant)>,
 }
 
-/// Starts the command, unless it has had this input already or is still running.
+/// Starts the command, unless it has just had this input or is still running.
 pub fn start(home: &Home, place: usize, command: &str, input: &Input) -> Started {
     let path = cache_path(home, place, input);
     let cached = Cached::load(&path);
-    let current = cached.as_ref().is_some_and(|cached| cached.input == fingerprint(command, input));
+    let current = cached.as_ref().is_some_and(|cached| cached.is_current(command, input));
     let wanted = !current && lock::held(&path.with_extension("lock")).is_none();
     let started = wanted
         .then(|| spawn(place, command, input.bytes.clone()).map_err(|error| log::note(home, error)).ok());
@@ -144,17 +155,22 @@ pub fn run(home: &Home, place: usize, command: &str, input: Input) {
     }
     let before = Cached::load(&path);
     // Another run may have finished since this one was started.
-    if let Some(cached) = before.as_ref().filter(|cached| cached.input == fingerprint(command, &input)) {
+    if let Some(cached) = before.as_ref().filter(|cached| cached.is_current(command, &input)) {
         return drop(crate::cli::print(format_args!("{}\n", cached.output)));
     }
     let ran = run_inside("", command, &input);
+    let (ran_at, mut failing_since) = (clock::now(), None);
     let output = match ran.map_err(|error| log::note(home, error.context("wrapped status line"))) {
         Ok(ran) if ran.status.success() || !ran.stdout.is_empty() => {
             String::from_utf8_lossy(&ran.stdout[..ran.stdout.len().min(MAX_OUTPUT_BYTES)]).into_owned()
         }
-        _ => before.as_ref().map(|cached| cached.output.clone()).unwrap_or_default(),
+        _ => {
+            let since = *failing_since.insert(before.as_ref().and_then(|cached| cached.failing_since).unwrap_or(ran_at));
+            let last = before.as_ref().filter(|_| ran_at - since < OUTLIVES_FAILURE_FOR);
+            last.map(|cached| cached.output.clone()).unwrap_or_default()
+        }
     };
-    let cached = Cached { version: Cached::VERSION, input: fingerprint(command, &input), output };
+    let cached = Cached { version: Cached::VERSION, input: fingerprint(command, &input), output, ran_at, failing_since };
     _ = serde_json::to_vec(&cached).map(|bytes| atomic::replace(&path, &bytes));
     _ = crate::cli::print(cached.output + "\n");
     if before.is_none() {

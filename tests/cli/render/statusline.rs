@@ -99,6 +99,33 @@ fn a_wrapped_command_gets_the_input_and_runs_again_only_when_that_changes() {
 }
 
 #[test]
+fn a_wrapped_output_does_not_go_stale_while_the_session_is_idle() {
+    let sandbox = Sandbox::new();
+    let (own, path) = (sandbox.claude("own", "shop"), ".local/state/burgee/wrapped/own.json");
+    let shows = |start: &str| wait_until(start, || line(&own, &["--wrap", "cat time"], "80", json!({})).starts_with(start));
+    let pass_a_minute = || {
+        let mut kept: serde_json::Value = serde_json::from_str(&sandbox.read(path)).unwrap();
+        for time in ["ran_at", "failing_since"] {
+            kept[time] = kept[time].as_i64().map(|at| at - 61_000).into();
+        }
+        sandbox.write(path, kept.to_string());
+    };
+    sandbox.write("time", "12:00");
+    shows("12:00");
+    sandbox.write("time", "12:01");
+    pass_a_minute();
+    shows("12:01");
+    std::fs::remove_file(sandbox.path("time")).unwrap();
+    pass_a_minute();
+    wait_until("it has failed once", || {
+        shows("12:01");
+        !sandbox.read(path).contains(r#""failing_since":null"#)
+    });
+    pass_a_minute();
+    shows("shop");
+}
+
+#[test]
 fn a_slow_wrapped_command_holds_nothing_up_and_shows_once_it_ends() {
     let sandbox = Sandbox::new();
     let own = sandbox.claude("own", "shop");
