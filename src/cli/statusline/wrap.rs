@@ -165,12 +165,19 @@ pub fn run(home: &Home, place: usize, command: &str, input: Input) {
             String::from_utf8_lossy(&ran.stdout[..ran.stdout.len().min(MAX_OUTPUT_BYTES)]).into_owned()
         }
         _ => {
-            let since = *failing_since.insert(before.as_ref().and_then(|cached| cached.failing_since).unwrap_or(ran_at));
+            let since = *failing_since
+                .insert(before.as_ref().and_then(|cached| cached.failing_since).unwrap_or(ran_at));
             let last = before.as_ref().filter(|_| ran_at - since < OUTLIVES_FAILURE_FOR);
             last.map(|cached| cached.output.clone()).unwrap_or_default()
         }
     };
-    let cached = Cached { version: Cached::VERSION, input: fingerprint(command, &input), output, ran_at, failing_since };
+    let cached = Cached {
+        version: Cached::VERSION,
+        input: fingerprint(command, &input),
+        output,
+        ran_at,
+        failing_since,
+    };
     _ = serde_json::to_vec(&cached).map(|bytes| atomic::replace(&path, &bytes));
     _ = crate::cli::print(cached.output + "\n");
     if before.is_none() {

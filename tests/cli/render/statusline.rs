@@ -102,7 +102,9 @@ fn a_wrapped_command_gets_the_input_and_runs_again_only_when_that_changes() {
 fn a_wrapped_output_does_not_go_stale_while_the_session_is_idle() {
     let sandbox = Sandbox::new();
     let (own, path) = (sandbox.claude("own", "shop"), ".local/state/burgee/wrapped/own.json");
-    let shows = |start: &str| wait_until(start, || line(&own, &["--wrap", "cat time"], "80", json!({})).starts_with(start));
+    let shows = |start: &str| {
+        wait_until(start, || line(&own, &["--wrap", "cat time"], "80", json!({})).starts_with(start))
+    };
     let pass_a_minute = || {
         let mut kept: serde_json::Value = serde_json::from_str(&sandbox.read(path)).unwrap();
         for time in ["ran_at", "failing_since"] {
