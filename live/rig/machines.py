@@ -74,8 +74,8 @@ class Host:
         home, keys = self.world.home, self.near.home.scratch
         for key in ("host", "user"):
             home.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", key, "-f", keys / key)
+        self.set_shell("/bin/sh")
         files = {
-            "passwd": f"root:x:0:0::{home.path}:/bin/sh\nsshd:x:100:65534::/run/sshd:/bin/false\n",
             "shadow": "root:*:19000::::::\n",
             "profile": "",
             "banner": "Authorised use only.\n",
@@ -102,6 +102,11 @@ class Host:
             exec env -i /usr/sbin/sshd -D -e -f {home.scratch}/sshd_config"""
         start(home, "unshare", "--mount", "sh", "-ec", script)
         wait_for("sshd listens", self.log, lambda log: "Server listening" in log)
+
+    def set_shell(self, shell: str) -> None:
+        home = self.world.home
+        users = f"root:x:0:0::{home.path}:{shell}\nsshd:x:100:65534::/run/sshd:/bin/false\n"
+        (home.scratch / "passwd").write_text(users)
 
     def wrap_ssh(self) -> None:
         """ssh takes no notice of HOME either, so it is given every file that it would look for there."""

@@ -190,6 +190,26 @@ def ssh_refuses_a_strange_host_and_takes_the_key_from_the_shells_agent(world: Wo
 
 
 @as_root
+def machine_add_asks_and_is_answered_under_each_login_shell(world: World) -> None:
+    host, pane = Host(world), Pane(world.tmux, "%0")
+    far = host.world.home
+    for shell in ("bash", "zsh", "fish", "dash", "ksh", "tcsh"):
+        host.set_shell(f"/usr/bin/{shell}")
+        far.write(".claude/settings.json", "{}")
+        far.write(".zshrc", "")
+        (far.path / ".local/state/burgee/bin-path").unlink(missing_ok=True)
+        pane.submit(f"clear; burgee machine add box # {shell}")
+        pane.shows(r"connect its agents\? \[y/N\]\s*\Z")
+        pane.press("y", "Enter")
+        pane.shows(r"settings.json\? .*\]\s*\Z")
+        pane.press("y", "Enter")
+        wait_for("the hooks are in", lambda: far.read(".claude/settings.json"), lambda it: "hook claude" in it)
+        pane.shows(r"\[y(/N, d for the diff|es/No)\]\s*\Z")
+        pane.press("C-c")
+        pane.shows(r"failed on box")
+
+
+@as_root
 def a_container_that_shares_claudes_folder_has_each_session_listed_once(world: World) -> None:
     world.add_claude()
     world.install(CONFIG)

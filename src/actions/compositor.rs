@@ -10,8 +10,6 @@ use crate::store::Home;
 use crate::system::{file, process};
 use crate::tools::program;
 
-const MAX_ANCESTORS: usize = 32;
-
 #[derive(Clone, Copy)]
 enum Kind {
     Sway,
@@ -48,12 +46,11 @@ impl Compositor {
     }
 
     /// One process may have many windows. `is_selected` says that the terminal has been told which is wanted,
-    /// and then a guess would do harm.
-    pub fn raise(&self, home: &Home, facts: &Facts, is_selected: bool) -> Result<()> {
+    /// and then a guess would do harm. Returns false if it has had to guess.
+    pub fn raise(&self, home: &Home, facts: &Facts, is_selected: bool) -> Result<bool> {
         let windows = self.windows(home)?;
-        let ancestors = std::iter::successors(Some(self.pid), |pid| Some(process::info(*pid)?.parent));
         let of = |pid: u32| windows.iter().filter(|window| window.pid == u64::from(pid)).collect::<Vec<_>>();
-        let own = ancestors.take(MAX_ANCESTORS).map(of).find(|own| !own.is_empty());
+        let own = process::ancestors(self.pid).map(of).find(|own| !own.is_empty());
         let own = own.context("no window belongs to its terminal")?;
         let titled = |hint: Option<&str>| {
             let hint = hint.filter(|hint| !hint.is_empty())?;
@@ -62,8 +59,10 @@ impl Compositor {
         let chosen = (own.iter().find(|window| is_selected && window.is_urgent))
             .or_else(|| titled(facts.title.as_deref()))
             .or_else(|| titled(facts.cwd.as_deref().map(file::name)))
-            .or(own.first().filter(|_| own.len() == 1 || !is_selected));
-        chosen.map_or(Ok(()), |window| self.focus(home, &window.id))
+            .or(own.first().filter(|_| own.len() == 1));
+        let guess = own.first().filter(|_| !is_selected);
+        chosen.or(guess).map_or(Ok(()), |window| self.focus(home, &window.id))?;
+        Ok(chosen.is_some() || is_selected)
     }
 
     fn run(&self, home: &Home, args: &[&str]) -> Result<String> {

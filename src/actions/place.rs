@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::caller::own_socket;
 use super::compositor::Compositor;
 use super::routes::{self, Focus, Os, Step};
 use super::visitor::Visitor;
 use super::{Caller, Outcome, pane, steps};
-use crate::session::{Facts, Millis, Pane};
+use crate::session::{Facts, Millis, Pane, text};
+use crate::store::Home;
 use crate::system::process;
 use crate::tools::{program, terminal, tmux};
 
@@ -47,6 +49,10 @@ fn go(caller: &Caller, facts: &Facts, dir: Option<&Path>, attach: Attach, depth:
         let found = pane::find(&server, pane);
         if !only_inherited_pane(facts, tty.as_deref(), found.as_ref(), depth < MAX_NESTED) {
             let found = found.with_context(|| format!("its tmux pane {} is gone", pane.id))?;
+            // Another multiplexer runs in that pane.
+            if tty.is_some_and(|tty| tty != found.tty) {
+                in_multiplexer(caller.home(), facts);
+            }
             return match &caller.visitor {
                 Some(visitor) => show_visitor(caller, visitor, &server, pane, &found.session),
                 None => enter(caller, &server, pane, &found, facts, attach, depth),
@@ -56,25 +62,47 @@ fn go(caller: &Caller, facts: &Facts, dir: Option<&Path>, attach: Attach, depth:
     if let Some(visitor) = &caller.visitor {
         return visitor.show_process(facts).map(|()| Outcome::Done);
     }
+    in_terminal(caller.home(), facts, tty.as_deref(), dir)
+}
+
+/// Every step is tried. The last is the one that selects the very pane.
+fn in_multiplexer(home: &Home, facts: &Facts) -> Option<Result<()>> {
+    let steps = routes::in_multiplexer(facts.terminal.as_ref()?);
+    steps.chunks(1).fold(None, |_, step| Some(steps::first_that_works(home, step)))
+}
+
+fn in_terminal(home: &Home, facts: &Facts, tty: Option<&Path>, dir: Option<&Path>) -> Result<Outcome> {
     let terminal = facts.terminal.clone().unwrap_or_default();
-    let Focus { select, raise } = routes::focus(Os::THIS, &terminal, tty.as_deref(), dir);
+    let Focus { select, raise, raise_any, list } = routes::focus(Os::THIS, &terminal, tty, dir);
     // The tab's shell was there when it started the process.
     let shell_dir = facts.process.and_then(|held| process::launch(held.pid).variable("PWD"));
-    let shell_dir = shell_dir.as_deref().map(Path::new).or(dir).unwrap_or(&caller.home().user);
-    let selected = steps::first_that_works_in(caller.home(), &select, shell_dir);
+    let shell_dir = shell_dir.as_deref().map(Path::new).or(dir).unwrap_or(&home.user);
+    let in_app = (!select.is_empty()).then(|| steps::first_that_works_in(home, &select, shell_dir));
+    let is_selected = matches!(in_app, Some(Ok(())));
+    // Most terminals bring forward the window of a tab that they select.
+    let raises_itself = is_selected && list.is_none();
+    let selected = in_app.or_else(|| in_multiplexer(home, facts));
     let raised = match Compositor::around(facts) {
-        Some(compositor) => compositor.raise(caller.home(), facts, selected.is_ok()),
-        None => steps::first_that_works(caller.home(), &raise),
+        Some(compositor) => compositor.raise(home, facts, is_selected),
+        None => steps::first_that_works(home, &raise).map(|()| true).or_else(|error| {
+            let has_guessed = !raises_itself && steps::first_that_works(home, &raise_any).is_ok();
+            if has_guessed { Ok(false) } else { Err(error) }
+        }),
     };
-    match (selected, raised) {
-        (Ok(()), _) => Ok(Outcome::Done),
-        (Err(_), Ok(())) if select.is_empty() => Ok(Outcome::Done),
-        (Err(error), Ok(())) => {
-            Ok(Outcome::Say(format!("Raised its application but not its tab: {error:#}")))
+    let window = || routes::other_window(&terminal, &steps::read(home, &list?).ok()?);
+    let doubt = match (selected, raised) {
+        (Some(Err(error)), Err(_)) | (None, Err(error)) => return Err(error),
+        (Some(Err(error)), Ok(_)) => Some(format!("Raised its application but not its tab: {error:#}")),
+        _ if raises_itself => None,
+        (_, Err(error)) if error.to_string() != steps::NO_ROUTE => {
+            Some(format!("Selected its pane, but could not raise its window: {error:#}"))
         }
-        (Err(_), Err(error)) if select.is_empty() => Err(error),
-        (Err(error), Err(_)) => Err(error),
-    }
+        (_, Ok(false)) => Some("Raised one of its terminal's windows, which may not be the right one.".into()),
+        _ => window()
+            .and_then(|window| text::sanitize(&window, text::LINE))
+            .map(|window| format!("Selected its pane, but its terminal cannot raise one window of several. It is in {window}.")),
+    };
+    Ok(doubt.map_or(Outcome::Done, Outcome::Say))
 }
 
 /// An editor or terminal that was started from a tmux pane passes that pane's variables to all it runs.
@@ -105,14 +133,16 @@ fn enter(
     };
     server.run(["switch-client", "-c", &client.name, "-t", &pane.id])?;
     // The pane's own variables are those of whichever terminal started the server. The client's are current.
-    let environment = process::launch(client.pid);
-    let around = terminal::facts(&|name| environment.variable(name));
-    let around = Facts { process: Some(process::identify(client.pid)), ..around };
-    if caller.client.as_ref() != Some(&client.name) {
-        // The pane is selected, which is the jump. Not every terminal can be raised.
-        _ = go(caller, &around, None, attach, depth - 1);
-    }
-    Ok(Outcome::Done)
+    let is_there = caller.client.as_ref() == Some(&client.name);
+    let around = (!is_there).then(|| go(caller, &terminal::of_process(caller.home(), client.pid), None, attach, depth - 1));
+    // On a server, or under a terminal that burgee does not know, selecting the pane is the whole jump.
+    Ok(match around.filter(|_| own_socket().as_ref() != Some(&pane.socket)) {
+        Some(Ok(outcome)) => outcome,
+        Some(Err(error)) if error.to_string() != steps::NO_ROUTE => {
+            Outcome::Say(format!("Selected its pane, but could not raise its window: {error:#}"))
+        }
+        _ => Outcome::Done,
+    })
 }
 
 /// Moves no client but the visitor's: another may be somebody else's, or left over from a dropped link.

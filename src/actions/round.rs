@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Caller, Outcome, anywhere};
-use crate::session::{Key, Millis, State};
+use crate::session::{Millis, State};
 use crate::store::Document;
 use crate::system::clock;
 use crate::view::{Row, View};
@@ -16,16 +16,9 @@ const ROUND_LASTS: Millis = 60_000;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Round {
-    visited: Vec<(Visited, Millis)>,
+    /// Each by its `ref` and its start.
+    waits: Vec<(String, Millis)>,
     at: Millis,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(untagged)]
-enum Visited {
-    Session(Key),
-    /// By its `ref`.
-    Elsewhere(String),
 }
 
 impl Document for Round {
@@ -39,9 +32,8 @@ pub fn next(caller: &Caller) -> Result<Outcome> {
     let wanted =
         |state: State| if view.counts.needs_you > 0 { state.needs_you() } else { state == State::Done };
     let rows = view.sessions.iter().filter(|row| wanted(row.state));
-    let wait = |row: &Row| match row.session_on(&caller.snapshot.board) {
-        Some(session) => (Visited::Session(session.key.clone()), session.since),
-        None => (Visited::Elsewhere(row.r#ref.clone()), row.since * 1000),
+    let wait = |row: &Row| {
+        (row.r#ref.clone(), row.session_on(&caller.snapshot.board).map_or(row.since * 1000, |it| it.since))
     };
     let mut untried: Vec<_> = rows.map(|row| (row, wait(row))).collect();
     untried.sort_by_key(|(row, (_, since))| (row.snoozed, *since));
@@ -57,13 +49,13 @@ pub fn next(caller: &Caller) -> Result<Outcome> {
 }
 
 impl Round {
-    fn advance(&mut self, queue: &[(&Row, (Visited, Millis))], now: Millis) -> usize {
-        let unvisited = queue.iter().position(|(_, wait)| !self.visited.contains(wait));
+    fn advance(&mut self, queue: &[(&Row, (String, Millis))], now: Millis) -> usize {
+        let unvisited = queue.iter().position(|(_, wait)| !self.waits.contains(wait));
         let index = unvisited.filter(|_| (0..ROUND_LASTS).contains(&(now - self.at))).unwrap_or_else(|| {
-            self.visited.clear();
+            self.waits.clear();
             0
         });
-        self.visited.push(queue[index].1.clone());
+        self.waits.push(queue[index].1.clone());
         self.at = now;
         index
     }

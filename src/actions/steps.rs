@@ -14,12 +14,13 @@ use rustix::fs::{Mode, OFlags};
 use super::routes::{self, Step};
 use crate::session::text;
 use crate::store::Home;
-use crate::tools::{program, swiftbar};
+use crate::tools::{program, swiftbar, terminal};
 
 /// Long enough for the user to answer macOS's first request for Automation consent.
 const DEADLINE: Duration = Duration::from_secs(60);
 /// A window that cannot open makes its program exit within this.
 const FAILS_WITHIN: Duration = Duration::from_millis(500);
+pub const NO_ROUTE: &str = "burgee cannot drive its terminal";
 
 /// Tries each until one works. The error is that of the first whose program exists.
 pub fn first_that_works(home: &Home, alternatives: &[Step]) -> Result<()> {
@@ -39,7 +40,7 @@ pub fn first_that_works_in(home: &Home, alternatives: &[Step], dir: &Path) -> Re
     }
     Err(first_error.unwrap_or_else(|| match alternatives.first() {
         Some(step) => anyhow!("cannot find {}; put it on PATH", step.program),
-        None => anyhow!("burgee cannot drive its terminal"),
+        None => anyhow!(NO_ROUTE),
     }))
 }
 
@@ -64,7 +65,7 @@ fn directory_report(dir: &Path) -> String {
 fn run(path: PathBuf, step: &Step) -> Result<()> {
     let mut command = Command::new(path);
     // A new terminal is not inside our tmux pane, and must not seem to be.
-    command.args(&step.args).envs(step.variable.clone()).env_remove("TMUX").env_remove("TMUX_PANE");
+    command.args(&step.args).envs(step.variable.clone()).env_remove("TMUX").env_remove("TMUX_PANE").env_remove(terminal::BUNDLE);
     swiftbar::forget(&mut command);
     if !step.lasting {
         return output(&mut command, &step.program).map(drop);
@@ -80,6 +81,10 @@ fn run(path: PathBuf, step: &Step) -> Result<()> {
         std::thread::sleep(Duration::from_millis(10));
     }
     Ok(())
+}
+
+pub fn read(home: &Home, step: &Step) -> Result<String> {
+    output(program::command(home, &step.program)?.args(&step.args).envs(step.variable.clone()), &step.program)
 }
 
 /// What a program prints. If it fails, the error carries its own complaint.

@@ -104,7 +104,12 @@ fn in_some_terminal(
     let like_origin = || {
         let terminal = origin?.terminal.as_ref()?;
         steps::first_that_works(home, &routes::open(Os::THIS, terminal, &shell, &command)).ok()?;
-        _ = steps::first_that_works(home, &routes::focus(Os::THIS, terminal, None, None).raise);
+        // With several processes, the new one comes forward by itself, and the recorded one is not it.
+        let focus = routes::focus(Os::THIS, terminal, None, None);
+        let is_new_process = focus.select.is_empty() && !focus.raise_any.is_empty();
+        if !is_new_process {
+            _ = steps::first_that_works(home, &focus.raise);
+        }
         Some(Outcome::Done)
     };
     // Under tmux, the variables name whichever terminal started the server: a weaker clue.

@@ -87,7 +87,7 @@ impl<'a> Visitor<'a> {
         for pid in process::all().into_iter().filter(|pid| process::tty(*pid).is_some()) {
             let (launch, process) = (process::launch(pid), Some(process::identify(pid)));
             if route::leads_to(machine, &launch.args) && places.iter().all(|known| known.process != process) {
-                places.push(Facts { process, ..terminal::facts(&|name| launch.variable(name)) });
+                places.push(terminal::of_process(caller.home(), pid));
             }
         }
         let terminals =

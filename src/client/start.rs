@@ -119,6 +119,7 @@ fn claim_start(home: &Home) -> bool {
 }
 
 fn start(home: &Home, flag: &str) {
+    crate::tools::shell::remember(home, false);
     let spawn = || {
         let names = INHERITED.iter().chain(agents::ALL.iter().flat_map(|agent| agent.variables_read()));
         let inherited = names.filter_map(|name| Some((name, std::env::var_os(name)?)));

@@ -26,6 +26,7 @@ const DISPOSABLE: &[&str] = &[
     "push.json",
     "refused.json",
     "rescue.lock",
+    "shell.json",
     "ssh-agent.json",
     "state.json",
     "timeline.json",

@@ -10,7 +10,10 @@ pub mod ssh_agent;
 pub mod wire;
 
 use std::collections::BTreeMap;
-use std::io::{Read, Seek};
+use std::fs::File;
+use std::io::Write;
+use std::os::unix::fs::FileExt;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -66,28 +69,44 @@ pub fn identity(home: &Home) -> String {
 
 /// One request, on a connection of its own. It goes by standard input, so none of it meets a shell.
 pub fn exchange(home: &Home, machine: &Machine, ask: &Ask) -> Result<Frame, Failure> {
-    let run = || -> Result<_> {
-        let mut errors = tempfile::tempfile().context("cannot make a temporary file")?;
+    let prepare = || -> Result<_> {
+        let errors = tempfile::tempfile().context("cannot make a temporary file")?;
         let mut command = route::burgee(machine, &["link", "--once"], false).command(home)?;
-        let request = serde_json::to_string(ask)? + "\n";
-        let output = program::run_with_stderr(
-            command.stderr(errors.try_clone()?),
-            request.as_bytes(),
-            ANSWERS_WITHIN,
-        )?;
-        let mut complaint = Vec::new();
-        errors.seek(std::io::SeekFrom::Start(
-            errors.metadata()?.len().saturating_sub(failure::MAX_BYTES as u64),
-        ))?;
-        errors.read_to_end(&mut complaint)?;
-        Ok((output, complaint))
+        command.stderr(errors.try_clone()?);
+        Ok((command, serde_json::to_string(ask)? + "\n", errors))
     };
-    let (output, complaint) = run().map_err(|error| match error.is::<TimedOut>() {
-        true => Failure::silent(),
+    let (mut command, request, errors) = prepare().map_err(Failure::other)?;
+    let output = std::thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel();
+        scope.spawn(|| show_while_waiting(&machine.name, &errors, ended));
+        program::run_with_stderr(&mut command, request.as_bytes(), ANSWERS_WITHIN)
+    });
+    let output = output.map_err(|error| match error.is::<TimedOut>() {
+        true => Failure::silent(&end_of(&errors)),
         false => Failure::other(error),
     })?;
     let frame = output.stdout.split(|byte| *byte == b'\n').find_map(Frame::parse);
-    frame.unwrap_or_else(|| Err(Failure::of(&complaint, output.status.code())))
+    frame.unwrap_or_else(|| Err(Failure::of(&end_of(&errors), output.status.code())))
+}
+
+/// ssh may be asking for a touch of a key, or a visit to an address.
+fn show_while_waiting(name: &str, errors: &File, ended: Receiver<()>) {
+    let mut shown = Vec::new();
+    while ended.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+        let lines = failure::lines(&end_of(errors));
+        for line in lines.iter().filter(|line| !shown.contains(*line) && !line.contains(failure::MISSING)) {
+            _ = writeln!(std::io::stderr(), "{name}: {line}");
+        }
+        shown = lines;
+    }
+}
+
+fn end_of(errors: &File) -> Vec<u8> {
+    let mut end = vec![0; failure::MAX_BYTES];
+    let start = errors.metadata().map_or(0, |file| file.len().saturating_sub(end.len() as u64));
+    let length = errors.read_at(&mut end, start).unwrap_or(0);
+    end.truncate(length);
+    end
 }
 
 /// Has a machine act, and returns its answer, cleaned.

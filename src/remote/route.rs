@@ -13,7 +13,7 @@ use crate::system::file;
 use crate::tools::program;
 
 /// ssh takes the first value that it is given, so these outrank the user's. None of them touches host keys.
-const SSH_OPTIONS: [&str; 8] = [
+const SSH_OPTIONS: [&str; 10] = [
     "BatchMode=yes",
     "ConnectTimeout=10",
     // Only for an ssh whose watcher was killed: on a live link, frames arrive sooner.
@@ -24,12 +24,16 @@ const SSH_OPTIONS: [&str; 8] = [
     "RemoteCommand=none",
     // A shared connection is used if there is one. One that burgee began would outlive its link.
     "ControlMaster=no",
+    // Either would hide a refusal: the first a jump host's, the second the machine's.
+    "ControlPersist=no",
+    "LogLevel=INFO",
 ];
 const ENGINES: [&str; 6] = ["docker", "docker-compose", "podman", "nerdctl", "kubectl", "oc"];
 
 // These scripts hold no single quote, backslash, `!` or line break, so every login shell passes them on whole.
-/// Gives a non-interactive shell the PATH that the user has in a terminal.
-const USERS_PATH: &str = r#"PATH=$("${SHELL:-sh}" -l -i -c "printenv PATH" </dev/null 2>/dev/null | grep "^/.*:" | tail -n 1):$PATH; PATH=${PATH#:}"#;
+/// Gives a non-interactive shell the PATH that the user has in a terminal. An interactive shell takes the terminal
+/// and does not give it back, so it runs in a session of its own. macOS has no setsid, but it has perl.
+const USERS_PATH: &str = r#"s=$(command -v setsid || { command -v perl && echo -MPOSIX -e "setsid;exec@ARGV" --; }); PATH=$($s "${SHELL:-sh}" -l -i -c "printenv PATH" </dev/null 2>/dev/null | grep "^/.*:" | tail -n 1):$PATH; PATH=${PATH#:}"#;
 const TRY: &str = r#"[ -f "$b" ] && [ -x "$b" ] && exec "$b" "$@""#;
 const PLACES: &str = r#""$(cat "${BURGEE_HOME:-$HOME/.local/state/burgee}/bin-path" 2>/dev/null)" "$(command -v burgee)" "$HOME/.local/bin/burgee" "$HOME/.cargo/bin/burgee" "$HOME/.local/share/burgee/bin/burgee" /opt/homebrew/bin/burgee /usr/local/bin/burgee /home/linuxbrew/.linuxbrew/bin/burgee"#;
 /// Stores standard input as the program `$1`, unless that is burgee and does not run there.
@@ -75,7 +79,7 @@ fn shell(machine: &Machine, script: &str, args: &[&str], in_terminal: bool) -> L
         let (options, destination) = machine.ssh_words().unwrap_or_default();
         let mut args: Vec<_> =
             SSH_OPTIONS.iter().flat_map(|option| ["-o", option]).map(String::from).collect();
-        args.extend(options);
+        args.extend(options.into_iter().filter(|option| option != "-q"));
         args.extend(["-a", "-x", if in_terminal { "-t" } else { "-T" }, "--"].map(String::from));
         args.extend([destination, as_one_line()]);
         return Line { program: "ssh".into(), args };

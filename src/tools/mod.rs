@@ -6,6 +6,7 @@ pub mod net;
 pub mod presence;
 pub mod program;
 mod run;
+pub mod shell;
 pub mod sound;
 pub mod swiftbar;
 pub mod terminal;

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 pub use super::run::{Output, TimedOut, output, run, run_with_stderr};
+use super::shell;
 use crate::store::{Document, Home};
 use crate::system::file;
 
@@ -34,7 +35,7 @@ impl Document for Helpers {
     const VERSION: u32 = 1;
 }
 
-/// Looks on PATH, then where the program was last seen, then in the usual directories.
+/// Looks on PATH and the shell's, then where the program was last seen, then in the usual directories.
 /// A name with a slash is a path: from the config directory, else from the current one.
 pub fn find(home: &Home, name: &str) -> Option<PathBuf> {
     if name.contains('/') {
@@ -46,13 +47,16 @@ pub fn find(home: &Home, name: &str) -> Option<PathBuf> {
     }
     let remembered = || Helpers::load(home).ok()?.0.remove(name).filter(|path| is_program(path));
     let usual = || USUAL_DIRS.iter().map(|dir| home.expand(dir.as_ref()).join(name)).find(|p| is_program(p));
-    on_path(name).or_else(remembered).or_else(usual)
+    let in_shell = || shell::path(home).iter().map(|dir| dir.join(name)).find(|p| p.is_absolute() && is_program(p));
+    in_shell().or_else(remembered).or_else(usual)
 }
 
-/// A command for the program that [`find`] gives.
+/// A command for the program that [`find`] gives, with the shell's PATH.
 pub fn command(home: &Home, name: &str) -> Result<Command> {
     let way_out = if name.contains('/') { "correct the path" } else { "put it on PATH" };
-    find(home, name).map(Command::new).with_context(|| format!("cannot find {name}; {way_out}"))
+    let mut command = Command::new(find(home, name).with_context(|| format!("cannot find {name}; {way_out}"))?);
+    shell::lend(home, &mut command);
+    Ok(command)
 }
 
 pub fn on_path(name: &str) -> Option<PathBuf> {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::scripts;
 use super::step::{App, BUNDLE, CODE, CURSOR, Os, Recorded, Step, is_plain, marker, open_url};
 use crate::agents::{self, Application};
@@ -14,26 +16,50 @@ pub struct Focus {
     pub select: Vec<Step>,
     /// Brings the application forward.
     pub raise: Vec<Step>,
+    /// For when that fails: brings forward any of the application's processes.
+    pub raise_any: Vec<Step>,
+    /// Lists the panes, for a terminal whose `select` leaves its other windows in front. See [`other_window`].
+    pub list: Option<Step>,
 }
 
 /// For a terminal that is not tmux. `tty` is the device that the session reads from.
 pub fn focus(os: Os, terminal: &Terminal, tty: Option<&Path>, dir: Option<&Path>) -> Focus {
     let recorded = Recorded(terminal);
-    let raise = match (os, recorded.bundle(), recorded.number("WINDOWID")) {
+    let mut raise = match (os, recorded.bundle(), recorded.number("WINDOWID")) {
         (Os::Mac, Some(bundle), _) => vec![Step::new("open", ["-b", bundle])],
         (Os::Linux, _, Some(window)) => {
             vec![Step::new("xdotool", ["windowactivate", window]), Step::new("wmctrl", ["-i", "-a", window])]
         }
         _ => Vec::new(),
     };
-    let select = if terminal.vars.contains_key("ZELLIJ_SESSION_NAME") {
-        // Its panes keep the variables of the first terminal to attach, so no outer tab is chosen.
-        let pane = recorded.number("ZELLIJ_PANE_ID");
-        pane.and_then(|pane| recorded.zellij(&["action", "focus-pane-id", pane])).into_iter().collect()
-    } else {
-        recorded.app().and_then(|app| select(os, app, recorded, tty, dir)).unwrap_or_default()
-    };
-    Focus { select, raise }
+    let by_pid = recorded.pid().filter(|_| os == Os::Mac).map(|pid| vec![Step::applescript(scripts::RAISE_PROCESS, [pid])]);
+    let raise_any = by_pid.map(|steps| std::mem::replace(&mut raise, steps)).unwrap_or_default();
+    // A multiplexer's panes keep the variables of the first terminal to attach, so no outer tab is chosen.
+    let app = recorded.app().filter(|_| in_multiplexer(terminal).is_empty());
+    let select = app.and_then(|app| select(os, app, recorded, tty, dir)).unwrap_or_default();
+    let list = (app == Some(App::WezTerm)).then(|| recorded.wezterm(&["list", "--format", "json"]));
+    Focus { select, raise, raise_any, list }
+}
+
+/// The steps that select a pane of Zellij or herdr, all of which are to be run.
+pub fn in_multiplexer(terminal: &Terminal) -> Vec<Step> {
+    let recorded = Recorded(terminal);
+    let zellij = recorded.number("ZELLIJ_PANE_ID").and_then(|pane| recorded.zellij(&["action", "focus-pane-id", pane]));
+    // From herdr 0.9 a client follows a change of tab, but not `agent focus`.
+    let herdr = [("tab", "HERDR_TAB_ID"), ("agent", "HERDR_PANE_ID")].into_iter().filter_map(|(kind, name)| {
+        Some(recorded.client("herdr", "HERDR_SOCKET_PATH", &[kind, "focus", recorded.get(name)?]))
+    });
+    herdr.chain(zellij).collect()
+}
+
+/// From what [`Focus::list`] prints: the title of the session's window, if there are others.
+pub fn other_window(terminal: &Terminal, listing: &str) -> Option<String> {
+    let panes: Vec<Value> = serde_json::from_str(listing).ok()?;
+    let id: u64 = Recorded(terminal).get("WEZTERM_PANE")?.parse().ok()?;
+    let own = panes.iter().find(|pane| pane["pane_id"] == id)?;
+    let words = |name| own[name].as_str().unwrap_or_default();
+    let has_others = panes.iter().any(|pane| pane["window_id"] != own["window_id"]);
+    has_others.then(|| format!("'{}' in the workspace {}", words("window_title"), words("workspace")))
 }
 
 fn select(os: Os, app: App, recorded: Recorded, tty: Option<&Path>, dir: Option<&Path>) -> Option<Vec<Step>> {
@@ -41,8 +67,21 @@ fn select(os: Os, app: App, recorded: Recorded, tty: Option<&Path>, dir: Option<
     let one = |step: Option<Step>| step.map(|step| vec![step]);
     match (app, os) {
         (App::ITerm, Os::Mac) => {
-            let id = recorded.get("ITERM_SESSION_ID").and_then(|id| id.rsplit(':').next());
-            one(script(scripts::ITERM_FOCUS, id.map(Path::new).or(tty)))
+            let id = recorded.get("ITERM_SESSION_ID");
+            let in_tab = script(scripts::ITERM_FOCUS, id.and_then(|id| id.rsplit(':').next()).map(Path::new).or(tty));
+            // A script cannot see a floating hotkey window.
+            let anywhere = id.filter(|id| is_plain(id, ":-")).map(|id| open_url(os, &format!("iterm2:///reveal?sessionid={id}")));
+            Some(in_tab.into_iter().chain(anywhere).collect())
+        }
+        (App::Cmux, _) => {
+            let plain = |name| recorded.get(name).filter(|id| is_plain(id, ":-_"));
+            let (workspace, surface) = (plain("CMUX_WORKSPACE_ID")?, plain("CMUX_SURFACE_ID")?);
+            // By default its socket refuses a process that it did not start.
+            let url = format!("cmux://workspace/{workspace}/surface/{surface}");
+            let by_url = Step { tentative: true, ..Step::new("open", ["-b", recorded.bundle()?, &url]) };
+            let args = ["focus-panel", "--panel", surface, "--workspace", workspace];
+            let by_socket = recorded.client("cmux", "CMUX_SOCKET_PATH", &args);
+            Some((os == Os::Mac).then_some(by_url).into_iter().chain([by_socket]).collect())
         }
         (App::Terminal, Os::Mac) => one(script(scripts::TERMINAL_FOCUS, tty)),
         (App::Ghostty, Os::Mac) => {

@@ -8,6 +8,6 @@ mod step;
 #[cfg(test)]
 mod tests;
 
-pub use focus::{Focus, conversation, focus};
+pub use focus::{Focus, conversation, focus, in_multiplexer, other_window};
 pub use open::{default_terminal, in_login_shell, open};
 pub use step::{Os, Step, marker};

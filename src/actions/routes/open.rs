@@ -25,6 +25,9 @@ pub fn open(os: Os, terminal: &Terminal, shell: &str, command: &[String]) -> Vec
             [typed(scripts::GHOSTTY_OPEN, command), vec![start("", &["-e"])]].concat()
         }
         (Some(App::Ghostty), Os::Linux) => vec![start("ghostty", &["-e"])],
+        (Some(App::Cmux), _) => Vec::from_iter(
+            shell_line(command).map(|line| recorded.client("cmux", "CMUX_SOCKET_PATH", &["new-workspace", "--command", &line])),
+        ),
         (Some(App::WezTerm), _) => {
             vec![with_command(recorded.wezterm(&["spawn", "--"])), start("wezterm", &["start", "--"])]
         }

@@ -65,6 +65,10 @@ end repeat
 error "no tab holds it"
 end run"#;
 
+pub const RAISE_PROCESS: &str = r#"on run {wanted}
+tell application "System Events" to set frontmost of (first process whose unix id is (wanted as integer)) to true
+end run"#;
+
 pub const ITERM_OPEN: &str = r#"on run {shellLine}
 tell application id "com.googlecode.iterm2"
 if (count of windows) is 0 then

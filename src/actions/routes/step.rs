@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use crate::session::Terminal;
 use crate::system::IS_MACOS;
 use crate::tools::terminal;
+pub(super) use crate::tools::terminal::BUNDLE;
 
-pub(super) const BUNDLE: &str = "__CFBundleIdentifier";
 pub(super) const CODE: &str = "com.microsoft.VSCode";
 pub(super) const CURSOR: &str = "com.todesktop.230313mzl4w4u92";
 
@@ -74,6 +74,7 @@ pub(super) enum App {
     ITerm,
     Terminal,
     Ghostty,
+    Cmux,
     WezTerm,
     Kitty,
     Warp,
@@ -86,10 +87,11 @@ pub(super) enum App {
 }
 
 /// Each with its name as a host, and its usual bundle id.
-pub(super) const APPS: [(App, &str, &str); 12] = [
+pub(super) const APPS: [(App, &str, &str); 13] = [
     (App::ITerm, "iTerm", "com.googlecode.iterm2"),
     (App::Terminal, "Terminal", "com.apple.Terminal"),
     (App::Ghostty, "Ghostty", "com.mitchellh.ghostty"),
+    (App::Cmux, "cmux", "com.cmuxterm.app"),
     (App::WezTerm, "WezTerm", "com.github.wez.wezterm"),
     (App::Kitty, "kitty", "net.kovidgoyal.kitty"),
     (App::Warp, "Warp", "dev.warp.Warp-Stable"),
@@ -116,21 +118,39 @@ impl<'a> Recorded<'a> {
 
     pub(super) fn app(self) -> Option<App> {
         let mut outer = self.0.clone();
-        outer.vars.retain(|name, _| !name.starts_with("TMUX") && !name.starts_with("ZELLIJ"));
+        outer.vars.retain(|name, _| !["TMUX", "ZELLIJ", "HERDR"].iter().any(|start| name.starts_with(start)));
         let by_host = APPS.iter().find(|(_, host, _)| Some(*host) == terminal::host(&outer));
         let by_bundle = || APPS.iter().find(|(.., bundle)| Some(*bundle) == self.get(BUNDLE));
         by_host.or_else(by_bundle).map(|(app, ..)| *app)
     }
 
-    /// The recorded id comes first: it tells a fork or a preview build from the original.
+    /// The recorded id comes first: it tells a fork or a preview build from the original. Another application's
+    /// was inherited, by a terminal that was started from that one's shell.
     pub(super) fn bundle(self) -> Option<&'a str> {
         let usual = || APPS.iter().find(|(app, ..)| Some(*app) == self.app()).map(|(.., bundle)| *bundle);
-        self.get(BUNDLE).filter(|id| is_plain(id, ".-")).or_else(usual)
+        let is_inherited = |id: &str| APPS.iter().any(|(app, _, bundle)| *bundle == id && Some(*app) != self.app());
+        self.get(BUNDLE).filter(|id| is_plain(id, ".-") && !is_inherited(id)).or_else(usual)
+    }
+
+    /// For the terminals that can run as one process for each window.
+    pub fn pid(self) -> Option<&'a str> {
+        let in_socket = |name| self.get(name)?.trim_end_matches(".sock").rsplit_once('-').map(|(_, pid)| pid);
+        let pid = match self.app()? {
+            App::Kitty => self.get("KITTY_PID"),
+            App::Alacritty => in_socket("ALACRITTY_SOCKET"),
+            App::WezTerm => in_socket("WEZTERM_UNIX_SOCKET"),
+            _ => None,
+        };
+        pid.filter(|pid| pid.parse::<u32>().is_ok())
+    }
+
+    /// A program that finds its server by this variable.
+    pub fn client(self, program: &str, socket: &'static str, args: &[&str]) -> Step {
+        Step { variable: self.get(socket).map(|path| (socket, path.into())), ..Step::new(program, args) }
     }
 
     pub(super) fn wezterm(self, args: &[&str]) -> Step {
-        let variable = self.get("WEZTERM_UNIX_SOCKET").map(|socket| ("WEZTERM_UNIX_SOCKET", socket.into()));
-        Step { variable, ..Step::new("wezterm", ["cli", "--no-auto-start"]).args(args) }
+        self.client("wezterm", "WEZTERM_UNIX_SOCKET", &["cli", "--no-auto-start"]).args(args)
     }
 
     /// Older kittys have no `kitten`.

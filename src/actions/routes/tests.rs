@@ -22,6 +22,7 @@ fn terminal(variables: &str) -> Terminal {
 fn spelled(steps: &[Step]) -> String {
     let names = [
         (scripts::ITERM_FOCUS, "ITERM_FOCUS"),
+        (scripts::RAISE_PROCESS, "RAISE_PROCESS"),
         (scripts::ITERM_OPEN, "ITERM_OPEN"),
         (scripts::TERMINAL_FOCUS, "TERMINAL_FOCUS"),
         (scripts::TERMINAL_OPEN, "TERMINAL_OPEN"),
@@ -45,7 +46,8 @@ fn spelled(steps: &[Step]) -> String {
 }
 
 fn focusing(os: Os, variables: &str) -> [String; 2] {
-    let Focus { select, raise } = focus(os, &terminal(variables), Some(Path::new(TTY)), Some(Path::new(DIR)));
+    let Focus { mut select, raise, .. } = focus(os, &terminal(variables), Some(Path::new(TTY)), Some(Path::new(DIR)));
+    select.extend(in_multiplexer(&terminal(variables)));
     [spelled(&select), spelled(&raise)]
 }
 
@@ -57,7 +59,7 @@ fn command() -> Vec<String> {
 fn macos_focus() {
     let editor = |bundle: &str| format!("open|-b|{bundle}|{DIR}");
     let cases = [
-        ("TERM_PROGRAM=iTerm.app ITERM_SESSION_ID=w0t1p0:AB-12", "osascript|-e|ITERM_FOCUS|--|AB-12".into(), "com.googlecode.iterm2"),
+        ("TERM_PROGRAM=iTerm.app ITERM_SESSION_ID=w0t1p0:AB-12", "osascript|-e|ITERM_FOCUS|--|AB-12 or open|iterm2:///reveal?sessionid=w0t1p0:AB-12".into(), "com.googlecode.iterm2"),
         ("TERM_PROGRAM=iTerm.app", format!("osascript|-e|ITERM_FOCUS|--|{TTY}"), "com.googlecode.iterm2"),
         ("TERM_PROGRAM=Apple_Terminal", format!("osascript|-e|TERMINAL_FOCUS|--|{TTY}"), "com.apple.Terminal"),
         (
@@ -79,6 +81,13 @@ fn macos_focus() {
             "kitten|@|--to|unix:/tmp/k|focus-window|--match|id:3 or kitty|@|--to|unix:/tmp/k|focus-window|--match|id:3".into(),
             "net.kovidgoyal.kitty",
         ),
+        (
+            "TERM_PROGRAM=ghostty __CFBundleIdentifier=com.cmuxterm.app CMUX_WORKSPACE_ID=W CMUX_SURFACE_ID=S",
+            "open|-b|com.cmuxterm.app|cmux://workspace/W/surface/S or cmux|focus-panel|--panel|S|--workspace|W".into(),
+            "com.cmuxterm.app",
+        ),
+        ("TERM_PROGRAM=ghostty __CFBundleIdentifier=app.embeds.it", String::new(), "app.embeds.it"),
+        ("ALACRITTY_WINDOW_ID=9 __CFBundleIdentifier=com.apple.Terminal", String::new(), "org.alacritty"),
         ("KITTY_WINDOW_ID=3", String::new(), "net.kovidgoyal.kitty"),
         ("TERM_PROGRAM=WarpTerminal WARP_FOCUS_URL=warp://session/ab12", "open|warp://session/ab12".into(), "dev.warp.Warp-Stable"),
         ("ALACRITTY_WINDOW_ID=9", String::new(), "org.alacritty"),
@@ -100,6 +109,17 @@ fn macos_focus() {
     ];
     for (variables, select, bundle) in cases {
         assert_eq!(focusing(Os::Mac, variables), [select, format!("open|-b|{bundle}")], "{variables}");
+    }
+}
+
+#[test]
+fn a_terminal_with_a_process_for_each_window_is_raised_by_pid() {
+    for variables in [
+        "KITTY_WINDOW_ID=1 KITTY_PID=42",
+        "ALACRITTY_WINDOW_ID=1 ALACRITTY_SOCKET=/var/a-b/Alacritty-42.sock",
+        "TERM_PROGRAM=WezTerm WEZTERM_UNIX_SOCKET=/w/gui-sock-42",
+    ] {
+        assert_eq!(focusing(Os::Mac, variables)[1], "osascript|-e|RAISE_PROCESS|--|42");
     }
 }
 

@@ -18,7 +18,7 @@ use crate::remote::wire::{About, Ask};
 use crate::remote::{self, route, ssh_agent};
 use crate::session::text;
 use crate::store::{Home, spool};
-use crate::tools::program;
+use crate::tools::{program, shell};
 
 const CONNECTS_WITHIN: Duration = Duration::from_secs(30);
 
@@ -42,6 +42,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     let name = &machine.name;
     if !dialog.flags.dry_run {
         ssh_agent::remember(home);
+shell::remember(home, true);
     }
     let about = match look(home, &machine) {
         Err(Failure::Missing(platform)) => bring(home, &machine, &platform, "has no burgee", &mut dialog)?,

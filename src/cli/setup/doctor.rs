@@ -5,9 +5,13 @@ use super::dialog::paint;
 use crate::cli::print;
 use crate::install::report::{Finding, Level};
 use crate::install::{Machine, doctor};
+use crate::tools::shell;
 
 /// Returns whether there was no fault.
 pub fn run(machine: &Machine) -> Result<bool> {
+    if machine.home.state.exists() {
+        shell::remember(&machine.home, true);
+    }
     let findings = doctor::examine(machine);
     for group in findings.chunk_by(|a, b| a.subject == b.subject) {
         print(paint(Style::new().bold(), &group[0].subject) + "\n")?;

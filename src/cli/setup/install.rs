@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::dialog::{self, Dialog, Flags, paint, say};
 use crate::install::{Change, Machine, Target, copy, leftovers, misfits, targets, tmux};
-use crate::tools::{program, swiftbar, tray};
+use crate::tools::{program, shell, swiftbar, tray};
 use crate::{agents, config, watcher};
 
 /// Until an open Claude Code session reads its settings again, its status line would restart the watcher.
@@ -52,6 +52,7 @@ pub fn install(machine: &Machine, flags: Flags) -> Result<bool> {
     } else if outcomes.contains(&Outcome::Changed) || outcomes.contains(&Outcome::AlreadyRight) {
         machine.binary.record(&machine.home)?;
         program::remember_helpers(&machine.home, agents::commands())?;
+        shell::remember(&machine.home, true);
         if greets {
             // SwiftBar drops its first notification while it asks for permission, so let it be this one.
             _ = swiftbar::notify(&machine.home, "burgee", "Alerts will show like this.", None);

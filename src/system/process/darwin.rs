@@ -27,8 +27,9 @@ struct Bsd {
 /// The kernel refuses the details of another user's process, which is none of this user's agents.
 pub fn info(pid: u32) -> Option<Info> {
     let Some(Bsd { name, parent, started, status, flags }) = kernel::bsd_info(pid, true) else {
-        let is_foreign = kernel::owner(pid)? != rustix::process::geteuid().as_raw();
-        return is_foreign.then(|| Info { foreign: true, ..Info::default() });
+        let (owner, parent) = kernel::owner_and_parent(pid)?;
+        let is_foreign = owner != rustix::process::geteuid().as_raw();
+        return is_foreign.then(|| Info { foreign: true, parent, ..Info::default() });
     };
     Some(Info {
         name,

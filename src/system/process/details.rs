@@ -7,7 +7,7 @@ pub struct Info {
     /// Clock ticks since boot on Linux; Unix microseconds on macOS.
     pub started: u64,
     pub zombie: bool,
-    /// Another user's, and so nothing else is known of it.
+    /// Another user's, and so only its parent is known of it.
     pub foreign: bool,
     /// By a signal, as after Ctrl-Z.
     pub stopped: bool,

@@ -8,12 +8,16 @@ use super::super::linux;
 pub use super::super::linux::{all, exit_notice};
 use super::{Bsd, STOPPED, ZOMBIE};
 
-/// Stand for the programs in /bin, which System Integrity Protection covers.
-const RESTRICTED: [&str; 5] = ["sh", "dash", "bash", "sleep", "cat"];
+/// Stand for the programs in /bin and /usr/bin, which System Integrity Protection covers.
+const RESTRICTED: [&str; 6] = ["ssh", "sh", "dash", "bash", "sleep", "cat"];
 const RUNNING: u32 = 2;
 const MICROSECONDS_A_TICK: u64 = 10_000;
 
-pub fn owner(pid: u32) -> Option<u32> {
+pub fn owner_and_parent(pid: u32) -> Option<(u32, u32)> {
+    owner(pid).zip(linux::info(pid).map(|info| info.parent))
+}
+
+fn owner(pid: u32) -> Option<u32> {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
     status.lines().find_map(|line| line.strip_prefix("Uid:"))?.split_whitespace().nth(1)?.parse().ok()
 }

@@ -46,10 +46,10 @@ pub(super) fn bsd_info(pid: u32, with_zombies: bool) -> Option<Bsd> {
 }
 
 /// Anyone may ask this of any process.
-pub fn owner(pid: u32) -> Option<u32> {
+pub fn owner_and_parent(pid: u32) -> Option<(u32, u32)> {
     // SAFETY: the struct is this flavor's.
     let info: libc::proc_bsdshortinfo = unsafe { pid_info(pid, libc::PROC_PIDT_SHORTBSDINFO, true) }?;
-    Some(info.pbsi_uid)
+    Some((info.pbsi_uid, info.pbsi_ppid))
 }
 
 pub fn all() -> Vec<u32> {

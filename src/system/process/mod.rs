@@ -38,6 +38,11 @@ pub fn identify(pid: u32) -> Process {
     Process { pid, started: info(pid).map(|info| info.started) }
 }
 
+/// The process itself, then its parent, and so on.
+pub fn ancestors(pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(pid), |pid| Some(info(*pid)?.parent).filter(|parent| *parent > 1)).take(32)
+}
+
 /// A process that cannot be inspected counts as alive unless the system says that there is none.
 pub fn is_alive(process: Process) -> bool {
     match info(process.pid) {

@@ -8,14 +8,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 pub use protocol::{Failure, Http, Request, Response};
 
-use super::program;
+use super::{program, shell};
+use crate::store::Home;
 
 const NAME: &str = "burgee-net";
 
 /// The outer error means that the program is missing, broken or past `limit`.
 pub fn ask(request: &Request, limit: Duration) -> Result<Result<Response, Failure>> {
-    let output =
-        program::run(&mut Command::new(program::beside(NAME)?), &serde_json::to_vec(request)?, limit)?;
+    let mut command = Command::new(program::beside(NAME)?);
+    let output = program::run(shell::lend(&Home::read_only()?, &mut command), &serde_json::to_vec(request)?, limit)?;
     // Not the parser's own message, which could quote a secret.
     serde_json::from_slice(&output.stdout)
         .ok()

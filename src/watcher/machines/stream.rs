@@ -76,7 +76,7 @@ impl Stream {
             }
             let slept = Duration::from_millis((clock::now() - self.heard_at.1).max(0).unsigned_abs());
             let left =
-                SILENCE.checked_sub(self.heard_at.0.elapsed().max(slept)).ok_or_else(Failure::silent)?;
+                SILENCE.checked_sub(self.heard_at.0.elapsed().max(slept)).ok_or_else(|| Failure::silent(&self.complaint))?;
             let mut rest = (&mut self.stdout).take((MAX_LINE + 1 - self.line.len()) as u64);
             let read = tokio::select! {
                 read = timeout(left, rest.read_until(b'\n', &mut self.line)) => read.ok(),

@@ -102,7 +102,7 @@ fn the_terminal_around_the_client_is_raised_and_not_the_one_that_started_tmux() 
     let agent = sandbox.claude("a", "shop").in_pane(&tmux, "%0").with("WEZTERM_PANE", 1);
     finish(&agent);
     sandbox.run(&["jump", "a"]);
-    assert_eq!(runs(&sandbox, "wezterm", 1), ["cli|--no-auto-start|activate-pane|--pane-id|7"]);
+    assert_eq!(runs(&sandbox, "wezterm", 2)[0], "cli|--no-auto-start|activate-pane|--pane-id|7");
     assert_eq!(sandbox.read("socket"), "/w\n");
 }
 

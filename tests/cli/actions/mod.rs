@@ -13,6 +13,7 @@ mod macos;
 mod menu;
 mod restore;
 mod start;
+mod terminals;
 #[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
 mod wayland;
 

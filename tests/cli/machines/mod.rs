@@ -4,6 +4,7 @@
 mod acting;
 mod alerts;
 mod history;
+mod login;
 mod seeing;
 mod setup;
 mod trust;
