@@ -97,10 +97,14 @@ fn in_terminal(home: &Home, facts: &Facts, tty: Option<&Path>, dir: Option<&Path
         (_, Err(error)) if error.to_string() != steps::NO_ROUTE => {
             Some(format!("Selected its pane, but could not raise its window: {error:#}"))
         }
-        (_, Ok(false)) => Some("Raised one of its terminal's windows, which may not be the right one.".into()),
-        _ => window()
-            .and_then(|window| text::sanitize(&window, text::LINE))
-            .map(|window| format!("Selected its pane, but its terminal cannot raise one window of several. It is in {window}.")),
+        (_, Ok(false)) => {
+            Some("Raised one of its terminal's windows, which may not be the right one.".into())
+        }
+        _ => window().and_then(|window| text::sanitize(&window, text::LINE)).map(|window| {
+            format!(
+                "Selected its pane, but its terminal cannot raise one window of several. It is in {window}."
+            )
+        }),
     };
     Ok(doubt.map_or(Outcome::Done, Outcome::Say))
 }
@@ -134,7 +138,8 @@ fn enter(
     server.run(["switch-client", "-c", &client.name, "-t", &pane.id])?;
     // The pane's own variables are those of whichever terminal started the server. The client's are current.
     let is_there = caller.client.as_ref() == Some(&client.name);
-    let around = (!is_there).then(|| go(caller, &terminal::of_process(caller.home(), client.pid), None, attach, depth - 1));
+    let around = (!is_there)
+        .then(|| go(caller, &terminal::of_process(caller.home(), client.pid), None, attach, depth - 1));
     // On a server, or under a terminal that burgee does not know, selecting the pane is the whole jump.
     Ok(match around.filter(|_| own_socket().as_ref() != Some(&pane.socket)) {
         Some(Ok(outcome)) => outcome,

@@ -65,7 +65,12 @@ fn directory_report(dir: &Path) -> String {
 fn run(path: PathBuf, step: &Step) -> Result<()> {
     let mut command = Command::new(path);
     // A new terminal is not inside our tmux pane, and must not seem to be.
-    command.args(&step.args).envs(step.variable.clone()).env_remove("TMUX").env_remove("TMUX_PANE").env_remove(terminal::BUNDLE);
+    command
+        .args(&step.args)
+        .envs(step.variable.clone())
+        .env_remove("TMUX")
+        .env_remove("TMUX_PANE")
+        .env_remove(terminal::BUNDLE);
     swiftbar::forget(&mut command);
     if !step.lasting {
         return output(&mut command, &step.program).map(drop);

@@ -6,11 +6,13 @@ mod decide;
 pub mod deliver;
 mod limits;
 mod notice;
+mod pace;
 mod replay;
 mod share;
 
 pub use debounce::Debounce;
 pub use decide::{Decider, SentAlerts};
 pub use notice::Notice;
+pub use pace::Pace;
 pub use replay::AlertReplay;
 pub use share::{Here, Share};

@@ -14,6 +14,8 @@ use crate::view::alert::Alert;
 pub struct Share {
     pub here: Here,
     pub leaves_push: bool,
+    /// The other machine says that the user is looking at its pane.
+    pub is_in_view: bool,
 }
 
 /// Whether to use the channels other than the push.
@@ -40,10 +42,14 @@ impl Share {
                 .expected(now)
                 .any(|(identity, it)| identity == report.identity && it.has_heard(0, now))
             {
-                return Self { here: Here::No, leaves_push: true };
+                return Self { here: Here::No, leaves_push: true, is_in_view: false };
             }
             let was_pushed = report.pushes && row.since < report.since && !alert.reminder;
-            return Self { here: Here::Yes, leaves_push: was_pushed };
+            return Self {
+                here: Here::Yes,
+                leaves_push: was_pushed,
+                is_in_view: report.in_view.contains(&row.own_ref()),
+            };
         }
         let is_followed = |identity: &str| machines.iter().any(|report| report.identity == identity);
         let others: Vec<_> = listeners.expected(now).filter(|(identity, _)| !is_followed(identity)).collect();
@@ -54,6 +60,6 @@ impl Share {
             None if others.is_empty() => Here::Yes,
             None => Here::IfAttended,
         };
-        Self { here, leaves_push: informed.any(|(_, listener)| listener.pushes) }
+        Self { here, leaves_push: informed.any(|(_, listener)| listener.pushes), is_in_view: false }
     }
 }

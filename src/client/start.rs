@@ -17,6 +17,7 @@ use crate::session::Millis;
 use crate::store::watcher_lock::{self, Build, may_start};
 use crate::store::{Document, Home, create_private_dir, lock, log, user_behind_root};
 use crate::system::{clock, file, process};
+use crate::tools::shell;
 
 /// A watcher that has not come up by now failed to, and another may be started.
 pub const START_TAKES: Millis = 3000;
@@ -119,7 +120,7 @@ fn claim_start(home: &Home) -> bool {
 }
 
 fn start(home: &Home, flag: &str) {
-    crate::tools::shell::remember(home, false);
+    shell::remember(home, false);
     let spawn = || {
         let names = INHERITED.iter().chain(agents::ALL.iter().flat_map(|agent| agent.variables_read()));
         let inherited = names.filter_map(|name| Some((name, std::env::var_os(name)?)));

@@ -38,9 +38,12 @@ impl Failure {
     /// For a connection that has gone quiet. Tailscale, for one, prints an address and waits for a visit.
     pub fn silent(complaint: &[u8]) -> Self {
         let lines = lines(complaint);
-        let is_request = |line: &&String| line.contains("https://") || line.starts_with("Confirm user presence");
+        let is_request =
+            |line: &&String| line.contains("https://") || line.starts_with("Confirm user presence");
         match (lines[lines.len().saturating_sub(2)..].iter().rfind(is_request), lines.last()) {
-            (Some(request), _) => Self::Refused(format!("ssh waits for you ({request}); do that, then run `burgee doctor`")),
+            (Some(request), _) => {
+                Self::Refused(format!("ssh waits for you ({request}); do that, then run `burgee doctor`"))
+            }
             (None, Some(line)) => Self::Other(format!("it does not answer, after saying: {line}")),
             (None, None) => Self::other("it does not answer"),
         }
@@ -54,7 +57,9 @@ impl Failure {
         }
         // A banner comes earlier, and may say anything. ssh adds these lines when a jump host or proxy has ended.
         let is_echo = |line: &&String| {
-            ["kex_exchange_identification:", "Connection closed by UNKNOWN", "stdio forwarding failed"].iter().any(|it| line.starts_with(it))
+            ["kex_exchange_identification:", "Connection closed by UNKNOWN", "stdio forwarding failed"]
+                .iter()
+                .any(|it| line.starts_with(it))
         };
         let told: Vec<_> = lines.iter().filter(|line| !is_echo(line)).map(String::as_str).collect();
         let ending = told[told.len().saturating_sub(2)..].join(" ").replace("denied (os error", "");
@@ -65,16 +70,21 @@ impl Failure {
             () if ends_with(&["Host key verification failed"]) => Self::Refused(
                 "ssh does not trust its host key; run ssh to it once, then `burgee doctor`".into(),
             ),
-            () if ends_with(&["Permission denied (", "Too many authentication failures"]) => {
-                Self::Refused("it refused the login; add your key with `ssh-add`, then run `burgee doctor`".into())
-            }
+            () if ends_with(&["Permission denied (", "Too many authentication failures"]) => Self::Refused(
+                "it refused the login; add your key with `ssh-add`, then run `burgee doctor`".into(),
+            ),
             () if matches!(code, Some(0) | None) => Self::other("the connection was closed"),
-            () if ends_with(&REFUSALS) => Self::Refused(format!("{}; put that right, then run `burgee doctor`", last.unwrap_or_default())),
-            () if told.is_empty() && !lines.is_empty() => {
-                Self::Unexplained("its jump host or proxy closed the connection; run ssh to it to see why".into())
-            }
+            () if ends_with(&REFUSALS) => Self::Refused(format!(
+                "{}; put that right, then run `burgee doctor`",
+                last.unwrap_or_default()
+            )),
+            () if told.is_empty() && !lines.is_empty() => Self::Unexplained(
+                "its jump host or proxy closed the connection; run ssh to it to see why".into(),
+            ),
             () => match last {
-                Some(line) if ends_with(&["Connection closed by ", "Received disconnect"]) => Self::Unexplained(line),
+                Some(line) if ends_with(&["Connection closed by ", "Received disconnect"]) => {
+                    Self::Unexplained(line)
+                }
                 Some(line) if IS_MACOS && line.ends_with("No route to host") => Self::Other(format!(
                     "{line}; if it is on this network, allow SwiftBar and your terminal in System Settings > Privacy & Security > Local Network"
                 )),
@@ -109,14 +119,25 @@ mod tests {
         for (printed, kind) in [
             (format!("dev@bastion: Permission denied (publickey).\r\n{proxy}"), "Refused"),
             (format!("Host key verification failed.\r\n{proxy}"), "Refused"),
-            (format!("channel 0: open failed: administratively prohibited\nstdio forwarding failed\n{proxy}"), "Refused"),
+            (
+                format!(
+                    "channel 0: open failed: administratively prohibited\nstdio forwarding failed\n{proxy}"
+                ),
+                "Refused",
+            ),
             (proxy.into(), "Unexplained"),
             ("Connection closed by 192.0.2.2 port 22".into(), "Unexplained"),
             (format!("ssh: connect to host bastion port 22: Connection refused\n{proxy}"), "Other"),
-            ("Permission denied (if you ask)\nWelcome\nConnection to box closed by remote host.".into(), "Other"),
+            (
+                "Permission denied (if you ask)\nWelcome\nConnection to box closed by remote host.".into(),
+                "Other",
+            ),
             ("burgee: Permission denied (os error 13)".into(), "Other"),
         ] {
-            assert!(format!("{:?}", Failure::of(printed.as_bytes(), Some(255))).starts_with(kind), "{printed}");
+            assert!(
+                format!("{:?}", Failure::of(printed.as_bytes(), Some(255))).starts_with(kind),
+                "{printed}"
+            );
         }
     }
 }

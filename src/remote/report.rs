@@ -32,6 +32,10 @@ pub struct Report {
     pub pushes: bool,
     /// It has more rows than it may send.
     pub has_more: bool,
+    /// When its user last typed, by this machine's clock.
+    pub input_at: Option<Millis>,
+    /// The own refs of the waiting sessions that its user is looking at.
+    pub in_view: Vec<String>,
     /// The seconds to add to its times.
     pub shift: i64,
     /// Cleaned, and still in its own time. By its own `ref`.
@@ -77,6 +81,8 @@ impl Report {
         if let Some(about) = frame.about {
             self.identity = SessionId::parse(&about.identity).map(|it| it.to_string()).unwrap_or_default();
             (self.pushes, self.has_more) = (about.pushes, about.has_more);
+            self.input_at = about.input_at.map(|at| at.clamp(0, frame.now) + self.shift * 1000);
+            self.in_view = about.in_view.into_iter().filter(|own| own.len() < 256).take(MAX_ROWS).collect();
         }
         if !std::mem::replace(&mut self.online, true) {
             (self.since, self.error) = (seconds(now), None);

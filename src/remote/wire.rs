@@ -13,6 +13,8 @@ use crate::session::{Millis, Verdict, is_default};
 
 pub const VERSION: u32 = 1;
 pub const MAX_LINE: usize = 4 << 20;
+/// In the units of [`weight`]. 500 rows take about 60,000.
+pub const MAX_WEIGHT: usize = 150_000;
 pub const MAX_ROWS: usize = 500;
 /// With nothing to say, the far side sends an empty frame this often.
 pub const BEAT: Duration = Duration::from_secs(8);
@@ -61,6 +63,12 @@ pub struct About {
     /// It has over [`MAX_ROWS`] rows, and sends the most urgent.
     #[serde(skip_serializing_if = "is_default")]
     pub has_more: bool,
+    /// When its user last typed a prompt, or in one of those panes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub input_at: Option<Millis>,
+    /// The refs of the waiting sessions whose tmux pane its user is looking at.
+    #[serde(skip_serializing_if = "is_default")]
+    pub in_view: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -153,6 +161,22 @@ pub struct Answer {
     pub agent: Option<String>,
 }
 
+/// Roughly how many hundreds of bytes JSON takes once parsed. Small values take forty times their text.
+pub fn weight(json: &[u8]) -> usize {
+    let (mut in_string, mut is_escaped, mut weight) = (false, false, 0);
+    for byte in json {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => in_string = !in_string,
+            b',' if !in_string => weight += 1,
+            b'[' | b'{' if !in_string => weight += 4,
+            _ => {}
+        }
+    }
+    weight
+}
+
 impl Frame {
     pub fn at(now: Millis) -> Self {
         Self { burgee_link: VERSION, now, ..Self::default() }
@@ -167,6 +191,9 @@ impl Frame {
         let version = serde_json::from_slice::<Versioned>(line).ok()?.burgee_link;
         if version > VERSION {
             return Some(Err(Failure::other("its burgee is newer than this one; update burgee here")));
+        }
+        if weight(line) > MAX_WEIGHT {
+            return Some(Err(Failure::other("it sent too much at once; give both machines the same burgee")));
         }
         // A frame that is passed over would leave its rows as they were, and wrong.
         let garbled = |_| Failure::other("what it sent cannot be read; give both machines the same burgee");

@@ -76,6 +76,13 @@ impl Board {
         &self.sessions
     }
 
+    /// When the user last typed a prompt, in any session.
+    pub fn typed_at(&self) -> Option<Millis> {
+        let is_typed =
+            |session: &&Session| !session.is_unattended() && session.evidence.trigger == super::Trigger::User;
+        self.sessions.iter().filter(is_typed).filter_map(|session| session.evidence.typed_at).max()
+    }
+
     pub fn live(&self) -> impl Iterator<Item = &Session> {
         self.sessions.iter().filter(|session| session.is_live())
     }

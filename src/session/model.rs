@@ -69,6 +69,9 @@ pub(super) struct Evidence {
     pub inferred: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub trigger: Trigger,
+    /// When the user last typed a prompt.
+    #[serde(skip_serializing_if = "is_default")]
+    pub typed_at: Option<Millis>,
     /// The latest prompt arrived during work that the user is still waiting for.
     #[serde(skip_serializing_if = "is_default")]
     pub result_owed: bool,

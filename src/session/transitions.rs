@@ -38,6 +38,7 @@ impl Session {
                 repeat.begin_cycle(at);
             }
         }
+        self.evidence.typed_at = self.evidence.typed_at.max(text.is_some().then_some(at));
         if at < self.evidence.turn_at {
             return;
         }

@@ -47,14 +47,16 @@ pub fn find(home: &Home, name: &str) -> Option<PathBuf> {
     }
     let remembered = || Helpers::load(home).ok()?.0.remove(name).filter(|path| is_program(path));
     let usual = || USUAL_DIRS.iter().map(|dir| home.expand(dir.as_ref()).join(name)).find(|p| is_program(p));
-    let in_shell = || shell::path(home).iter().map(|dir| dir.join(name)).find(|p| p.is_absolute() && is_program(p));
+    let in_shell =
+        || shell::path(home).iter().map(|dir| dir.join(name)).find(|p| p.is_absolute() && is_program(p));
     in_shell().or_else(remembered).or_else(usual)
 }
 
 /// A command for the program that [`find`] gives, with the shell's PATH.
 pub fn command(home: &Home, name: &str) -> Result<Command> {
     let way_out = if name.contains('/') { "correct the path" } else { "put it on PATH" };
-    let mut command = Command::new(find(home, name).with_context(|| format!("cannot find {name}; {way_out}"))?);
+    let mut command =
+        Command::new(find(home, name).with_context(|| format!("cannot find {name}; {way_out}"))?);
     shell::lend(home, &mut command);
     Ok(command)
 }

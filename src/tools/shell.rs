@@ -24,7 +24,8 @@ const VARIABLES: [&str; 10] = [
     "KUBECONFIG",
 ];
 /// A PATH with nothing else in it is launchd's, cron's or sshd's.
-const SYSTEM_DIRS: [&str; 7] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin", "/usr/games"];
+const SYSTEM_DIRS: [&str; 7] =
+    ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin", "/usr/games"];
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -49,7 +50,8 @@ fn is_bare(path: &[PathBuf]) -> bool {
 /// Unless the user has typed this command, it only adds to what is known: a hook may come from an editor.
 pub fn remember(home: &Home, is_typed: bool) {
     // What a project puts on PATH must not be run on behalf of the others.
-    let project = env::current_dir().ok().filter(|dir| dir.join(".git").exists() && !home.user.starts_with(dir));
+    let project =
+        env::current_dir().ok().filter(|dir| dir.join(".git").exists() && !home.user.starts_with(dir));
     let is_projects = |dir: &PathBuf| {
         dir.ends_with("node_modules/.bin")
             || dir.with_file_name("pyvenv.cfg").exists()
@@ -57,10 +59,16 @@ pub fn remember(home: &Home, is_typed: bool) {
     };
     let path: Vec<_> = own_path().into_iter().filter(|dir| dir.is_absolute() && !is_projects(dir)).collect();
     let names = VARIABLES.iter().flat_map(|name| [name.to_string(), name.to_lowercase()]);
-    let has_password = |value: &String| value.split_once('@').is_some_and(|(user, _)| user.replace("://", "").contains(':'));
-    let variables = names.filter_map(|name| Some((name.clone(), env::var(name).ok().filter(|it| !has_password(it))?)));
-    let (own, known) = (Shell { path, variables: variables.collect() }, Shell::load(home).unwrap_or_default());
-    if own != known && !is_bare(&own.path) && (is_typed || known.path.iter().all(|dir| own.path.contains(dir))) {
+    let has_password =
+        |value: &String| value.split_once('@').is_some_and(|(user, _)| user.replace("://", "").contains(':'));
+    let variables =
+        names.filter_map(|name| Some((name.clone(), env::var(name).ok().filter(|it| !has_password(it))?)));
+    let (own, known) =
+        (Shell { path, variables: variables.collect() }, Shell::load(home).unwrap_or_default());
+    if own != known
+        && !is_bare(&own.path)
+        && (is_typed || known.path.iter().all(|dir| own.path.contains(dir)))
+    {
         _ = own.save(home);
     }
 }

@@ -39,7 +39,8 @@ pub const BUNDLE: &str = "__CFBundleIdentifier";
 /// What a click in the menu starts inherits this, and it names no terminal.
 const SWIFTBAR: &str = "com.ameba.SwiftBar";
 /// The applications that can find a tab by its device: how a process of each is named, and its `TERM_PROGRAM`.
-const BY_PROCESS: [(&str, &str); 3] = [("iTerm", "iTerm.app"), ("Terminal", "Apple_Terminal"), ("ghostty", "ghostty")];
+const BY_PROCESS: [(&str, &str); 3] =
+    [("iTerm", "iTerm.app"), ("Terminal", "Apple_Terminal"), ("ghostty", "ghostty")];
 const MAX_VALUE: usize = 512;
 
 /// Looks up one variable in some process's environment.
@@ -74,7 +75,8 @@ pub fn of_process(home: &Home, pid: u32) -> Facts {
             let name = process::info(pid)?.name;
             BY_PROCESS.iter().find(|(start, _)| name.starts_with(start))
         });
-        found.terminal = program.map(|(_, it)| Terminal { vars: [("TERM_PROGRAM".into(), it.to_string())].into() });
+        found.terminal =
+            program.map(|(_, it)| Terminal { vars: [("TERM_PROGRAM".into(), it.to_string())].into() });
     }
     Facts { process: Some(process::identify(pid)), ..found }
 }
@@ -84,7 +86,10 @@ fn pane_with(home: &Home, tty: &Path) -> Option<Pane> {
     own.into_iter().chain(servers::registered(home)).find_map(|socket| {
         let server = tmux::Server::at(home, &socket).ok()?;
         let panes = server.run(["list-panes", "-a", "-F", "#{pane_tty} #{pid} #{pane_id}"]).ok()?;
-        let (pid, id) = panes.lines().find_map(|line| line.strip_prefix(tty.to_str()?)?.strip_prefix(' '))?.split_once(' ')?;
+        let (pid, id) = panes
+            .lines()
+            .find_map(|line| line.strip_prefix(tty.to_str()?)?.strip_prefix(' '))?
+            .split_once(' ')?;
         Some(Pane { socket, server_pid: pid.parse().ok()?, id: id.into() })
     })
 }
@@ -103,7 +108,9 @@ pub fn host(terminal: &Terminal) -> Option<&'static str> {
         "vscode" => "VS Code",
         "iTerm.app" => "iTerm",
         "Apple_Terminal" => "Terminal",
-        "ghostty" if bundle.starts_with("com.cmuxterm") || (bundle.is_empty() && has("CMUX_SURFACE_ID")) => "cmux",
+        "ghostty" if bundle.starts_with("com.cmuxterm") || (bundle.is_empty() && has("CMUX_SURFACE_ID")) => {
+            "cmux"
+        }
         // Other applications embed Ghostty, and set its name under their own bundle id.
         "ghostty" if !bundle.is_empty() && !bundle.starts_with("com.mitchellh.ghostty") => return None,
         "ghostty" => "Ghostty",

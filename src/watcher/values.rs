@@ -16,7 +16,7 @@ use crate::saved::values::Results;
 use crate::session::{Board, Millis, Session, text};
 use crate::store::Home;
 use crate::system::clock;
-use crate::tools::{child, program};
+use crate::tools::{child, program, shell};
 
 const DEADLINE: Duration = Duration::from_secs(10);
 const MAX_OUTPUT_BYTES: usize = 4096;
@@ -106,7 +106,7 @@ fn input_of(context: &Context, Session { key, facts, .. }: &Session) -> String {
 /// The error completes a sentence about the value.
 async fn run_command(home: &Home, line: &CommandLine, dir: &Path, input: &str) -> Result<String> {
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", IN_DIRECTORY, "sh"]).arg(home.user.join(dir));
+    shell::lend(home, &mut command).args(["-c", IN_DIRECTORY, "sh"]).arg(home.user.join(dir));
     match line {
         CommandLine::Shell(line) => command.args(["/bin/sh", "-c", line]),
         CommandLine::Words(words) => {

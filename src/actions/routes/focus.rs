@@ -32,7 +32,10 @@ pub fn focus(os: Os, terminal: &Terminal, tty: Option<&Path>, dir: Option<&Path>
         }
         _ => Vec::new(),
     };
-    let by_pid = recorded.pid().filter(|_| os == Os::Mac).map(|pid| vec![Step::applescript(scripts::RAISE_PROCESS, [pid])]);
+    let by_pid = recorded
+        .pid()
+        .filter(|_| os == Os::Mac)
+        .map(|pid| vec![Step::applescript(scripts::RAISE_PROCESS, [pid])]);
     let raise_any = by_pid.map(|steps| std::mem::replace(&mut raise, steps)).unwrap_or_default();
     // A multiplexer's panes keep the variables of the first terminal to attach, so no outer tab is chosen.
     let app = recorded.app().filter(|_| in_multiplexer(terminal).is_empty());
@@ -44,11 +47,14 @@ pub fn focus(os: Os, terminal: &Terminal, tty: Option<&Path>, dir: Option<&Path>
 /// The steps that select a pane of Zellij or herdr, all of which are to be run.
 pub fn in_multiplexer(terminal: &Terminal) -> Vec<Step> {
     let recorded = Recorded(terminal);
-    let zellij = recorded.number("ZELLIJ_PANE_ID").and_then(|pane| recorded.zellij(&["action", "focus-pane-id", pane]));
+    let zellij = recorded
+        .number("ZELLIJ_PANE_ID")
+        .and_then(|pane| recorded.zellij(&["action", "focus-pane-id", pane]));
     // From herdr 0.9 a client follows a change of tab, but not `agent focus`.
-    let herdr = [("tab", "HERDR_TAB_ID"), ("agent", "HERDR_PANE_ID")].into_iter().filter_map(|(kind, name)| {
-        Some(recorded.client("herdr", "HERDR_SOCKET_PATH", &[kind, "focus", recorded.get(name)?]))
-    });
+    let herdr =
+        [("tab", "HERDR_TAB_ID"), ("agent", "HERDR_PANE_ID")].into_iter().filter_map(|(kind, name)| {
+            Some(recorded.client("herdr", "HERDR_SOCKET_PATH", &[kind, "focus", recorded.get(name)?]))
+        });
     herdr.chain(zellij).collect()
 }
 
@@ -68,9 +74,12 @@ fn select(os: Os, app: App, recorded: Recorded, tty: Option<&Path>, dir: Option<
     match (app, os) {
         (App::ITerm, Os::Mac) => {
             let id = recorded.get("ITERM_SESSION_ID");
-            let in_tab = script(scripts::ITERM_FOCUS, id.and_then(|id| id.rsplit(':').next()).map(Path::new).or(tty));
+            let in_tab =
+                script(scripts::ITERM_FOCUS, id.and_then(|id| id.rsplit(':').next()).map(Path::new).or(tty));
             // A script cannot see a floating hotkey window.
-            let anywhere = id.filter(|id| is_plain(id, ":-")).map(|id| open_url(os, &format!("iterm2:///reveal?sessionid={id}")));
+            let anywhere = id
+                .filter(|id| is_plain(id, ":-"))
+                .map(|id| open_url(os, &format!("iterm2:///reveal?sessionid={id}")));
             Some(in_tab.into_iter().chain(anywhere).collect())
         }
         (App::Cmux, _) => {

@@ -18,26 +18,27 @@ pub fn open(os: Os, terminal: &Terminal, shell: &str, command: &[String]) -> Vec
         _ => Step::new(program, args).args(in_shell).lasting(),
     };
     let in_zellij = recorded.zellij(&["run", "--close-on-exit", "--"]).map(with_command);
-    let in_app = match (recorded.app(), os) {
-        (Some(App::ITerm), Os::Mac) => typed(scripts::ITERM_OPEN, command),
-        (Some(App::Terminal), Os::Mac) => typed(scripts::TERMINAL_OPEN, command),
-        (Some(App::Ghostty), Os::Mac) => {
-            [typed(scripts::GHOSTTY_OPEN, command), vec![start("", &["-e"])]].concat()
-        }
-        (Some(App::Ghostty), Os::Linux) => vec![start("ghostty", &["-e"])],
-        (Some(App::Cmux), _) => Vec::from_iter(
-            shell_line(command).map(|line| recorded.client("cmux", "CMUX_SOCKET_PATH", &["new-workspace", "--command", &line])),
-        ),
-        (Some(App::WezTerm), _) => {
-            vec![with_command(recorded.wezterm(&["spawn", "--"])), start("wezterm", &["start", "--"])]
-        }
-        (Some(App::Kitty), _) => {
-            let tabs = recorded.kitty(&["launch", "--type=tab"]).into_iter().map(with_command);
-            tabs.chain([start("kitty", &[])]).collect()
-        }
-        (Some(App::Alacritty), _) => vec![start("alacritty", &["-e"])],
-        _ => Vec::new(),
-    };
+    let in_app =
+        match (recorded.app(), os) {
+            (Some(App::ITerm), Os::Mac) => typed(scripts::ITERM_OPEN, command),
+            (Some(App::Terminal), Os::Mac) => typed(scripts::TERMINAL_OPEN, command),
+            (Some(App::Ghostty), Os::Mac) => {
+                [typed(scripts::GHOSTTY_OPEN, command), vec![start("", &["-e"])]].concat()
+            }
+            (Some(App::Ghostty), Os::Linux) => vec![start("ghostty", &["-e"])],
+            (Some(App::Cmux), _) => Vec::from_iter(shell_line(command).map(|line| {
+                recorded.client("cmux", "CMUX_SOCKET_PATH", &["new-workspace", "--command", &line])
+            })),
+            (Some(App::WezTerm), _) => {
+                vec![with_command(recorded.wezterm(&["spawn", "--"])), start("wezterm", &["start", "--"])]
+            }
+            (Some(App::Kitty), _) => {
+                let tabs = recorded.kitty(&["launch", "--type=tab"]).into_iter().map(with_command);
+                tabs.chain([start("kitty", &[])]).collect()
+            }
+            (Some(App::Alacritty), _) => vec![start("alacritty", &["-e"])],
+            _ => Vec::new(),
+        };
     in_zellij.into_iter().chain(in_app).collect()
 }
 

@@ -128,7 +128,8 @@ impl<'a> Recorded<'a> {
     /// was inherited, by a terminal that was started from that one's shell.
     pub(super) fn bundle(self) -> Option<&'a str> {
         let usual = || APPS.iter().find(|(app, ..)| Some(*app) == self.app()).map(|(.., bundle)| *bundle);
-        let is_inherited = |id: &str| APPS.iter().any(|(app, _, bundle)| *bundle == id && Some(*app) != self.app());
+        let is_inherited =
+            |id: &str| APPS.iter().any(|(app, _, bundle)| *bundle == id && Some(*app) != self.app());
         self.get(BUNDLE).filter(|id| is_plain(id, ".-") && !is_inherited(id)).or_else(usual)
     }
 

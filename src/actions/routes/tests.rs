@@ -46,7 +46,8 @@ fn spelled(steps: &[Step]) -> String {
 }
 
 fn focusing(os: Os, variables: &str) -> [String; 2] {
-    let Focus { mut select, raise, .. } = focus(os, &terminal(variables), Some(Path::new(TTY)), Some(Path::new(DIR)));
+    let Focus { mut select, raise, .. } =
+        focus(os, &terminal(variables), Some(Path::new(TTY)), Some(Path::new(DIR)));
     select.extend(in_multiplexer(&terminal(variables)));
     [spelled(&select), spelled(&raise)]
 }

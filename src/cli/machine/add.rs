@@ -42,7 +42,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     let name = &machine.name;
     if !dialog.flags.dry_run {
         ssh_agent::remember(home);
-shell::remember(home, true);
+        shell::remember(home, true);
     }
     let about = match look(home, &machine) {
         Err(Failure::Missing(platform)) => bring(home, &machine, &platform, "has no burgee", &mut dialog)?,

@@ -1,6 +1,6 @@
 //! `burgee link`: the far end of another machine's connection. It sends this machine's own rows, and no others.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, Read};
 use std::process::exit;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -9,13 +9,16 @@ use std::time::Instant;
 use anyhow::Result;
 use serde::de::DeserializeOwned;
 
+use super::in_view::Waits;
 use crate::alerts::deliver::Channel;
 use crate::cli::print;
 use crate::client::{self, Change};
 use crate::config::Config;
 use crate::remote;
 use crate::remote::listeners::Listeners;
-use crate::remote::wire::{ABANDONED, About, Account, BEAT, Frame, Hints, MAX_LINE, MAX_ROWS, Receipt};
+use crate::remote::wire::{
+    ABANDONED, About, Account, BEAT, Frame, Hints, MAX_LINE, MAX_ROWS, MAX_WEIGHT, Receipt, weight,
+};
 use crate::rows::Transition;
 use crate::session;
 use crate::store::{Home, log, spool, watcher_lock};
@@ -33,6 +36,7 @@ struct State {
     rows: Vec<Row>,
     accounts: Vec<Account>,
     transitions: Vec<Transition>,
+    waits: Waits,
 }
 
 pub fn about(home: &Home, config: &Config) -> About {
@@ -42,7 +46,7 @@ pub fn about(home: &Home, config: &Config) -> About {
         is_installed: program::installed(home).is_some(),
         answers: config.answers.enabled,
         pushes: config.alerts.enabled && Channel::Push.is_on(&config.alerts),
-        has_more: false,
+        ..About::default()
     }
 }
 
@@ -75,7 +79,7 @@ pub fn stream(home: &Home) -> Result<()> {
             ..about(home, &snapshot.config)
         });
         rows.truncate(MAX_ROWS);
-        Ok(sender.send(State { about, rows, accounts, transitions })?)
+        Ok(sender.send(State { about, rows, accounts, transitions, waits: Waits::of(&snapshot) })?)
     })
 }
 
@@ -97,13 +101,15 @@ fn end_when_abandoned(home: Home) {
 
 fn keep_sending(home: &Home, states: &Receiver<State>) -> Result<()> {
     let (mut sent, mut due) = (State::default(), Instant::now() + BEAT);
+    let mut out_of_view = BTreeSet::new();
     loop {
         match states.recv_timeout(due.saturating_duration_since(Instant::now())) {
             Ok(state) => {
-                let state = states.try_iter().fold(state, |older, newer| State {
+                let mut state = states.try_iter().fold(state, |older, newer| State {
                     transitions: [older.transitions, newer.transitions].concat(),
                     ..newer
                 });
+                state.about.iter_mut().for_each(|about| state.waits.describe(home, &mut out_of_view, about));
                 let frame = difference(&sent, &state)?;
                 sent = state;
                 if !frame.has_news() {
@@ -112,7 +118,14 @@ fn keep_sending(home: &Home, states: &Receiver<State>) -> Result<()> {
                 send(&frame)?;
             }
             Err(RecvTimeoutError::Timeout) if sent.about.is_none() => {}
-            Err(RecvTimeoutError::Timeout) => send(&Frame::at(clock::now()))?,
+            Err(RecvTimeoutError::Timeout) => {
+                let before = sent.about.clone();
+                sent.about.iter_mut().for_each(|about| sent.waits.describe(home, &mut out_of_view, about));
+                send(&Frame {
+                    about: sent.about.clone().filter(|_| sent.about != before),
+                    ..Frame::at(clock::now())
+                })?;
+            }
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
         }
         due = Instant::now() + BEAT;
@@ -127,6 +140,12 @@ fn keep_sending(home: &Home, states: &Receiver<State>) -> Result<()> {
     }
 }
 
+/// What a row takes of a frame's room, by whichever limit it comes nearer to.
+fn size(row: &serde_json::Value) -> usize {
+    let text = row.to_string();
+    text.len().max(weight(text.as_bytes()) * MAX_LINE / MAX_WEIGHT)
+}
+
 fn difference(sent: &State, state: &State) -> Result<Frame> {
     let mut frame = Frame::at(clock::now());
     frame.about = state.about.clone().filter(|_| state.about != sent.about);
@@ -137,7 +156,7 @@ fn difference(sent: &State, state: &State) -> Result<Frame> {
         json["hints"] = serde_json::to_value(Hints::of(row))?;
         // The other machine folds these lines itself.
         json.pointer_mut("/request/input").into_iter().for_each(|lines| *lines = serde_json::json!([]));
-        room = room.saturating_sub(json.to_string().len());
+        room = room.saturating_sub(size(&json));
         if room == 0 {
             ["input", "reply", "reply_lines", "plan"].iter().for_each(|name| json[name] = Default::default());
         }
@@ -150,7 +169,7 @@ fn difference(sent: &State, state: &State) -> Result<Frame> {
             reply_lines: Vec::new(),
             ..row.clone()
         })?;
-        room = room.saturating_sub(json.to_string().len());
+        room = room.saturating_sub(size(&json));
         frame.transitions.extend(at.filter(|_| room > 0).map(|at| (at, json)));
     }
     frame.gone = before.into_keys().cloned().collect();

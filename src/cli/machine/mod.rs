@@ -1,6 +1,7 @@
 //! `burgee machine`, and the far end of a link.
 
 mod add;
+mod in_view;
 mod link;
 mod serve;
 

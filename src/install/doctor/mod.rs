@@ -1,8 +1,8 @@
 //! Checks each link from an agent's hook to the outputs, and says how to fix a broken one.
 
+mod alerts;
 mod files;
 mod machines;
-mod push;
 mod running;
 
 use super::machine::Machine;
@@ -23,7 +23,8 @@ pub fn examine(machine: &Machine) -> Vec<Finding> {
     files::templates(machine, report.about("Config, templates and sources"));
     running::outputs(&snapshot, report);
     machines::examine(&snapshot, report.about("Machines"));
-    push::examine(&snapshot, report.about("Push"));
+    alerts::desktop(&snapshot, report.about("Desktop"));
+    alerts::push(&snapshot, report.about("Push"));
     running::usage(&snapshot, report.about("Plan usage"));
     std::mem::take(&mut report.findings)
 }

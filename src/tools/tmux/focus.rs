@@ -43,8 +43,13 @@ pub fn install_hooks(server: &tmux::Server, binary: &Path) -> Result<()> {
 
 /// Whether it is the active pane of a client known to have focus, with its user there. When unsure, it is not.
 pub fn is_in_view(home: &Home, pane: &Pane, away_after: Option<Millis>) -> bool {
-    focused_pane(home, &pane.socket)
-        .is_some_and(|(focused, input)| focused == *pane && is_there(input, away_after))
+    input_in(home, pane, away_after).is_some()
+}
+
+/// The time of the user's last input, if the pane is in view.
+pub fn input_in(home: &Home, pane: &Pane, away_after: Option<Millis>) -> Option<Millis> {
+    let (focused, input) = focused_pane(home, &pane.socket)?;
+    (focused == *pane && is_there(input, away_after)).then_some(input)
 }
 
 pub fn is_there(input: Millis, away_after: Option<Millis>) -> bool {

@@ -96,7 +96,11 @@ async fn send(
         if channel == Channel::Desktop
             && let Some(clickable) = desktop::clickable(&notice, &context.home)
         {
-            return clicks.show(&context.home, clickable).await;
+            let mut own = context.clone();
+            let is_over = async move {
+                while is_still_due(&notice, &own.latest().view) && own.changed_or(None).await {}
+            };
+            return clicks.show(&context.home, clickable, is_over).await;
         }
         let Err(error) = blocking(move || channel.send(&own, &route)).await else { return Ok(()) };
         let asked = error.downcast_ref::<Refusal>().and_then(|refusal| refusal.retry_after);

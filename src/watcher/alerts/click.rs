@@ -4,10 +4,15 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use tokio::task::{AbortHandle, spawn_local};
+use rustix::process::{Signal, kill_process};
+use tokio::io::AsyncReadExt;
+use tokio::sync::oneshot;
+use tokio::task::spawn_local;
+use tokio::time::timeout;
 
 use crate::alerts::deliver::desktop::{self, Clickable};
 use crate::store::{Home, log};
+use crate::system::process;
 use crate::tools::{child, program};
 
 /// The action that a click on the notification itself invokes.
@@ -18,39 +23,64 @@ const FAILS_WITHIN: Duration = Duration::from_millis(300);
 const CLICK_DEADLINE: Duration = Duration::from_secs(24 * 3600);
 const JUMP_DEADLINE: Duration = Duration::from_secs(90);
 
-/// The tasks that wait for a click, oldest first, each with its session.
+/// The notifications that wait for a click, oldest first, each with its session. Dropping a sender withdraws one.
 #[derive(Default)]
-pub struct Clicks(Vec<(String, AbortHandle)>);
+pub struct Clicks(Vec<(String, oneshot::Sender<()>)>);
 
 impl Clicks {
-    /// Stops waiting on the session's earlier notification, and on the oldest if there are too many.
-    pub async fn show(&mut self, home: &Home, notification: Clickable) -> Result<()> {
-        self.0.retain(|(_, task)| !task.is_finished());
-        let earlier = self.0.iter().position(|(session, _)| *session == notification.session);
-        if let Some(index) = earlier.or((self.0.len() >= MAX_WAITING).then_some(0)) {
-            self.0.remove(index).1.abort();
+    /// Withdraws the session's earlier notification, or the oldest if there are too many; and this one at `is_over`.
+    pub async fn show(
+        &mut self,
+        home: &Home,
+        notification: Clickable,
+        is_over: impl Future<Output = ()> + 'static,
+    ) -> Result<()> {
+        self.0.retain(|(session, shown)| !shown.is_closed() && *session != notification.session);
+        if self.0.len() >= MAX_WAITING {
+            self.0.remove(0);
         }
-        let (home, session) = (home.clone(), notification.session.clone());
-        let (sender, outcome) = tokio::sync::oneshot::channel();
-        let task = spawn_local(async move {
-            if let Err(Err(error)) = sender.send(await_click(&home, notification).await) {
+        let (home, (shown, replaced), (sender, outcome)) =
+            (home.clone(), oneshot::channel(), oneshot::channel());
+        self.0.push((notification.session.clone(), shown));
+        let withdrawal = async {
+            tokio::select! { () = is_over => {}, _ = replaced => {} }
+        };
+        spawn_local(async move {
+            if let Err(Err(error)) = sender.send(await_click(&home, notification, withdrawal).await) {
                 log::note(&home, format!("alerts: desktop: {error:#}"));
             }
         });
-        self.0.push((session, task.abort_handle()));
-        tokio::time::timeout(FAILS_WITHIN, outcome).await.ok().and_then(Result::ok).unwrap_or(Ok(()))
+        timeout(FAILS_WITHIN, outcome).await.ok().and_then(Result::ok).unwrap_or(Ok(()))
     }
 }
 
-async fn await_click(home: &Home, Clickable { program, args, session }: Clickable) -> Result<()> {
-    let notify = async |args: Vec<String>, deadline| {
+async fn await_click(
+    home: &Home,
+    Clickable { program, args, session }: Clickable,
+    withdrawal: impl Future<Output = ()>,
+) -> Result<()> {
+    let notify = |args: &[String]| {
         let mut command = Command::new(&program);
         command.args(args);
-        child::run(command, &[], deadline).await
+        command
     };
-    let answer =
-        notify([vec![format!("--action={ACTION}=Show")], args.clone()].concat(), CLICK_DEADLINE).await?;
-    let plain = if answer.stdout.trim_ascii() == ACTION.as_bytes() {
+    let (mut waiting, _group) =
+        child::spawn(notify(&[vec![format!("--action={ACTION}=Show")], args.clone()].concat()))?;
+    waiting.stdin = None;
+    let status = tokio::select! {
+        status = waiting.wait() => status?,
+        _ = timeout(CLICK_DEADLINE, withdrawal) => {
+            // notify-send closes its notification when it is interrupted.
+            _ = waiting.id().and_then(process::pid).map(|pid| kill_process(pid, Signal::INT));
+            _ = timeout(desktop::DEADLINE, waiting.wait()).await;
+            return Ok(());
+        }
+    };
+    let mut answer = Vec::new();
+    if let Some(printed) = &mut waiting.stdout {
+        _ = timeout(FAILS_WITHIN, printed.read_buf(&mut answer)).await;
+    }
+    let plain = if answer.trim_ascii() == ACTION.as_bytes() {
         let mut jump = Command::new(program::burgee(home)?);
         jump.args(["jump", "--", &session]);
         let complaint = child::run(jump, &[], JUMP_DEADLINE).await?.stderr;
@@ -59,13 +89,13 @@ async fn await_click(home: &Home, Clickable { program, args, session }: Clickabl
             "" => return Ok(()),
             text => desktop::notify_send_line(None, "burgee", text.trim_start_matches("burgee: ")),
         }
-    } else if answer.status.code().is_some_and(|code| code != 0) {
+    } else if status.code().is_some_and(|code| code != 0) {
         // Before libnotify 0.7.10 there are no actions.
         args
     } else {
         return Ok(());
     };
-    let status = notify(plain, desktop::DEADLINE).await?.status;
+    let status = child::run(notify(&plain), &[], desktop::DEADLINE).await?.status;
     ensure!(status.success(), "{} failed ({status})", program.display());
     Ok(())
 }

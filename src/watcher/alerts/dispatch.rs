@@ -6,9 +6,9 @@ use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::channels::{Channels, is_still_due};
 use crate::alerts::deliver::{Channel, Route};
-use crate::alerts::{Debounce, Here, Notice};
+use crate::alerts::{Debounce, Here, Notice, Pace, Share};
 use crate::config::alerts::PushWhen;
-use crate::session::{Millis, Pane};
+use crate::session::{Millis, Pane, seconds};
 use crate::system::clock;
 use crate::system::tasks::{blocking, sleep_until};
 use crate::tools::tmux::focus;
@@ -28,13 +28,20 @@ struct Dispatcher {
     context: Context,
     channels: Channels,
     debounce: Debounce,
+    pace: Pace,
     /// At most one for each row, and for each plan limit.
     held: Vec<Held>,
 }
 
 pub async fn run(context: Context, mut notices: UnboundedReceiver<(Notice, Option<Pane>)>) {
     let channels = Channels::start(&context);
-    let mut dispatcher = Dispatcher { context, channels, debounce: Debounce::default(), held: Vec::new() };
+    let mut dispatcher = Dispatcher {
+        context,
+        channels,
+        debounce: Debounce::default(),
+        pace: Pace::default(),
+        held: Vec::new(),
+    };
     let (mut batch, mut release_at) = (Vec::new(), None::<Millis>);
     loop {
         tokio::select! {
@@ -54,11 +61,11 @@ pub async fn run(context: Context, mut notices: UnboundedReceiver<(Notice, Optio
 
 impl Dispatcher {
     async fn take(&mut self, mut notice: Notice, pane: Option<Pane>, route: &Arc<Route>) {
-        let (own, here) = (Arc::clone(route), notice.share.here);
+        let (own, Share { here, is_in_view: is_seen_there, .. }) = (Arc::clone(route), notice.share);
         let (is_ours, is_untold) = blocking(move || {
             let is_ours = here == Here::Yes || (here == Here::IfAttended && could_be_attended(&own));
             let is_in_view = |pane| focus::is_in_view(&own.home, &pane, own.config.away_after.millis());
-            (is_ours, is_ours && pane.is_some_and(is_in_view))
+            (is_ours, is_ours && (is_seen_there || pane.is_some_and(is_in_view)))
         })
         .await;
         let has_push = Channel::Push.is_on(&route.config) && !notice.share.leaves_push;
@@ -81,27 +88,40 @@ impl Dispatcher {
     async fn release(&mut self, route: &Arc<Route>) -> Option<Millis> {
         let (away_after, published) = (route.config.away_after.millis(), self.context.latest());
         self.held.retain(|held| away_after.is_some() && is_still_due(&held.notice, &published.view));
+        self.pace.retain(|r#ref| published.view.sessions.iter().any(|row| row.r#ref == r#ref));
         drop(published);
         let (away_after, own) = (away_after.filter(|_| !self.held.is_empty())?, Arc::clone(route));
         let input = blocking(move || own.last_input()).await;
-        // Only what blocks an agent follows somebody who was here to hear of it.
-        self.held.retain(|Held { notice, .. }| {
-            notice.session.as_ref().is_some_and(|row| row.needs_you || row.died)
-                || input.is_none_or(|input| input < (notice.at + 1) * 1000)
-        });
-        let now = clock::now();
-        if let Some(away_at) = input.map(|input| input.min(now) + away_after).filter(|at| *at > now) {
-            return Some(away_at);
+        let (now, mut release_at) = (clock::now(), None::<Millis>);
+        for held in std::mem::take(&mut self.held) {
+            let Held { notice, is_untold, is_unpushed } = &held;
+            // The prompt that led to a wait says nothing once that has been left for a whole reminder.
+            let is_outdated = |at: &Millis| {
+                notice.alert.reminder && notice.session.as_ref().is_some_and(|row| seconds(*at) <= row.since)
+            };
+            let input = input.max(route.typed_at.filter(|at| !is_outdated(at)));
+            let blocks_agent = notice.session.as_ref().is_some_and(|row| row.needs_you || row.died);
+            match input.map(|input| input.min(now) + away_after).filter(|at| *at > now) {
+                // Only what blocks an agent follows somebody who was here to hear of it.
+                _ if !blocks_agent && input.is_some_and(|input| seconds(input) > notice.at) => {}
+                Some(away_at) => {
+                    release_at = Some(release_at.map_or(away_at, |sooner| sooner.min(away_at)));
+                    self.held.push(held);
+                }
+                None => self.send(notice, route, *is_untold, *is_unpushed),
+            }
         }
-        for Held { notice, is_untold, is_unpushed } in std::mem::take(&mut self.held) {
-            self.send(&notice, route, is_untold, is_unpushed);
-        }
-        None
+        release_at
     }
 
     fn send(&mut self, notice: &Notice, route: &Route, here: bool, push: bool) {
         let mut notice = notice.clone();
         notice.sound.take_if(|_| !here || !self.debounce.allows(clock::now()));
+        let (is_reminder, now) = (notice.alert.reminder, seconds(clock::now()));
+        let push = push
+            && notice.session.as_ref().is_none_or(|row| {
+                self.pace.allows(&row.r#ref, row.own_since(), is_reminder, now - row.clock_shift)
+            });
         let is_wanted = |channel: Channel| {
             channel.is_on(&route.config) && if channel == Channel::Push { push } else { here }
         };

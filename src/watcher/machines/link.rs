@@ -22,6 +22,8 @@ use crate::watcher::context::Message;
 /// From one attempt's start to the next.
 const RETRY: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(25));
 const RETRY_REFUSED: Backoff = Backoff::new(Duration::from_secs(15 * 60), Duration::from_secs(60 * 60));
+/// Stays under the five failures in ten minutes at which fail2ban bans.
+const RETRY_UNEXPLAINED: Backoff = Backoff::new(Duration::from_secs(60), Duration::from_secs(15 * 60));
 const MIN_PAUSE: Duration = Duration::from_millis(100);
 /// A link that lasted this long was sound, so the back-off starts afresh.
 const SOUND_AFTER: Duration = Duration::from_secs(10);
@@ -37,14 +39,19 @@ pub struct Link {
 
 impl Link {
     pub async fn run(mut self) {
-        let (mut failures, mut refusals, retry) = (RETRY, RETRY_REFUSED, Rc::clone(&self.retry));
+        let afresh = [RETRY, RETRY_REFUSED, RETRY_UNEXPLAINED];
+        let ([mut failures, mut refusals, mut hang_ups], retry) = (afresh, Rc::clone(&self.retry));
         loop {
             let began = Instant::now();
             let Err(failure) = self.connect().await else { return };
             if self.report.online && began.elapsed() > SOUND_AFTER {
-                (failures, refusals) = (RETRY, RETRY_REFUSED);
+                [failures, refusals, hang_ups] = afresh;
             }
-            let gap = if matches!(failure, Failure::Refused(_)) { refusals.next() } else { failures.next() };
+            let gap = match failure {
+                Failure::Refused(_) if !self.report.online => refusals.next(),
+                Failure::Unexplained(_) if !self.report.online => hang_ups.next(),
+                _ => failures.next(),
+            };
             if self.report.error != Some(failure.to_string()) {
                 self.report.lose(failure, clock::now());
                 self.post(Vec::new());

@@ -75,8 +75,9 @@ impl Stream {
                 self.spent = (Instant::now(), 0, 0);
             }
             let slept = Duration::from_millis((clock::now() - self.heard_at.1).max(0).unsigned_abs());
-            let left =
-                SILENCE.checked_sub(self.heard_at.0.elapsed().max(slept)).ok_or_else(|| Failure::silent(&self.complaint))?;
+            let left = SILENCE
+                .checked_sub(self.heard_at.0.elapsed().max(slept))
+                .ok_or_else(|| Failure::silent(&self.complaint))?;
             let mut rest = (&mut self.stdout).take((MAX_LINE + 1 - self.line.len()) as u64);
             let read = tokio::select! {
                 read = timeout(left, rest.read_until(b'\n', &mut self.line)) => read.ok(),

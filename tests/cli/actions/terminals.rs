@@ -9,7 +9,8 @@ use crate::harness::{IS_MACOS, Sandbox, wait_for};
 fn herdr_is_asked_for_the_tab_and_then_the_pane_and_its_refusal_shows() {
     let sandbox = Sandbox::new();
     recorder(&sandbox, "herdr", r#"[ "$HERDR_SOCKET_PATH" = /h.sock ]"#);
-    let agent = sandbox.claude("a", "shop").with("TERM_PROGRAM", "Apple_Terminal").with("HERDR_PANE_ID", "w1:p2");
+    let agent =
+        sandbox.claude("a", "shop").with("TERM_PROGRAM", "Apple_Terminal").with("HERDR_PANE_ID", "w1:p2");
     let agent = agent.with("HERDR_TAB_ID", "w1:t1").with("HERDR_SOCKET_PATH", "/h.sock");
     agent.prompt("go");
     assert_eq!((agent.row()["host"].take(), sandbox.run(&["jump", "a"])), (json!("herdr"), String::new()));
@@ -28,7 +29,8 @@ fn what_embeds_ghostty_is_not_called_ghostty() {
         ("c", "com.ameba.SwiftBar", json!("Ghostty")),
         ("d", "app.embeds.it", json!(null)),
     ] {
-        let agent = sandbox.claude(id, "shop").with("TERM_PROGRAM", "ghostty").with("__CFBundleIdentifier", bundle);
+        let agent =
+            sandbox.claude(id, "shop").with("TERM_PROGRAM", "ghostty").with("__CFBundleIdentifier", bundle);
         assert_eq!(agent.prompt("go").row()["host"], host, "{bundle}");
     }
 }

@@ -151,4 +151,11 @@ fn under_sway_a_jump_or_a_click_on_the_notification_raises_the_terminal() {
         workspace() == Some(3)
     });
     assert_eq!(tmux.run(&["list-clients", "-F", "#{pane_id}"]), pane);
+
+    ask("dunstctl", &["close-all"]);
+    let other = sandbox.claude("b", "blog");
+    other.prompt("go").ask_to_run("ls");
+    wait_until("it shows", || ask("dunstctl", &["count", "displayed"]).trim() == "1");
+    other.finish_running("ls");
+    wait_until("it goes", || ask("dunstctl", &["count", "displayed"]).trim() == "0");
 }

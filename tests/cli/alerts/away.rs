@@ -15,6 +15,10 @@ pub struct Phone {
 
 impl Phone {
     pub fn new(path: &str, statuses: &'static [u16]) -> Self {
+        Self::saying(path, statuses, "")
+    }
+
+    fn saying(path: &str, statuses: &'static [u16], body: &'static str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let phone = Self {
             url: format!("http://{}/{path}", listener.local_addr().unwrap()),
@@ -30,7 +34,7 @@ impl Phone {
                 let length = request.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
                 reader.take(length.parse().unwrap()).read_to_string(&mut request).unwrap();
                 requests.lock().unwrap().push(request);
-                _ = write!(&stream, "HTTP/1.1 {status} X\r\nContent-Length: 0\r\n\r\n");
+                _ = write!(&stream, "HTTP/1.1 {status} X\r\nContent-Length: {}\r\n\r\n{body}", body.len());
             }
         });
         phone
@@ -51,7 +55,7 @@ fn doctor(home: &Sandbox) -> String {
 }
 
 /// Attaches a client whose terminal reports that it has focus.
-fn sit_down<'a>(home: &Sandbox, tmux: &Tmux<'a>) -> Tmux<'a> {
+pub fn sit_down<'a>(home: &Sandbox, tmux: &Tmux<'a>) -> Tmux<'a> {
     assert!(home.burgee(&["tmux", "setup"]).env("TMUX", tmux.variable()).status().unwrap().success());
     let terminal = tmux.attach();
     terminal.run(&["send-keys", "-H", "1b", "5b", "49"]);
@@ -64,7 +68,7 @@ fn a_push_has_only_the_label_and_the_state() {
     // The second config asks for more, but has a mistake.
     for more in ["", "private = false\nwhne = 'always'"] {
         let phone = Phone::new("topic", &[]);
-        let home = listening(&phone.config(more));
+        let home = listening(&format!("away_after = '1s'\n{}", phone.config(more)));
         home.write(".config/burgee/templates/alert.hbs", "{{sessions.[0].title}}");
         let _watcher = watching(&home);
         let _agent = blocked(&home, "a");
@@ -98,6 +102,73 @@ fn doctor_shows_a_refusal_without_the_topic() {
     assert!(home.fail(&["alerts", "test"]).contains("push: the server answered 403"));
     let report = doctor(&home);
     assert!(report.contains("the last push failed") && !report.contains("mytopic"), "{report}");
+}
+
+#[test]
+fn a_refusal_with_status_200_is_a_failure() {
+    let phone = Phone::saying("bot/v2/hook/x", &[], r#"{"code": 19002, "msg": "bad hook x"}"#);
+    let said = listening(&phone.config("")).fail(&["alerts", "test"]);
+    assert!(said.ends_with("but refused the message with code 19002\n"), "{said}");
+}
+
+#[test]
+fn gotify_gets_json_with_a_priority() {
+    let phone = Phone::new("message?token=made-up", &[]);
+    listening(&phone.config("")).run(&["alerts", "test"]);
+    let sent: Value = serde_json::from_str(phone.gets(1)[0].split_once("\r\n\r\n").unwrap().1).unwrap();
+    assert_eq!(json!([sent["message"], sent["priority"]]), json!(["burgee needs permission", 8]));
+}
+
+#[test]
+fn a_socks_proxy_is_greeted_in_socks() {
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let home = listening("[alerts.push]\nurl = 'https://127.0.0.1:9/topic'");
+    let mut test = home.burgee(&["alerts", "test"]);
+    test.env("ALL_PROXY", format!("socks5://{}", proxy.local_addr().unwrap()));
+    let greeting = std::thread::spawn(move || proxy.accept().unwrap().0.bytes().next().unwrap().unwrap());
+    assert!(!test.output().unwrap().status.success());
+    wait_until("the proxy is used", || greeting.is_finished());
+    assert_eq!(greeting.join().unwrap(), 5);
+}
+
+#[test]
+fn someone_who_has_just_typed_a_prompt_is_not_away() {
+    let phone = Phone::new("topic", &[]);
+    let home = listening(&format!("away_after = '1h'\n{}", phone.config("")));
+    let _watcher = watching(&home);
+    let _agent = blocked(&home, "a");
+    is_told(&home, &["a permission"]);
+    drain(&home);
+    assert_eq!(phone.gets(0), [""; 0]);
+    home.run(&["alerts", "remind", "permission", "1s"]);
+    assert!(phone.gets(1)[0].ends_with("shop needs permission"));
+}
+
+#[test]
+#[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
+fn a_notification_is_withdrawn_once_its_prompt_is_answered() {
+    let home = Sandbox::new();
+    let stay = r#"trap 'echo closed >>"$HOME/calls"; exit' INT; echo shown >>"$HOME/calls""#;
+    home.script("notify-send", &format!("{stay}; while :; do sleep 0.1; done"));
+    let _watcher = watching(&home);
+    let agent = blocked(&home, "a");
+    wait_until("it shows", || home.read("calls") == "shown\n");
+    agent.finish_running("cargo test");
+    wait_until("it goes", || home.read("calls") == "shown\nclosed\n");
+}
+
+#[test]
+#[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
+fn doctor_notices_when_no_desktop_alert_can_arrive() {
+    let home = Sandbox::new();
+    let on_a_desktop = || {
+        String::from_utf8(home.burgee(&["doctor"]).env("DISPLAY", ":99").output().unwrap().stdout).unwrap()
+    };
+    home.script("gdbus", "exit 1");
+    assert!(on_a_desktop().contains("FAULT  nothing shows notifications"));
+    home.script("gdbus", "");
+    assert!(on_a_desktop().contains("ok     notifications go through notify-send"));
+    assert!(doctor(&home).contains("note   this terminal has no desktop"));
 }
 
 #[test]

@@ -88,3 +88,18 @@ fn a_step_of_the_other_clock_repeats_no_alert() {
     puppet.send(json!({"rows": [puppet.row("b", "question", json!({}))]}));
     is_told(&near, &["a permission", "b question"]);
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_prompt_in_view_on_the_other_machine_does_not_alert() {
+    let (near, far) = (Sandbox::new(), Sandbox::new());
+    near.config(&(config(None) + &entry(&near, "box", &far)));
+    let tmux = far.tmux("t");
+    let (_terminal, _watcher) = (crate::alerts::away::sit_down(&far, &tmux), watching(&near));
+    is_online(&near);
+    let (seen, unseen) = (far.claude("a", "shop").in_pane(&tmux, "%0"), far.claude("b", "blog"));
+    seen.ask_to_run("make");
+    has_decided(&near, "claude/a@box");
+    unseen.ask_to_run("make");
+    is_told(&near, &["b permission"]);
+}
