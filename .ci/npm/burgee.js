@@ -6,6 +6,7 @@
 const { spawn } = require("node:child_process");
 
 const platform = `${process.platform}-${process.arch}`;
+const programs = `${require("../package.json").name}-${platform}`;
 
 /** @param {string} message */
 function fail(message) {
@@ -15,11 +16,11 @@ function fail(message) {
 
 function locate() {
   try {
-    return require.resolve(`burgee-${platform}/bin/burgee`);
+    return require.resolve(`${programs}/bin/burgee`);
   } catch {
     return fail(
       /^(darwin|linux)-(arm64|x64)$/.test(platform)
-        ? `the package burgee-${platform} is missing; install again, without --omit=optional`
+        ? `the package ${programs} is missing; install again, without --omit=optional`
         : `there is no build for ${platform}; it runs on macOS and Linux, on x64 and arm64`,
     );
   }

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // @ts-check
-// Packs the npm tarballs: one for each platform, and `burgee`, which has them as optional dependencies.
+// Packs the npm tarballs: one for each platform, and `@OWNER/burgee`, which has them as optional dependencies.
 // usage: pack.js OUT BINARIES    BINARIES has a folder burgee-TARGET for each target, as the archives unpack.
 "use strict";
 const { execFileSync } = require("node:child_process");
@@ -27,6 +27,8 @@ function field(key) {
   return JSON.parse(value);
 }
 const version = field("version");
+// Under the repository owner's scope: the bare name is another project's.
+const main = `@${new URL(field("repository")).pathname.split("/")[1]?.toLowerCase()}/burgee`;
 const shared = { version, license: field("license"), repository: { type: "git", url: `git+${field("repository")}.git` } };
 
 /**
@@ -52,16 +54,16 @@ fs.mkdirSync(out, { recursive: true });
 /** @type {Record<string, string>} */
 const optionalDependencies = {};
 for (const [target, [system, cpu]] of Object.entries(PLATFORMS)) {
-  const name = `burgee-${system}-${cpu}`;
+  const name = `${main}-${system}-${cpu}`;
   const programs = ["burgee", "burgee-net", "burgee-tray"].map((file) => [`bin/${file}`, path.join(binaries, `burgee-${target}`, file)]);
   // The Linux programs are static, so `libc` is left out.
-  const description = `burgee's programs for ${system} on ${cpu}; install the package burgee`;
+  const description = `burgee's programs for ${system} on ${cpu}; install ${main}`;
   pack({ name, description, os: [system], cpu: [cpu], preferUnplugged: true }, Object.fromEntries(programs));
   optionalDependencies[name] = version;
 }
 pack(
   {
-    name: "burgee",
+    name: main,
     description: field("description"),
     keywords: field("keywords"),
     bin: { burgee: "bin/burgee.js" },

@@ -12,7 +12,7 @@ const folder = process.argv[2] ?? ".";
 const pages = new Map();
 
 const server = http.createServer((request, response) => {
-  const page = pages.get(request.url ?? "");
+  const page = pages.get(decodeURIComponent(request.url ?? ""));
   response.writeHead(page ? 200 : 404).end(page);
 });
 server.listen(0, "127.0.0.1", () => {

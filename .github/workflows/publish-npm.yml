@@ -1,4 +1,4 @@
-# Called by release.yml once the archives are built. Needs the secret NPM_TOKEN.
+# Called by release.yml once the archives are built. npm trusts that workflow, so no token is stored.
 name: Publish to npm
 
 on:
@@ -10,8 +10,11 @@ on:
 
 jobs:
   publish:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 15
+    permissions:
+      contents: read
+      id-token: write
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
@@ -26,13 +29,8 @@ jobs:
         run: |
           for archive in target/archives/burgee-*.tar.gz; do tar -xzf "$archive" -C target/archives; done
           .ci/npm/pack.js target/npm target/archives
-      - run: .ci/package target/archives/burgee-x86_64-unknown-linux-musl
       - name: Publish, the platforms first
-        env:
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NODE_AUTH_TOKEN"
-          for tarball in ./target/npm/burgee-{darwin,linux}-*.tgz ./target/npm/burgee-[0-9]*.tgz; do
+          for tarball in ./target/npm/*-burgee-{darwin,linux}-*.tgz ./target/npm/*-burgee-[0-9]*.tgz; do
             npm publish --access public "$tarball"
           done

@@ -16,7 +16,8 @@ const NAME: &str = "burgee-net";
 /// The outer error means that the program is missing, broken or past `limit`.
 pub fn ask(request: &Request, limit: Duration) -> Result<Result<Response, Failure>> {
     let mut command = Command::new(program::beside(NAME)?);
-    let output = program::run(shell::lend(&Home::read_only()?, &mut command), &serde_json::to_vec(request)?, limit)?;
+    let output =
+        program::run(shell::lend(&Home::read_only()?, &mut command), &serde_json::to_vec(request)?, limit)?;
     // Not the parser's own message, which could quote a secret.
     serde_json::from_slice(&output.stdout)
         .ok()

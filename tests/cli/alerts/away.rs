@@ -125,7 +125,9 @@ fn a_socks_proxy_is_greeted_in_socks() {
     let home = listening("[alerts.push]\nurl = 'https://127.0.0.1:9/topic'");
     let mut test = home.burgee(&["alerts", "test"]);
     test.env("ALL_PROXY", format!("socks5://{}", proxy.local_addr().unwrap()));
-    let greeting = std::thread::spawn(move || proxy.accept().unwrap().0.bytes().next().unwrap().unwrap());
+    let greeting = std::thread::spawn(move || {
+        BufReader::new(proxy.accept().unwrap().0).bytes().next().unwrap().unwrap()
+    });
     assert!(!test.output().unwrap().status.success());
     wait_until("the proxy is used", || greeting.is_finished());
     assert_eq!(greeting.join().unwrap(), 5);

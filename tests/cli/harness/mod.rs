@@ -18,7 +18,11 @@ pub use agent::Agent;
 use serde_json::Value;
 pub use tmux::Tmux;
 
-pub const BURGEE: &str = env!("CARGO_BIN_EXE_burgee");
+/// `.ci/smoke` names a release build.
+pub const BURGEE: &str = match option_env!("BURGEE_TEST_BINARY") {
+    Some(path) => path,
+    None => env!("CARGO_BIN_EXE_burgee"),
+};
 
 /// Whether burgee keeps macOS's ways, on a Mac or in the imitation.
 pub const IS_MACOS: bool = cfg!(any(target_os = "macos", feature = "darwin-rules"));

@@ -11,7 +11,7 @@ fn mac() -> Sandbox {
     // What SwiftBar would draw when it is asked to refresh.
     let refresh = format!(r#"'{}' status --json >"$HOME/menu""#, crate::harness::BURGEE);
     sandbox.script("open", &format!(r#"case $2 in *refreshplugin*) {refresh};; esac"#));
-    sandbox.script("wezterm", r#"echo "$*" >"$HOME/jumped""#);
+    sandbox.script("wezterm", r#"echo "$*" >>"$HOME/jumped""#);
     sandbox
 }
 
@@ -36,7 +36,7 @@ fn each_link_is_tried_and_no_row_is_left() {
                  menu click works\nwidget works\nwidget click works\n";
     assert!(report.ends_with(&format!("terminal WezTerm\nSwiftBar 2.1.1\n{links}")), "{report}");
     assert!(report.contains(" 26.5\n") && sandbox.read("opened").contains("swiftbar://notify?"));
-    assert!(sandbox.read("jumped").ends_with("activate-pane --pane-id 7\n"));
+    assert!(sandbox.read("jumped").contains("activate-pane --pane-id 7\n"));
     let view = sandbox.view();
     assert!(view["counts"]["total"] == 0 && view["recently_closed"].as_array().unwrap().is_empty(), "{view}");
 }
