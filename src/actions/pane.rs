@@ -99,7 +99,7 @@ pub fn new_window(
 /// Shows a line in a client's status bar.
 pub fn tell(home: &crate::store::Home, client: &str, message: &str) -> Result<()> {
     let server = Server::at(home, &own_socket().context("this is not inside tmux")?)?;
-    server.tell(client, message)
+    server.tell(client, message, false)
 }
 
 /// The name that the user had given a session's window.

@@ -55,6 +55,8 @@ pub struct Row {
     pub branch: Option<String>,
     /// The name of the linked git worktree's folder; null in a repository's main checkout.
     pub worktree: Option<String>,
+    /// Whether that worktree has been removed since it ended, so that it cannot be resumed.
+    pub worktree_is_gone: bool,
     /// Where it is in tmux.
     pub tmux: Option<TmuxPlace>,
     /// Uncommitted changes and distance from upstream, as the watcher last saw them.

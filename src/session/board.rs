@@ -232,7 +232,7 @@ impl Board {
                     // It may be back in another process and another terminal.
                     session.detach();
                     let facts = &mut session.facts;
-                    (facts.process, facts.job) = (None, None);
+                    (facts.process, facts.job, facts.worktree_is_gone) = (None, None, None);
                     (facts.asked_to_end_at, facts.signalled) = (None, None);
                     facts.hung_up = None;
                     (facts.unattended, facts.standby, facts.suspended) = (None, None, None);

@@ -39,6 +39,8 @@ facts! {
     branch: String,
     /// The linked worktree's folder name; empty once it has left that.
     worktree: String,
+    /// The worktree has been removed since the conversation ended.
+    worktree_is_gone: bool,
     git: Git,
     /// Git has since failed to say, so `git` is out of date.
     git_unknown: bool,

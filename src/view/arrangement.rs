@@ -54,8 +54,10 @@ fn summarize(view: &mut View, settings: &Sessions, arrangement: &Arrangement) {
 
 /// The conversations that can be resumed, latest first.
 pub(super) fn closed(rows: &[Row]) -> impl Iterator<Item = &Row> {
-    let mut closed: Vec<_> =
-        rows.iter().filter(|row| row.state == State::Ended && row.is_conversation()).collect();
+    let mut closed: Vec<_> = rows
+        .iter()
+        .filter(|row| row.state == State::Ended && row.is_conversation() && !row.worktree_is_gone)
+        .collect();
     closed.sort_by_key(|row| Reverse(row.since));
     closed.into_iter()
 }
@@ -70,7 +72,7 @@ pub(super) fn arrange(view: &mut View, snapshot: &Snapshot, now: Millis) {
     view.sessions.retain(|row| {
         let marks = marks(arrangement, row);
         let silent = hides_at(row, marks, settings).is_some_and(|at| at <= now);
-        if row.closed && (!settings.keep_ended || silent) {
+        if row.closed && (!settings.keep_ended || silent || row.worktree_is_gone) {
             return false;
         }
         let hidden = silent || marks.is_some_and(|marks| is_hidden_by_hand(row, marks, snapshot));

@@ -86,6 +86,7 @@ impl Row {
             git: facts.known_git().filter(|_| session.is_live() && branch.is_some()),
             branch,
             worktree: facts.worktree.clone().filter(|folder| !folder.is_empty()),
+            worktree_is_gone: facts.worktree_is_gone == Some(true),
             tmux: TmuxPlace::of(session),
             cwd: facts.cwd.as_ref().and_then(|cwd| text::sanitize(&cwd.to_string_lossy(), text::DETAIL)),
             waiting_for: match state {

@@ -51,7 +51,11 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
             let platform = printed.lines().last().and_then(|line| text::sanitize(line, text::NAME));
             bring(home, &machine, &platform.unwrap_or_default(), "has an older burgee", &mut dialog)?
         }
-        Err(failure) => bail!("cannot reach {name}, so it was not added: {failure}"),
+        Err(failure) => {
+            // Doctor tries again only for machines that have been added.
+            let failure = failure.to_string().replace("`burgee doctor`", "`burgee machine add` again");
+            bail!("cannot reach {name}, so it was not added: {failure}")
+        }
         Ok(about) => Some(about),
     };
     if let Some(about) = &about {

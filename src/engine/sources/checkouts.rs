@@ -34,6 +34,7 @@ struct Reading {
     /// The directory is there and readable, so having no repository is news.
     is_there: bool,
     is_denied: bool,
+    is_gone: bool,
     /// The files that change with the branch.
     heads: Vec<PathBuf>,
 }
@@ -77,9 +78,14 @@ impl Checkouts {
         // Paths compare far faster as plain strings.
         let mut by_dir = BTreeMap::<&std::ffi::OsStr, Vec<&Session>>::new();
         for session in board.sessions().iter().filter(|session| session.facts.bead.is_none()) {
-            if let Some(dir) =
-                session.facts.cwd.as_ref().filter(|_| session.is_live() || session.facts.project.is_none())
-            {
+            let is_current = session.is_live() || session.facts.project.is_none();
+            // Worktrees are removed once their work is merged, and the conversation then has nowhere to resume.
+            let in_worktree = session.facts.worktree.as_ref().is_some_and(|name| !name.is_empty());
+            if let Some(dir) = if is_current {
+                session.facts.cwd.as_deref()
+            } else {
+                session.home_dir().filter(|_| in_worktree)
+            } {
                 by_dir.entry(dir.as_os_str()).or_default().push(session);
             }
         }
@@ -156,6 +162,7 @@ fn read(dir: &Path) -> Reading {
     Reading {
         heads: heads.filter(|head| head.exists()).collect(),
         is_there: listing.is_ok(),
+        is_gone: listing.as_ref().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound),
         is_denied: listing.is_err_and(|error| error.raw_os_error() == Some(libc::EPERM)),
         checkout,
     }
@@ -164,6 +171,10 @@ fn read(dir: &Path) -> Reading {
 /// The facts that differ from what the session has.
 fn news(session: &Session, dir: &Path, reading: &Reading, trouble: Option<Trouble>) -> Option<Facts> {
     let (known, found) = (&session.facts, &reading.checkout);
+    if !session.is_live() && known.project.is_some() {
+        let differs = reading.is_gone != (known.worktree_is_gone == Some(true));
+        return differs.then(|| Facts { worktree_is_gone: Some(reading.is_gone), ..Facts::default() });
+    }
     // An empty branch or worktree is how a known one is withdrawn.
     let withdrawn = || known.branch.as_ref().map(|_| String::new());
     let own_name = || known.project.clone().or_else(|| text::sanitize(file::name(dir), text::NAME));

@@ -87,11 +87,18 @@ impl Server {
         }
     }
 
-    /// Shows a line in a client's status bar.
-    pub fn tell(&self, client: &str, message: &str) -> Result<()> {
+    /// Shows a line in a client's status bar, which it covers meanwhile.
+    pub fn tell(&self, client: &str, message: &str, is_brief: bool) -> Result<()> {
         let message = escape::message(message);
         let show = |target: &[&str]| {
-            self.run([&["display-message", "-d", "4000"], target, &["--", &message]].concat())
+            self.run(
+                [
+                    &["display-message", "-d", if is_brief { "1500" } else { "4000" }],
+                    target,
+                    &["--", &message],
+                ]
+                .concat(),
+            )
         };
         match show(&["-c", client]) {
             // tmux 3.2 cannot be told the client, and takes the one last used.

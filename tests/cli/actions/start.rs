@@ -229,4 +229,16 @@ fn new_starts_in_the_main_checkout_unless_given_a_worktree() {
         .map(|dir| format!("{}/src/{dir}|default|", sandbox.home().display()));
     assert_eq!(runs(&sandbox, "claude", 4), expected);
     assert!(sandbox.fail(&["new", "wiki", "--here"]).contains("free of other agents"));
+
+    end(&agents[0]);
+    assert_eq!(sandbox.view()["recently_closed"][0]["id"], "tax");
+    assert!(
+        sandbox
+            .program("git")
+            .args(["-C", "src/shop", "worktree", "remove", "../tax"])
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(sandbox.view()["recently_closed"], json!([]), "it has nowhere to resume");
 }

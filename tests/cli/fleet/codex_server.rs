@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::os::unix::net::{UnixListener, UnixStream};
+use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -224,4 +225,54 @@ fn a_conversation_that_changes_directory_keeps_one_row() {
         session.becomes("idle");
     }
     assert_eq!(before.row(), Value::Null);
+}
+
+#[test]
+fn an_answer_goes_to_the_request_that_was_shown_and_counts_once_resolved() {
+    let sandbox = Sandbox::new();
+    sandbox.config("[answers]\nenabled = true\n[alerts]\nenabled = false");
+    let session = sandbox.agent("codex", "c1", "shop");
+    let _watcher = sandbox.watch();
+    session.prompt("deploy").ask_to_run_as("call", "make deploy");
+    assert!(session.becomes("permission")["request"].is_null(), "no server is known yet");
+    let listener = bind(&sandbox, "s");
+    let connected = || {
+        let mut server = Server(tungstenite::accept(listener.accept().unwrap().0).unwrap());
+        server.answer("initialize", json!({}));
+        server.expect("initialized");
+        server
+    };
+    let waiting = json!({"thread": thread("c1", active(&["waitingOnApproval"]))});
+    let mut listening = connected();
+    listening.answer("thread/loaded/list", json!({"data": ["c1"]}));
+    listening.answer("thread/read", waiting.clone());
+    let request = wait_for("it is offered", || session.row()["request"].take(), Value::is_object);
+    assert!(!sandbox.run(&["render", "swiftbar"]).contains("param2=close"));
+
+    let allow = |params: Value| {
+        let mut command = sandbox.burgee(&["allow", request["id"].as_str().unwrap()]);
+        let allowing = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut server = connected();
+        server.answer("thread/read", waiting.clone());
+        server.answer("thread/resume", json!({}));
+        for (id, params) in [(6, json!({"itemId": "another"})), (7, params)] {
+            server
+                .send(json!({"id": id, "method": "item/commandExecution/requestApproval", "params": params}));
+        }
+        (allowing, server)
+    };
+    let (refused, mut server) = allow(json!({"itemId": "call", "additionalPermissions": {"network": true}}));
+    assert!(server.0.read().is_err(), "nothing is sent");
+    assert!(
+        String::from_utf8(refused.wait_with_output().unwrap().stderr)
+            .unwrap()
+            .contains("also asks for access")
+    );
+
+    let (allowing, mut server) = allow(json!({"itemId": "call"}));
+    assert_eq!(server.0.read().unwrap().to_text().unwrap(), r#"{"id":7,"result":{"decision":"accept"}}"#);
+    assert_eq!(session.row()["state"], "permission");
+    server.send(json!({"method": "serverRequest/resolved", "params": {"requestId": 7}}));
+    assert!(allowing.wait_with_output().unwrap().status.success());
+    session.becomes("working");
 }

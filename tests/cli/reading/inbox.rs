@@ -5,7 +5,7 @@ use std::os::unix::net::UnixListener;
 use std::process::Stdio;
 
 use super::*;
-use crate::harness::{Running, now_millis};
+use crate::harness::{Running, feed, now_millis};
 
 pub fn questions() -> Value {
     let options = |labels: [&str; 3]| {
@@ -225,4 +225,25 @@ fn a_long_retry_says_when() {
     let agent = agent.with("BURGEE_AGENT_PID", agent_pid);
     agent.hook("", json!({"type": "session.status", "properties": {"sessionID": "a", "status": status}}));
     assert_eq!(agent.becomes("working")["stall"], "retrying in 10m: Overloaded");
+}
+
+#[test]
+fn a_plugin_is_told_to_listen_only_with_answers_on() {
+    let home = Sandbox::new();
+    let agent = home.agent("pi", "a", "shop");
+    let event =
+        json!({"type": "session_start", "session_id": "a", "mode": "tui", "listens": true}).to_string();
+    let printed = || {
+        feed(home.burgee(&["hook", "pi"]).env("BURGEE_AGENT_PID", agent.process.pid().to_string()), &event)
+            .stdout
+    };
+    assert!(printed().is_empty() && agent.row()["can_reply"] == false);
+    home.config("[answers]\nenabled = true");
+    let order: Value = serde_json::from_slice(&printed()).unwrap();
+    assert_eq!(order["listen"], json!(home.state(&format!("inbox/{}", agent.process.pid()))));
+    assert_eq!(agent.row()["can_reply"], true);
+    assert!(
+        home.fail(&["reply", "a", "Carry on"]).ends_with("You wrote:\nCarry on\n"),
+        "nothing listens there"
+    );
 }
