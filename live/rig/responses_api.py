@@ -45,6 +45,8 @@ def output_item(part: Say | Run | Call) -> Json:
         content = [{"type": "output_text", "text": part.text}]
         return {"type": "message", "role": "assistant", "id": f"msg_{uuid.uuid4().hex}", "content": content}
     call = {"call_id": f"call_{uuid.uuid4().hex}"}
+    if isinstance(part, Call) and part.tool == "exec":
+        return {**call, "type": "custom_tool_call", "name": "exec", "input": part.arguments["code"]}
     if isinstance(part, Call):
         return {**call, "type": "function_call", "name": part.tool, "arguments": json.dumps(part.arguments)}
     # Current models reach the shell through a JavaScript tool.

@@ -1,4 +1,4 @@
-"""Answering and replying with no keys typed. Each checks what the model was sent, and what the screen shows."""
+"""Answering and replying with no keys typed, judged by the screen and by what the model was sent."""
 
 import json
 import time
@@ -93,7 +93,7 @@ def replies(world: World, session: Session) -> None:
     world.model.on("say hello", [Say("Hello.")])
     world.model.on("Carry on", [Say("Carried on.")])
     session.submit("say hello")
-    session.shows("Hello\\.")
+    session.shows(r"Hello\.")
     session.becomes("done")
     session.tmux.run("send-keys", "-t", session.id, "-l", DRAFT)
     session.shows(DRAFT)
@@ -134,7 +134,9 @@ def codex_questions(world: World) -> None:
         question("Which check?", "Lint", "Unit", "Browser", id="check"),
     ]
     expected = ['"db":{"answers":["SQLite"]}', '"check":{"answers":["None, thanks"]}']
-    questions(world, session, Call("request_user_input", {"questions": asked}), ["2", "None, thanks"], expected)
+    questions(
+        world, session, Call("request_user_input", {"questions": asked}), ["2", "None, thanks"], expected
+    )
 
     # Only Plan mode may ask, so a reply that leads to a question has kept it.
     world.model.on("Ask again", [Call("request_user_input", {"questions": asked})])
@@ -150,12 +152,36 @@ def opencode_questions(world: World) -> None:
         question("Which checks?", "Lint", "Unit", "Browser", multiple=True),
     ]
     expected = ['"Which database?"="DuckDB"', '"Which checks?"="Lint, Browser"']
-    questions(world, start(world, "opencode"), Call("question", {"questions": asked}), ["DuckDB", "1,3"], expected)
+    questions(
+        world, start(world, "opencode"), Call("question", {"questions": asked}), ["DuckDB", "1,3"], expected
+    )
 
 
 @scenario
 def codex_replies(world: World) -> None:
     replies(world, start(world, "codex"))
+
+
+@scenario
+def codex_patches_and_replies_outside_tmux(world: World) -> None:
+    """burgee finds no pane for it, and cannot tell at once that its terminal has gone."""
+    world.add_codex()
+    world.install(CONFIG)
+    config = world.home.read(".codex/config.toml")
+    world.home.write(".codex/config.toml", f'sandbox_mode = "read-only"\n{config}')
+    program = (world.home.bin / "codex").resolve()
+    (world.home.bin / "codex").unlink()
+    world.home.write(".local/bin/codex", f'#!/bin/sh\nunset TMUX TMUX_PANE\nexec {program} "$@"\n')
+    (world.home.bin / "codex").chmod(0o755)
+    session = world.codex("shop")
+    patch = json.dumps("*** Begin Patch\n*** Add File: notes.md\n+A note\n*** End Patch")
+    world.model.on("note it", [Call("exec", {"code": f"await tools.apply_patch({patch})"})], [Say("Noted.")])
+    asked = request(session, "note it", "Would you like to make")
+    assert "+ A note" in asked["input"]
+    world.burgee("allow", asked["id"])
+    assert session.becomes("done")["tmux"] is None
+    assert (session.folder / "notes.md").read_text() == "A note\n"
+    replies(world, session)
 
 
 @scenario

@@ -276,9 +276,14 @@ def four_waits_are_cleared_from_one_popup(world: World) -> None:
         terminal.shows(preview)
         time.sleep(1)
 
+    world.tmux.run("run-shell", "burgee tmux setup")
     terminal.press("C-b", "G")
     terminal.shows(r"\^y allow")
-    for label, preview in (("shop", "touch built"), ("blog", "Split the module"), ("api", "The script says so")):
+    for label, preview in (
+        ("shop", "touch built"),
+        ("blog", "Split the module"),
+        ("api", "The script says so"),
+    ):
         choose(label, f"(?s)◆ {label} .*{preview}.*burgee allow")
         terminal.press("C-y")
         terminal.shows(f"Allowed {label}")
@@ -292,6 +297,11 @@ def four_waits_are_cleared_from_one_popup(world: World) -> None:
     assert (codex.folder / "built").exists()
     assert "User has approved your plan" in "".join(world.model.requests)
     assert '=\\"SQLite\\"' in "".join(far.model.requests)
+
+    for outcome, state in (("seen", "idle"), ("unread", "done")):
+        terminal.press("C-s")
+        terminal.shows(f"Marked box:docs {outcome}")
+        lists(world, f"box:docs {state}", "shop done", "blog done", "api done")
 
     far.model.on("Carry on", [Say("Carried on.")])
     terminal.press("C-t")

@@ -193,6 +193,8 @@ pub fn censored(view: &View) -> View {
     let filed = view.folders.iter_mut().flat_map(|folder| &mut folder.sessions);
     for row in view.sessions.iter_mut().chain(&mut view.recently_closed).chain(filed) {
         (row.title, row.activity, row.waiting_for, row.detail, row.request) = Default::default();
+        row.questions.clear();
+        row.stall = row.stall.as_ref().and_then(|stall| Some(stall.split(':').next()?.into()));
         (row.reply, row.reply_end, row.reply_lines, row.options, row.input) = Default::default();
         (row.subagent_names, row.questions, row.stall) = Default::default();
         if let Some(plan) = &mut row.plan {

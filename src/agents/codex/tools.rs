@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use crate::agents::calls::{self, Doing};
+use crate::agents::fields;
 use crate::agents::input::{self, Change};
-use crate::session::{Ask, AskKind, Call, Signal};
+use crate::session::{Ask, AskKind, Call, Signal, text};
 
 /// It holds the turn until it is answered. `request_user_input_async` does not.
 const QUESTION: &str = "request_user_input";
@@ -22,7 +23,14 @@ pub fn call(tool: &str, input: &Value) -> Call {
         "update_plan" => Doing::Named("planning", None),
         _ => Doing::Other,
     };
-    calls::describe(tool, doing)
+    let mut call = calls::describe(tool, doing);
+    // Only the rollout has this field, and without hooks nothing else gives the reason for a request.
+    if let (Some(detail), Some(reason)) =
+        (&mut call.detail, fields::sanitized(&input["justification"], text::LINE))
+    {
+        *detail += &format!(" (Reason: {reason})");
+    }
+    call
 }
 
 /// Current models call tools from JavaScript. Without hooks, the script's text is all that there is.

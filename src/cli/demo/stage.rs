@@ -43,7 +43,7 @@ impl Stage {
     }
 
     /// Each of the four outputs by name, as a terminal can show it.
-    pub fn outputs(&self) -> Result<[(&'static str, String); 4]> {
+    pub fn outputs(&self) -> Result<[(&'static str, String); 5]> {
         let status_line =
             self.run_as(&actors::WEB, &["statusline"], actors::status_line_input(self.hooks.get()))?;
         let widget = self.widget()?;
@@ -52,6 +52,7 @@ impl Stage {
             ("SwiftBar menu", preview::draw(Host::SwiftBar, &top_level(&menu), self.colored)),
             ("Claude Code status line, in the web session", status_line),
             ("tmux status bar", preview::draw(Host::Tmux, &self.print(&["render", "tmux"])?, self.colored)),
+            ("The list in `burgee pick`", self.print(&["render", "status-pick"])?),
             ("Desktop widget", preview::draw(Host::Conky, &widget, self.colored)),
         ])
     }

@@ -3,7 +3,7 @@ use std::fs;
 use crate::harness::Sandbox;
 
 #[test]
-fn it_shows_four_outputs_changing_and_leaves_nothing_behind() {
+fn it_shows_five_outputs_changing_and_leaves_nothing_behind() {
     let sandbox = Sandbox::new();
     let mut demo = sandbox.burgee(&["demo"]);
     demo.env("TMPDIR", sandbox.home())
@@ -12,7 +12,13 @@ fn it_shows_four_outputs_changing_and_leaves_nothing_behind() {
     let output = demo.output().unwrap();
     assert!(output.status.success(), "{output:?}");
     let printed = String::from_utf8(output.stdout).unwrap();
-    for name in ["SwiftBar menu", "Claude Code status line", "tmux status bar", "Desktop widget"] {
+    for name in [
+        "SwiftBar menu",
+        "Claude Code status line",
+        "tmux status bar",
+        "The list in `burgee pick`",
+        "Desktop widget",
+    ] {
         let frames: Vec<_> = printed.split("\n\n").filter(|part| part.starts_with(name)).collect();
         assert!(frames.len() == 5 && frames[0] != frames[1], "{name}: {printed}");
     }

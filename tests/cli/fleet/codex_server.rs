@@ -106,11 +106,12 @@ fn a_session_with_no_hooks_goes_through_every_state() {
 
     server.status("c1", active(&[]));
     session.becomes("working");
-    let script = r#"text(await tools.exec_command({"cmd": "make deploy"}))"#;
+    let script = r#"text(await tools.exec_command({"cmd": "make deploy", "justification": "To ship"}))"#;
     session.log(json!({"type": "response_item",
         "payload": {"type": "custom_tool_call", "name": "exec", "call_id": "1", "input": script}}));
     server.status("c1", active(&["waitingOnApproval"]));
-    assert_eq!(session.becomes("permission")["waiting_for"], "$ make deploy");
+    let asking = json!({"waiting_for": "$ make deploy", "detail": "make deploy (Reason: To ship)"});
+    assert_has(&session.becomes("permission"), asking);
     server.status("c1", active(&[]));
     server.status("c1", active(&["waitingOnUserInput"]));
     session.becomes("question");

@@ -210,10 +210,16 @@ fn a_turn_with_no_activity_shows_as_quiet_on_every_output() {
         &["render", "swiftbar"],
         &["render", "tmux"],
         &["render", "waybar"],
+        &["render", "card"],
+        &["render", "conky"],
     ] {
         assert!(home.run(args).contains("quiet for"), "{args:?}");
     }
     assert!(home.claude("b", "api").statusline(json!({})).contains("shop quiet for"));
+
+    home.config("[sessions]\nquiet_after = '3s'\n[widget]\nprivate = true");
+    let feed = home.run(&["render", "widget"]);
+    assert!(feed.contains("quiet for") && !feed.contains("make"), "{feed}");
 }
 
 #[test]

@@ -190,7 +190,7 @@ fn questions_are_answered_and_a_result_is_kept_unread_in_its_own_pane() {
         "@burgee_focused_client",
         &desk.tmux.run(&["list-clients", "-F", "#{client_name}"]),
     ]);
-    agent.stop().becomes("idle");
+    home.run(&["session", "seen", &agent.stop().id]);
     desk.open()
         .shows("○ idle")
         .press(&["C-s"])
@@ -204,4 +204,18 @@ fn questions_are_answered_and_a_result_is_kept_unread_in_its_own_pane() {
     desk.tmux.run(&["select-window", "-t", "%0"]);
     home.run(&["session", "seen", "--in-view"]);
     agent.becomes("idle");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_tmux_menu_asks_its_questions_in_a_popup() {
+    let (home, _watcher) = answering();
+    let desk = Desk::new(&home);
+    home.script("fzf", "echo 0.29");
+    let agent = home.claude("a", "shop");
+    let hook = Hook::start(&agent, "AskUserQuestion", super::inbox::questions());
+    request(&agent, false);
+    desk.press(&["C-b", "G"]).shows("Answer…").press(&["Up", "Enter"]).shows("Question 1 of 2");
+    desk.press(&["1", "Enter", "3", "Enter"]);
+    assert_eq!(hook.decision()["updatedInput"]["answers"]["Which checks?"], "Browser");
 }
