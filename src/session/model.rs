@@ -86,7 +86,7 @@ pub(super) struct Evidence {
     /// A transcript has told of this turn's start, and so will tell of its end.
     #[serde(skip_serializing_if = "is_default")]
     pub logged: bool,
-    /// The model has had its last word, and the user's hooks still run.
+    /// The model has had its last word, and the user's hooks or a queued compaction still run.
     #[serde(skip_serializing_if = "is_default")]
     pub stopping: bool,
     /// `None` until a hook has said.

@@ -229,7 +229,7 @@ impl Session {
                 self.failure.take_if(|known| known.message.is_none());
                 self.failure.get_or_insert(failure);
             }
-            Signal::Compacting if current => self.evidence.compacting = true,
+            Signal::Compacting if current => self.compact(at),
             Signal::Compacted => self.evidence.compacting = false,
             Signal::SubagentStarted(subagent) => self.start_subagent(subagent),
             Signal::SubagentStopped { id } => self.stop_subagent(&id, at),

@@ -1,12 +1,17 @@
 //! What the screen adds to the events. Its text can add a wait or pick a request, and never ends a turn.
 
 use super::model::Turn;
-use super::{Ask, Call, Level, Millis, Session, Sight, Via, text};
+use super::{Ask, AskKind, Call, Level, Millis, Session, Sight, Via, text};
 
 /// The call id of a dialog that only the screen has shown.
 const ON_SCREEN: &str = "screen";
 
 impl Ask {
+    /// A request to run an MCP tool. Once allowed, the tool can open a form, and no event need tell of either.
+    pub fn may_become_form(&self) -> bool {
+        self.kind == AskKind::Permission && self.call.tool.starts_with("mcp__")
+    }
+
     pub(super) fn is_from_screen(&self) -> bool {
         self.call.id.as_deref() == Some(ON_SCREEN)
     }
@@ -23,6 +28,10 @@ impl Session {
         let before = self.asks.extract_if(.., |ask| ask.is_from_screen()).last();
         if self.evidence.turn == Turn::Finished {
             self.evidence.stopping = shows == Sight::Busy;
+        }
+        if matches!(shows, Sight::Dialog(AskKind::Question, _)) && self.asks.iter().all(Ask::may_become_form)
+        {
+            self.asks.clear();
         }
         match shows {
             Sight::Dialog(kind, line) if self.asks.is_empty() => {

@@ -73,6 +73,16 @@ impl Session {
         self.take_prompt(None, at);
     }
 
+    pub(super) fn compact(&mut self, at: Millis) {
+        let Evidence { turn, turn_at, .. } = self.evidence;
+        // Queued behind a turn, it keeps the registry busy, and must not cost the turn its result.
+        if turn == Turn::Finished && at - turn_at < NEXT_TURN_DELAY && self.has_status() {
+            self.run(at);
+            self.evidence.stopping = true;
+        }
+        self.evidence.compacting = true;
+    }
+
     pub(super) fn stop(&mut self, at: Millis) {
         match self.evidence.setback.take() {
             None => self.finish(None, at),

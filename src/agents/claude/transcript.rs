@@ -36,6 +36,11 @@ pub fn decode(line: &Value) -> Vec<Signal> {
         })),
         "call-started" => fields::id(&line["toolUseId"]).map(|id| Signal::CallApproved { id }),
         "declined-call" => ended(&line["call"]["id"]),
+        // The only word of a loop that Esc has called off.
+        "attachment" if line["attachment"]["type"] == "session_cron_carry" => line["attachment"]["tasks"]
+            .as_array()
+            .filter(|tasks| tasks.is_empty())
+            .map(|_| Signal::Scheduled(None)),
         "continued-in" => Some(Signal::Withdrawn),
         _ => None,
     };

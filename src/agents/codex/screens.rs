@@ -15,7 +15,7 @@ pub const SCREENS: Screens = Screens {
         "Try new model",
         "Choose working directory",
         // An MCP server's form, without the shared server.
-        "Field 1/",
+        "Server: ",
     ],
     in_session: true,
     prompt: &["for shortcuts", "esc to interrupt", "Ask Codex to do anything", "context left"],

@@ -55,6 +55,7 @@ impl Watch {
             _ if session.is_starting() => Purpose::Settling(STARTS_WITHIN),
             _ if !rivals.is_empty() => Purpose::Choosing(rivals),
             _ if !screens.in_session => return None,
+            (_, Some(ask)) if ask.may_become_form() => Purpose::Quiet,
             (_, Some(ask)) => {
                 (active_at, quiet_since) = (ask.at, ask.at);
                 screens.title_answers.then_some(Purpose::Answering)?

@@ -171,3 +171,13 @@ fn a_rewind_takes_the_reply_with_it() {
     agent.statusline(tokens(600));
     assert!(agent.becomes("idle")["reply"].is_null());
 }
+
+#[test]
+fn a_loop_that_is_called_off_loses_its_mark() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("a", "shop");
+    let crons = json!([{"loop": true, "recurring": false, "prompt": "watch", "next_fire_at": 4e12}]);
+    assert_eq!(agent.prompt("watch").hook("Stop", json!({"session_crons": crons})).row()["loop"]["cycle"], 1);
+    agent.log(json!({"type": "attachment", "attachment": {"type": "session_cron_carry", "tasks": []}}));
+    assert!(agent.row()["loop"].is_null());
+}

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{assert_has, column};
-use crate::harness::{Sandbox, Tmux, wait_for, wait_until};
+use crate::harness::{BURGEE, Sandbox, Tmux, wait_for, wait_until};
 
 const QUOTA: &str =
     "╭──╮\n│ Usage limit reached for all Pro models. │\n│ ● 1. Keep trying │\n│   2. Stop │\n╰──╯\n";
@@ -50,6 +50,24 @@ fn a_dialog_adds_a_wait_and_a_quotation_or_an_unknown_screen_changes_nothing() {
     assert!(!sandbox.read(".local/state/burgee/state.json").contains("private words"));
     draw(&sandbox, &tmux, "shop", " > Type your message");
     session.becomes("working");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn an_allowed_tools_form_takes_the_place_of_its_request() {
+    let sandbox = Sandbox::new();
+    let (tmux, read_twice) = (sandbox.tmux("t"), counting_reads(&sandbox));
+    let _watcher = sandbox.watch();
+    let ask =
+        json!({"session_id": "c1", "hook_event_name": "PermissionRequest", "tool_name": "mcp__demo__deploy"});
+    let hook = format!("echo '{ask}' | '{BURGEE}' hook codex");
+    sandbox.native("codex", &format!("{hook}; printf 'Allow the demo server?\\nenter to submit\\n'"));
+    tmux.run(&["send-keys", "-t", "%0", "codex", "Enter"]);
+    wait_until("it asks", || sandbox.row("c1")["state"] == "permission");
+    read_twice();
+    assert_eq!(sandbox.row("c1")["state"], "permission");
+    tmux.run(&["send-keys", "-t", "%0", r"printf 'Server: demo\nWhich region?\nenter to submit\n'", "Enter"]);
+    wait_until("the form shows", || sandbox.row("c1")["state"] == "question");
 }
 
 #[test]
