@@ -4,7 +4,7 @@
 //! that on another thread, and calls [`Refresher::finish`] with the findings, or without if they do not come.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::core::{Engine, Input};
@@ -12,7 +12,7 @@ use super::sources::{
     self, AgentFiles, Bookmarks, Changes, Checkouts, Findings, Inbox, Reading, SaveOutcome, StateFile,
     Suspensions, Trouble,
 };
-use crate::agents::{Role, WatchList};
+use crate::agents::Role;
 use crate::config::Config;
 use crate::session::{Board, Event, Key, Millis, Problem, Via};
 use crate::snapshot::{Saved, Snapshot};
@@ -218,15 +218,14 @@ impl Refresher {
         self.inbox.unsaved_records()
     }
 
-    /// The files that the next change will show in.
-    pub fn watch_list(&self) -> WatchList {
-        let mut all = WatchList { project_paths: self.checkouts.heads().collect(), ..WatchList::default() };
-        for watched in self.agent_files.iter().flat_map(AgentFiles::watch_lists) {
-            all.paths.extend(watched.paths.iter().cloned());
-            all.project_paths.extend(watched.project_paths.iter().cloned());
-        }
-        all.paths.extend(self.snapshot().board.live().filter_map(|session| session.facts.transcript.clone()));
-        all
+    /// The files that the next change will show in: the agents', and the projects'.
+    pub fn watched_paths(&self) -> [Vec<&Path>; 2] {
+        let lists = || self.agent_files.iter().flat_map(AgentFiles::watch_lists);
+        let transcripts =
+            self.snapshot().board.live().filter_map(|session| session.facts.transcript.as_ref());
+        let agents = lists().flat_map(|list| &list.paths).chain(transcripts);
+        let projects = lists().flat_map(|list| &list.project_paths).chain(self.checkouts.heads());
+        [agents.map(PathBuf::as_path).collect(), projects.map(PathBuf::as_path).collect()]
     }
 
     /// When to refresh again even if nothing happens.

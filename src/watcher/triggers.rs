@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -135,13 +135,11 @@ impl Triggers {
         if self.headroom.is_short(board.sessions().len(), now) {
             (self.watches, self.exits) = (None, TaskMap::default());
         } else {
-            let wanted = refresher.watch_list();
-            let own = self.style_files.iter().cloned().chain([spool::dir(&self.home)]).collect();
+            let ([agents, projects], spool) = (refresher.watched_paths(), spool::dir(&self.home));
+            let own = self.style_files.iter().chain([&spool]).map(PathBuf::as_path).collect();
             let start = || [(); 3].map(|()| Watches::start(&self.home, self.sender.clone()));
             let kinds = self.watches.get_or_insert_with(start).iter();
-            kinds
-                .zip([own, wanted.paths, wanted.project_paths])
-                .for_each(|(kind, paths)| kind.set(paths, renew));
+            kinds.zip([own, agents, projects]).for_each(|(kind, paths)| kind.set(paths, renew));
             self.exits.sync(board.live().filter_map(|session| session.facts.process), |&process| {
                 let sender = self.sender.clone();
                 async move {
@@ -189,18 +187,18 @@ impl Triggers {
 
 /// A task that keeps a set of paths watched. Asking for a watch can block.
 struct Watches {
-    wanted: watch::Sender<BTreeSet<PathBuf>>,
+    wanted: watch::Sender<Vec<PathBuf>>,
     has_gaps: Rc<Cell<bool>>,
 }
 
 impl Watches {
     fn start(home: &Home, sender: Sender) -> Self {
-        let ((wanted, mut paths), has_gaps) = (watch::channel(BTreeSet::new()), Rc::new(Cell::new(false)));
+        let ((wanted, mut paths), has_gaps) = (watch::channel(Vec::new()), Rc::new(Cell::new(false)));
         let (spool, notices, shared) = (spool::dir(home), sender.clone(), Rc::clone(&has_gaps));
         let mut files = FileWatch::new(move |change| _ = message(change, &spool).map(|it| notices.send(it)));
         tokio::task::spawn_local(async move {
             while paths.changed().await.is_ok() {
-                let wanted = paths.borrow_and_update().clone();
+                let wanted = paths.borrow_and_update().iter().cloned().collect();
                 let is_complete;
                 (is_complete, files) = blocking(move || (files.watch(&wanted), files)).await;
                 if shared.replace(!is_complete) == is_complete {
@@ -211,16 +209,17 @@ impl Watches {
         Self { wanted, has_gaps }
     }
 
-    fn set(&self, paths: BTreeSet<PathBuf>, renew: bool) {
-        self.wanted.send_if_modified(|wanted| {
-            let is_due = *wanted != paths || (!paths.is_empty() && (renew || self.has_gaps.get()));
-            *wanted = paths;
-            is_due
-        });
+    fn set(&self, paths: Vec<&Path>, renew: bool) {
+        // Paths compare far faster as plain strings.
+        let is_same =
+            self.wanted.borrow().iter().map(|it| it.as_os_str()).eq(paths.iter().map(|it| it.as_os_str()));
+        if !is_same || (!paths.is_empty() && (renew || self.has_gaps.get())) {
+            self.wanted.send_replace(paths.into_iter().map(Into::into).collect());
+        }
     }
 }
 
-fn message(change: Change, spool: &std::path::Path) -> Option<Message> {
+fn message(change: Change, spool: &Path) -> Option<Message> {
     let Change::Path { wanted, file, is_write, is_removal } = change else {
         return Some(Message::Everything);
     };

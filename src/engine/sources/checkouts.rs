@@ -63,8 +63,8 @@ impl Checkouts {
         self.is_waiting
     }
 
-    pub fn heads(&self) -> impl Iterator<Item = PathBuf> {
-        self.readings.values().flat_map(|reading| reading.heads.iter().cloned())
+    pub fn heads(&self) -> impl Iterator<Item = &PathBuf> {
+        self.readings.values().flat_map(|reading| &reading.heads)
     }
 
     /// An event for each session whose project, branch or worktree has changed.

@@ -76,7 +76,7 @@ pub fn is_unseen(session: &Session) -> bool {
 
 /// The sessions that a look at their pane would change.
 pub fn unseen_in_panes(board: &Board) -> impl Iterator<Item = (&Session, &Pane)> {
-    let unseen = board.live().filter(|session| is_unseen(session) && !session.stays_unread());
+    let unseen = board.sessions().iter().filter(|session| is_unseen(session) && !session.stays_unread());
     unseen.filter_map(|session| Some((session, session.facts.pane.as_ref()?)))
 }
 
