@@ -60,6 +60,16 @@ impl Notice {
         }
     }
 
+    /// The same, worded again without the session's reply; `None` if it has none.
+    pub fn without_reply(&self, view: &View, renderer: &Renderer) -> Option<Self> {
+        let row = self.session.clone().filter(|row| row.reply.is_some())?;
+        let row = Row { reply: None, reply_end: None, reply_lines: Vec::new(), ..row };
+        let (silences, config) = Default::default();
+        let Self { title, body, session, .. } =
+            Self::new(self.alert.clone(), Some(&row), view, renderer, &silences, &config);
+        Some(Self { title, body, session, ..self.clone() })
+    }
+
     pub fn one_line(&self) -> String {
         [self.title.as_str()].into_iter().chain(self.body.lines()).collect::<Vec<_>>().join(" · ")
     }

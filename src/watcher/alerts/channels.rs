@@ -79,13 +79,16 @@ async fn deliver(channel: Channel, mut notices: mpsc::Receiver<Arc<Notice>>, mut
 /// Each attempt goes by the settings of its own moment.
 async fn send(
     channel: Channel,
-    notice: Arc<Notice>,
+    mut notice: Arc<Notice>,
     context: &mut Context,
     clicks: &mut Clicks,
 ) -> Result<()> {
     let (mut pauses, mut retries) = (PAUSES, 0..MAX_RETRIES);
     loop {
         let published = context.latest();
+        if !published.snapshot.config.privacy.replies {
+            notice = notice.without_reply(&published.view, &published.renderer).map_or(notice, Arc::new);
+        }
         let (route, own) = (Route::of(&published.snapshot), Arc::clone(&notice));
         if !channel.is_on(&route.config)
             || (channel == Channel::Push && !is_still_due(&notice, &published.view))

@@ -96,6 +96,23 @@ fn a_webhook_gets_json_and_a_failure_is_tried_again() {
 }
 
 #[test]
+fn a_retry_goes_by_the_privacy_settings_of_its_own_moment() {
+    for (key, value) in [("privacy.replies", "false"), ("alerts.push.private", "true")] {
+        let phone = Phone::new("topic", &[503; 4]);
+        let home = listening(&phone.config("private = false\nwhen = 'always'"));
+        let _watcher = watching(&home);
+        let agent = home.claude("a", "shop");
+        agent.prompt("go").hook("Stop", json!({"last_assistant_message": "We bid nine million."}));
+        assert!(phone.gets(1)[0].contains("nine million"));
+        home.run(&["config", "set", key, value]);
+        home.view();
+        // One may be on its way already.
+        let is_clean = |got: &Vec<String>| got.last().is_some_and(|last| !last.contains("nine million"));
+        assert!(wait_for("a retry comes", || phone.gets(2), is_clean).last().unwrap().contains("shop is done"));
+    }
+}
+
+#[test]
 fn doctor_shows_a_refusal_without_the_topic() {
     let phone = Phone::new("mytopic", &[403]);
     let home = listening(&phone.config(""));
