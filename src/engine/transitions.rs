@@ -11,7 +11,7 @@ use crate::snapshot::Snapshot;
 type Mark = (State, i64, Option<f64>);
 
 fn mark(row: &Row) -> Mark {
-    (row.state, row.since, row.cost_usd.filter(|_| !row.state.is_mid_turn()))
+    (row.state, row.since, row.spent_usd.or(row.cost_usd).filter(|_| !row.state.is_mid_turn()))
 }
 
 #[derive(Default)]

@@ -107,6 +107,8 @@ pub struct Row {
     pub context_tokens: Option<u64>,
     /// What it has cost so far, in US dollars.
     pub cost_usd: Option<f64>,
+    /// What the totals count of it: with its subagents, and without what a fork or a resume brought along.
+    pub spent_usd: Option<f64>,
     /// Lines that it has added.
     pub lines_added: Option<u64>,
     /// Lines that it has removed.

@@ -137,6 +137,11 @@ pub enum Signal {
     Tokens(Option<u64>),
     /// Dollars to add to its cost.
     Spent(f64),
+    /// What a subagent has cost so far, where its session's own cost leaves that out.
+    SubagentCost {
+        id: String,
+        usd: f64,
+    },
     Window(u64),
     /// What the window must be, if the agent has not said or the tokens have outgrown it.
     WindowGuessed(u64),

@@ -4,6 +4,7 @@
 mod answer;
 mod board;
 mod context;
+mod cost;
 mod death;
 mod event;
 mod facts;
@@ -17,6 +18,7 @@ mod reduce;
 mod reply;
 mod screen;
 mod settle;
+mod spending;
 mod state;
 pub mod text;
 mod transitions;

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::progress::Loop;
+use super::spending::Spending;
 use super::{
     Ask, Call, Context, Facts, Failure, Key, Level, Millis, Ongoing, Process, Reply, Setback, State, Step,
     Subagent, Trigger, is_default,
@@ -39,6 +40,8 @@ pub struct Session {
     /// It has had a prompt, so there is a conversation to come back to.
     #[serde(default)]
     pub used: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) spending: Option<Spending>,
     #[serde(default)]
     pub(super) evidence: Evidence,
 }
@@ -167,8 +170,15 @@ impl Session {
             plan: Vec::new(),
             repeat: None,
             used: false,
+            spending: None,
             evidence: Evidence::default(),
         }
+    }
+
+    /// What it has spent while burgee watched, with its subagents.
+    pub fn spent_usd(&self) -> Option<f64> {
+        let counted = self.spending.as_ref().map(|spending| spending.usd);
+        counted.filter(|usd| *usd > 0.0 || self.facts.cost_usd.is_some()).or(self.facts.cost_usd)
     }
 
     pub fn is_live(&self) -> bool {

@@ -25,12 +25,16 @@ const HOOK_DELAY: Millis = 300;
 
 /// Applies `signals` (none, for a timed follow-up) and returns when to look again.
 pub(super) fn reduce(session: &mut Session, signals: Vec<Signal>, via: Via, at: Millis) -> Option<Millis> {
+    let states_cost = session.prepare_for_cost(&signals, via);
     if via == Via::Hook {
         session.evidence.hooked_at.get_or_insert(at);
     }
     session.evidence.narrated |= matches!(via, Via::Hook | Via::Log);
     for signal in signals {
         session.record(signal, via, at);
+    }
+    if states_cost {
+        session.count_cost(via);
     }
     session.evidence.clock = session.evidence.clock.max(at);
     settle(session)
@@ -51,6 +55,7 @@ fn scope(signal: &Signal) -> Scope {
         Signal::Facts(_)
         | Signal::Tokens(_)
         | Signal::Spent(_)
+        | Signal::SubagentCost { .. }
         | Signal::Window(_)
         | Signal::WindowGuessed(_)
         | Signal::ModelId(_)
@@ -142,6 +147,7 @@ impl Session {
                 self.context.set_tokens(tokens, at);
             }
             Signal::Spent(dollars) => *self.facts.cost_usd.get_or_insert_default() += dollars,
+            Signal::SubagentCost { id, usd } => self.spending().state_for_subagent(id, usd),
             Signal::Window(window) => self.context.set_window(window),
             Signal::WindowGuessed(window) => self.context.guess_window(window),
             Signal::ModelId(id) if self.facts.model.is_none() || self.facts.status_digest.is_none() => {

@@ -128,6 +128,7 @@ impl Row {
             title: row.title,
             error: row.error,
             cost_usd: row.cost_usd,
+            spent_usd: row.spent_usd,
             began: None,
         }
     }

@@ -142,6 +142,7 @@ impl Row {
             context_percent: session.context.percent(),
             context_tokens: session.context.tokens,
             cost_usd: facts.cost_usd,
+            spent_usd: session.spent_usd(),
             lines_added: facts.lines_added,
             lines_removed: facts.lines_removed,
             permission_mode: facts.permission_mode.clone(),
@@ -174,6 +175,7 @@ impl Row {
             branch: self.branch.or(worker.branch.clone()),
             model: worker.model.clone().or(self.model),
             cost_usd: self.cost_usd.or(worker.cost_usd),
+            spent_usd: self.spent_usd.or(worker.spent_usd),
             ..worker
         };
         if self.state == State::Working && dispatched.state.is_mid_turn() {

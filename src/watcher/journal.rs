@@ -101,8 +101,11 @@ impl Journal {
         let lost = snapshot.machines.iter().filter(|machine| !machine.online);
         books.unknown = lost.map(|machine| rows::qualified("", &machine.name)).collect();
 
-        let has_news = !entries.is_empty();
+        let mut has_news = !entries.is_empty();
         entries.retain(|entry| books.record(entry));
+        for row in &view.sessions {
+            has_news |= row.spent_usd.is_some_and(|spent| books.spend(&row.r#ref, spent));
+        }
         let gone = gone(books, refs, now);
         entries.extend(gone.into_iter().filter(|entry| books.record(entry)));
         if has_news || !entries.is_empty() {

@@ -64,7 +64,7 @@ fn is_news(signal: &Signal, session: Option<&Session>) -> bool {
     }
 }
 
-/// A subagent's event, as its parent's. Only its calls, its dialogs and whether it runs concern the parent.
+/// A subagent's event, as its parent's. Only its calls, its dialogs, its cost and whether it runs concern the parent.
 pub fn as_subagent(event: Event, parent: Key) -> Event {
     let id = event.key.id.as_str();
     let by_it = |call: Call| Call { actor: call.actor.or(Some(id.into())), ..call };
@@ -75,6 +75,8 @@ pub fn as_subagent(event: Event, parent: Key) -> Event {
             ask.call = by_it(ask.call);
             Some(Signal::Asked(ask))
         }
+        Signal::Facts(facts) => facts.cost_usd.map(|usd| Signal::SubagentCost { id: id.into(), usd }),
+        Signal::SubagentCost { .. } => Some(signal),
         Signal::Began => Some(Signal::SubagentStarted(Subagent { id: id.into(), ..Subagent::default() })),
         Signal::Stopped | Signal::Withdrawn => Some(Signal::SubagentStopped { id: id.into() }),
         Signal::CallApproved { .. } | Signal::SubagentStarted(_) | Signal::SubagentStopped { .. } => {

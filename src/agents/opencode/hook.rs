@@ -25,6 +25,7 @@ pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
         // Another plugin can make a session that never comes on the screen.
         "session.created" => {
             facts.merge(Facts { standby: Some(true), ..described(info) });
+            facts.cost_usd = facts.cost_usd.or(info["parentID"].is_string().then_some(0.0));
             vec![Signal::Opened { resumed: false }]
         }
         "session.updated" => {

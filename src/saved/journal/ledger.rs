@@ -37,7 +37,7 @@ impl Document for Ledger {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Account {
-    /// Without its text. The cost is the highest that has been counted.
+    /// Without its text. The cost is how much of its spending has been counted.
     last: Entry,
     /// Until then, a cost is what a resumed conversation brought with it.
     has_worked: bool,
@@ -196,11 +196,13 @@ impl Books {
         let is_active = !matches!(entry.state, State::Idle | State::Ended) && (is_fresh || was.is_some());
         let has_worked = is_active || known.as_ref().is_some_and(|account| account.has_worked);
         let began = entry.began.or(known.as_ref().map(|account| account.began)).unwrap_or(0);
-        let counted = known.and_then(|account| account.last.cost_usd);
-        let cost = entry.cost_usd.filter(|cost| *cost > 0.0);
-        // A lower figure means that the agent has started counting again.
-        let spent = cost.map(|cost| cost - counted.filter(|counted| *counted <= cost).unwrap_or(0.0));
-        let cost_usd = spent.filter(|spent| has_worked && *spent > 0.0);
+        let figure = entry.spent_usd.or(entry.cost_usd);
+        // A conversation that the board had forgotten counts from zero again.
+        let is_reopened = was == Some(State::Ended) && entry.state != State::Ended;
+        let counted =
+            known.and_then(|account| account.last.cost_usd).filter(|it| !is_reopened || figure >= Some(*it));
+        let cost = figure.filter(|figure| *figure > counted.unwrap_or(0.0));
+        let cost_usd = cost.filter(|_| has_worked).map(|cost| cost - counted.unwrap_or(0.0));
         if ends_turn || cost_usd.is_some() {
             self.day.add(project(entry), Totals { turns: ends_turn.into(), cost_usd, ..Totals::default() });
         }
@@ -216,6 +218,19 @@ impl Books {
             self.forget_oldest_ended();
         }
         is_change
+    }
+
+    /// Counts what a row has spent since its last entry, so that a turn across midnight is divided.
+    pub fn spend(&mut self, r#ref: &str, spent_usd: f64) -> bool {
+        let Some(Account { last, has_worked: true, .. }) = self.ledger.accounts.get_mut(r#ref) else {
+            return false;
+        };
+        let more = spent_usd - last.cost_usd.unwrap_or(0.0);
+        if more > 0.0 {
+            last.cost_usd = Some(spent_usd);
+            self.day.add(project(last), Totals { cost_usd: Some(more), ..Totals::default() });
+        }
+        more > 0.0
     }
 
     fn forget_oldest_ended(&mut self) {
@@ -283,7 +298,9 @@ mod tests {
     fn midnight_divides_a_turn() {
         let (mut books, midnight) = (Books::default(), Day::around(noon()).ends_at);
         change(&mut books, midnight - 10_000, State::Working, None);
-        change(&mut books, midnight + 30_000, State::Done, None);
+        books.spend("a/1", 2.0);
+        change(&mut books, midnight + 30_000, State::Done, Some(3.0));
+        assert_eq!([&books.finished[0], &books.day].map(|day| day.total().cost_usd), [Some(2.0), Some(1.0)]);
         assert_eq!((books.finished[0].total().working, books.finished[0].total().turns), (10_000, 0));
         assert_eq!((books.day.total().working, books.day.total().turns), (30_000, 1));
     }
@@ -294,9 +311,9 @@ mod tests {
         let story = [
             (State::Idle, 5.0),
             (State::Done, 6.0),
-            (State::Ended, 6.0),
-            (State::Working, 0.0),
+            (State::Working, 5.5),
             (State::Done, 6.5),
+            (State::Ended, 6.5),
             (State::Working, 0.25),
         ];
         for (minute, (state, cost)) in (0..).zip(story) {

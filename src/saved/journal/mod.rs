@@ -42,6 +42,8 @@ pub struct Entry {
     pub error: Option<String>,
     pub reply: Option<String>,
     pub cost_usd: Option<f64>,
+    #[serde(skip)]
+    pub spent_usd: Option<f64>,
     /// The exact time, if the change was seen to happen. It keeps a transition from counting twice.
     #[serde(skip)]
     pub began: Option<Millis>,
@@ -52,6 +54,8 @@ struct Line<T> {
     version: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     began: Option<Millis>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    spent_usd: Option<f64>,
     #[serde(flatten)]
     entry: T,
 }
@@ -87,7 +91,10 @@ fn files(home: &Home, extension: &str) -> Vec<(Date, PathBuf)> {
 fn to_lines(entries: &[Entry]) -> Result<Vec<u8>> {
     let mut lines = Vec::new();
     for entry in entries {
-        serde_json::to_writer(&mut lines, &Line { version: VERSION, began: entry.began, entry })?;
+        serde_json::to_writer(
+            &mut lines,
+            &Line { version: VERSION, began: entry.began, spent_usd: entry.spent_usd, entry },
+        )?;
         lines.push(b'\n');
     }
     Ok(lines)
@@ -115,7 +122,7 @@ fn read(path: &Path) -> Result<Vec<Entry>> {
     let parsed = lines.filter_map(|line| serde_json::from_slice::<Line<Entry>>(&line).ok());
     Ok(parsed
         .filter(|line| line.version <= VERSION)
-        .map(|line| Entry { began: line.began, ..line.entry })
+        .map(|line| Entry { began: line.began, spent_usd: line.spent_usd, ..line.entry })
         .collect())
 }
 
