@@ -74,7 +74,7 @@ fn assert_clean(value: &Value) {
 
 fn recording(agent: &str, input: &[u8]) {
     let mut busiest = Board::default();
-    let mut observe = |board: &Board, _| {
+    let mut observe = |board: &Board, _, _| {
         if board.live().next().is_some() {
             busiest.clone_from(board);
         }

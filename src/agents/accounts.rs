@@ -8,7 +8,7 @@ use super::{Agent, Program};
 use crate::config::{self, Config};
 use crate::session::{Board, Problem, text};
 use crate::store::Home;
-use crate::system::file;
+use crate::system::{file, simulation};
 
 const DEFAULT_LABEL: &str = "default";
 
@@ -54,7 +54,7 @@ pub fn discover(home: &Home, config: &Config, board: &mut Board) {
                 board.add_account(agent, dir.clone(), None);
             }
         }
-        let chosen = program.config_dir_variable.and_then(|name| std::env::var(name).ok());
+        let chosen = program.config_dir_variable.and_then(simulation::variable);
         if let Some(dir) = chosen.filter(|dir| Path::new(dir).is_absolute()) {
             board.add_account(agent, PathBuf::from(&dir), Some(dir));
         }

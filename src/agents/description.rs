@@ -12,8 +12,9 @@ use super::plugin::Plugin;
 use super::screen::Screens;
 use super::setup::Setup;
 use super::{Caller, Poll, Sender};
-use crate::session::{Board, Event, Millis, Process, Session, SessionId, Signal, text};
+use crate::session::{Board, Event, Key, Millis, Session, SessionId, Signal, text};
 use crate::store::Home;
+use crate::system::process;
 use crate::tools::terminal::Variables;
 
 /// Every method but `name` is optional.
@@ -47,7 +48,7 @@ pub trait Agent: Sync {
 
     /// As `caller`, for a recording, which gives only the pid.
     fn recorded_caller(&self, pid: Option<u32>) -> Caller {
-        Caller { process: pid.map(|pid| Process { pid, started: None }), shared: false }
+        Caller { process: pid.map(process::identify), shared: false }
     }
 
     /// For an agent that runs another's hooks too: a variable that gives it away there.
@@ -116,8 +117,13 @@ pub trait Agent: Sync {
         None
     }
 
-    /// A decoder for the lines of a recording that `hook` does not cover.
-    fn replayer(&self) -> Option<Box<dyn Replayer>> {
+    /// Where a recording's `registry` files are, in its config directory.
+    fn registry_dir(&self) -> &'static str {
+        "sessions"
+    }
+
+    /// The session that a transcript's line opens, where a source that recordings lack would name its file.
+    fn recorded_opening(&self, _line: &Value) -> Option<Key> {
         None
     }
 }
@@ -148,11 +154,6 @@ pub struct Program {
     pub id_flag: Option<&'static str>,
     pub jobs: Option<JobCommands>,
     pub archive: Option<Archive>,
-}
-
-/// Decodes the `statusline`, `registry` and `transcript` lines of one recording.
-pub trait Replayer {
-    fn line(&mut self, line: &Value, sender: &Sender, board: &Board) -> Vec<Event>;
 }
 
 /// The subcommands that take a background job's id.

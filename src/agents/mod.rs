@@ -28,7 +28,7 @@ pub mod setup;
 pub mod starting;
 pub mod tail;
 
-pub use description::{Agent, Application, JobCommands, Program, Replayer};
+pub use description::{Agent, Application, JobCommands, Program};
 pub use listener::Listener;
 pub use poll::{Poll, Role, WatchList};
 pub use sender::{Caller, Sender};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Program;
-use crate::session::{Board, Event, Facts, Millis, Process, Signal, Via};
+use crate::session::{Facts, Millis, Process};
 use crate::tools::terminal::Variables;
 
 #[derive(Clone, Copy, Default)]
@@ -40,12 +40,5 @@ impl Sender<'_> {
             config_dir_spelled: self.spelled_dir(program),
             ..terminal.unwrap_or_default()
         }
-    }
-
-    /// The event for a recorded transcript line, if that file is a live session's.
-    pub fn logged(&self, board: &Board, path: &str, signals: Vec<Signal>) -> Option<Event> {
-        let session =
-            board.live().find(|session| session.facts.transcript.as_deref() == Some(path.as_ref()))?;
-        Some(Event::new(session.key.clone(), self.at, Via::Log, signals))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Debounce, Decider, Notice, SentAlerts};
 use crate::render::Renderer;
+use crate::rows::Transition;
 use crate::saved::silences::Silences;
 use crate::session::{Board, Millis};
 use crate::snapshot::Snapshot;
@@ -28,12 +29,18 @@ impl AlertReplay {
     }
 
     /// The alerts that came due before the board became `board` at `now`, and then those of that moment.
-    pub fn observe(&mut self, board: &Board, now: Millis) -> Vec<(Millis, Notice)> {
+    pub fn observe(
+        &mut self,
+        board: &Board,
+        transitions: Vec<Transition>,
+        now: Millis,
+    ) -> Vec<(Millis, Notice)> {
         let mut raised = Vec::new();
         while let Some(due) = self.again_at.filter(|due| *due < now) {
             self.decide(due, &mut raised);
         }
         self.snapshot.board.clone_from(board);
+        self.decider.take(transitions);
         self.decide(now, &mut raised);
         raised
     }

@@ -1,4 +1,4 @@
-//! `burgee replay`: a recording through the real decoders and reducer, on a virtual clock.
+//! `burgee replay`: a recording through the real sources and engine, on a virtual clock.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -8,15 +8,19 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::agents::{self, Agent, Replayer, Sender};
+use crate::agents::{self, Agent};
 use crate::alerts::AlertReplay;
-use crate::session::{Board, Event, Key, Millis, Signal, State, Via};
+use crate::engine::Replay;
+use crate::rows::Transition;
+use crate::session::{Board, Key, Millis, State};
 use crate::system::json;
 
 /// Where the virtual clock starts: before any time that a payload mentions.
 const EPOCH: Millis = 1_000_000_000_000;
 const RUNS_ON_FOR: Millis = 10_000;
 const MAX_LINE: u64 = 64 << 20;
+
+type Observer<'a> = &'a mut dyn FnMut(&Board, Vec<Transition>, Millis) -> Result<()>;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +45,7 @@ pub fn run(args: Args) -> Result<()> {
         return print_alerts(agent, recording, &args);
     }
     let mut shown = BTreeMap::new();
-    let mut print_changes = |board: &Board, at: Millis| {
+    let mut print_changes = |board: &Board, _, at: Millis| {
         changes(board, &mut shown).into_iter().try_for_each(|(key, state)| {
             let (t, id, state) = (at - EPOCH, key.id, state.name());
             super::print(match args.json {
@@ -53,10 +57,10 @@ pub fn run(args: Args) -> Result<()> {
     play(agent, recording, &args.file, &mut print_changes)
 }
 
-fn print_alerts(agent: &dyn Agent, recording: impl BufRead, args: &Args) -> Result<()> {
+fn print_alerts(agent: &'static dyn Agent, recording: impl BufRead, args: &Args) -> Result<()> {
     let mut replay = AlertReplay::new(EPOCH - RUNS_ON_FOR);
-    play(agent, recording, &args.file, &mut |board, now| {
-        replay.observe(board, now).into_iter().try_for_each(|(at, notice)| {
+    play(agent, recording, &args.file, &mut |board, transitions, now| {
+        replay.observe(board, transitions, now).into_iter().try_for_each(|(at, notice)| {
             let (t, id) = (at - EPOCH, notice.session.as_ref().map(|row| &row.id));
             let (kind, reminder, text) = (notice.alert.kind, notice.alert.reminder, notice.one_line());
             let line = json!({"t": t, "id": id, "kind": kind, "reminder": reminder, "sound": notice.sound, "text": text});
@@ -70,13 +74,13 @@ fn print_alerts(agent: &dyn Agent, recording: impl BufRead, args: &Args) -> Resu
 
 /// Calls `observe` after each line and each timed follow-up, and at the end.
 pub fn play(
-    agent: &dyn Agent,
+    agent: &'static dyn Agent,
     mut recording: impl BufRead,
     path: &Path,
-    observe: &mut dyn FnMut(&Board, Millis) -> Result<()>,
+    observe: Observer,
 ) -> Result<()> {
     let failed = || format!("cannot read {}", path.display());
-    let (mut board, mut replayer) = (Board::default(), agent.replayer());
+    let mut replay = Replay::new(agent)?;
     let (mut now, mut text) = (EPOCH, Vec::new());
     for number in 1.. {
         text.clear();
@@ -95,57 +99,20 @@ pub fn play(
             continue;
         };
         now = now.max(EPOCH + t as Millis);
-        run_until(&mut board, now, observe)?;
-        decode(agent, &mut replayer, &line, &board, now)
-            .into_iter()
-            .for_each(|event| agents::apply(&mut board, event));
-        observe(&board, now)?;
+        step(&mut replay, &line, now, observe)?;
     }
-    run_until(&mut board, now + RUNS_ON_FOR, observe)?;
-    observe(&board, now + RUNS_ON_FOR)
+    step(&mut replay, &Value::Null, now + RUNS_ON_FOR, observe)
 }
 
-fn run_until(
-    board: &mut Board,
-    now: Millis,
-    observe: &mut dyn FnMut(&Board, Millis) -> Result<()>,
-) -> Result<()> {
-    while let Some(at) = board.next_follow_up().filter(|at| *at <= now) {
-        board.advance(at);
-        observe(board, at)?;
+fn step(replay: &mut Replay, line: &Value, now: Millis, observe: Observer) -> Result<()> {
+    while let Some(at) = replay.next_refresh().filter(|at| *at <= now) {
+        replay.step(&Value::Null, at)?;
+        let transitions = replay.transitions();
+        observe(replay.board(), transitions, at)?;
     }
-    Ok(())
-}
-
-fn decode(
-    agent: &dyn Agent,
-    replayer: &mut Option<Box<dyn Replayer>>,
-    line: &Value,
-    board: &Board,
-    at: Millis,
-) -> Vec<Event> {
-    let pid = line["pid"].as_u64().and_then(|pid| pid.try_into().ok());
-    let config_dir_variable = agent.program().and_then(|program| program.config_dir_variable);
-    let variables = &|name: &str| {
-        let field = if name == "TMUX_PANE" {
-            Some("tmux_pane")
-        } else {
-            config_dir_variable.filter(|v| *v == name).and(Some("config_dir"))
-        };
-        line[field?].as_str().map(Into::into)
-    };
-    let sender = Sender { at, caller: agent.recorded_caller(pid), variables, user_home: Path::new("/") };
-    match (line["src"].as_str(), pid) {
-        (Some("hook"), _) => agent.hook(&line["payload"], &sender).into_iter().collect(),
-        (Some("process"), Some(pid)) if line["alive"] == false => {
-            let held =
-                board.live().filter(|session| session.facts.process.is_some_and(|held| held.pid == pid));
-            held.map(|session| Event::new(session.key.clone(), at, Via::Other, vec![Signal::Left { pid }]))
-                .collect()
-        }
-        (Some("user" | "expect"), _) => Vec::new(),
-        _ => replayer.as_mut().map(|replayer| replayer.line(line, &sender, board)).unwrap_or_default(),
-    }
+    replay.step(line, now)?;
+    let transitions = replay.transitions();
+    observe(replay.board(), transitions, now)
 }
 
 /// The rows whose state differs from `shown`, which is brought up to date. A row that goes away has ended.

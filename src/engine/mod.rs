@@ -2,10 +2,12 @@
 
 mod core;
 mod refresh;
+mod replay;
 pub mod sources;
 mod transitions;
 
 pub use core::{Engine, Input, Publication};
 
 pub use refresh::Refresher;
+pub use replay::Replay;
 pub use sources::SaveOutcome;

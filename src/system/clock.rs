@@ -1,7 +1,8 @@
+use super::simulation;
 use crate::session::Millis;
 
 pub fn now() -> Millis {
-    jiff::Timestamp::now().as_millisecond()
+    simulation::ask(|it| it.now).unwrap_or_else(|| jiff::Timestamp::now().as_millisecond())
 }
 
 pub fn micros() -> i64 {

@@ -9,6 +9,7 @@ pub mod file;
 pub mod json;
 pub mod process;
 pub mod screen;
+pub mod simulation;
 pub mod tasks;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -10,7 +10,6 @@ mod model;
 mod origin;
 mod prompt;
 mod registry;
-mod replay;
 mod screens;
 mod setup;
 mod statusline;
@@ -26,7 +25,7 @@ use super::archive::Archive;
 use super::endpoint::Endpoint;
 use super::screen::Screens;
 use super::setup::Setup;
-use super::{Agent, Application, Caller, JobCommands, Poll, Program, Replayer, Sender};
+use super::{Agent, Application, Caller, JobCommands, Poll, Program, Sender};
 use crate::session::{Board, Event, Key, Millis, Session, Signal};
 use crate::store::Home;
 use crate::system::process;
@@ -115,10 +114,6 @@ impl Agent for Claude {
 
     fn endpoint(&self) -> Option<&dyn Endpoint> {
         Some(&endpoint::Anthropic)
-    }
-
-    fn replayer(&self) -> Option<Box<dyn Replayer>> {
-        Some(Box::<replay::Recording>::default())
     }
 }
 

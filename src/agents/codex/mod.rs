@@ -9,7 +9,6 @@ pub mod limits;
 mod login;
 mod moved;
 mod panes;
-mod replay;
 mod rollout;
 mod screens;
 pub mod server;
@@ -23,8 +22,8 @@ use super::answering::Answering;
 use super::archive::Archive;
 use super::screen::Screens;
 use super::setup::Setup;
-use super::{Agent, Application, Caller, Listener, Poll, Program, Replayer, Sender};
-use crate::session::{Board, Event, Key, Millis, Process, Session, Signal};
+use super::{Agent, Application, Caller, Listener, Poll, Program, Sender};
+use crate::session::{Board, Event, Key, Millis, Session, Signal};
 use crate::store::Home;
 use crate::system::process;
 use crate::tools::terminal::Variables;
@@ -63,7 +62,7 @@ impl Agent for Codex {
     }
 
     fn recorded_caller(&self, pid: Option<u32>) -> Caller {
-        Caller { process: pid.map(|pid| Process { pid, started: None }), shared: true }
+        Caller { process: pid.map(process::identify), shared: true }
     }
 
     fn screens(&self) -> &'static Screens {
@@ -107,8 +106,10 @@ impl Agent for Codex {
         in_app.then(|| Application::Url(format!("codex://threads/{}", session.key.id)))
     }
 
-    fn replayer(&self) -> Option<Box<dyn Replayer>> {
-        Some(Box::new(replay::Recording))
+    /// Rollouts of subagents and reviewers belong to no row.
+    fn recorded_opening(&self, line: &Value) -> Option<Key> {
+        let meta = Some(&line["payload"]).filter(|_| line["type"] == "session_meta")?;
+        key(&meta["id"]).filter(|_| meta["session_id"].is_null() || meta["session_id"] == meta["id"])
     }
 }
 

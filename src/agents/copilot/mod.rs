@@ -5,7 +5,6 @@ mod foreground;
 mod hook;
 mod locks;
 mod log;
-mod replay;
 mod screens;
 mod setup;
 mod tools;
@@ -16,7 +15,7 @@ use serde_json::Value;
 use super::archive::Archive;
 use super::screen::Screens;
 use super::setup::Setup;
-use super::{Agent, Poll, Program, Replayer, Sender};
+use super::{Agent, Poll, Program, Sender};
 use crate::session::{Event, Signal};
 
 const NAME: &str = "copilot";
@@ -69,7 +68,7 @@ impl Agent for Copilot {
         poll.with_notes(locks::poll);
     }
 
-    fn replayer(&self) -> Option<Box<dyn Replayer>> {
-        Some(Box::<replay::Recording>::default())
+    fn registry_dir(&self) -> &'static str {
+        SESSIONS
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::screen::Screens;
 use super::setup::Setup;
-use super::{Agent, Caller, Poll, Program, Replayer, Sender};
+use super::{Agent, Caller, Poll, Program, Sender};
 use crate::session::{Board, Event, Signal};
 use crate::system::process;
 use crate::tools::terminal::Variables;
@@ -75,16 +75,5 @@ impl Agent for Gemini {
 
     fn poll(&self, poll: &mut Poll) {
         poll.note_unattended(NAME, &["-p", "--prompt"]);
-    }
-
-    fn replayer(&self) -> Option<Box<dyn Replayer>> {
-        Some(Box::new(Self))
-    }
-}
-
-impl Replayer for Gemini {
-    fn line(&mut self, line: &Value, sender: &Sender, board: &Board) -> Vec<Event> {
-        let logged = |path| sender.logged(board, path, transcript::decode(&line["payload"]));
-        line["path"].as_str().and_then(logged).into_iter().collect()
     }
 }

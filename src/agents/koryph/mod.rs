@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::dispatcher::Dispatcher;
 use super::{Agent, Poll};
 use crate::session::{Event, Signal, Via};
-use crate::system::file;
+use crate::system::{file, simulation};
 
 const NAME: &str = "koryph";
 
@@ -50,7 +50,8 @@ impl Agent for Koryph {
 }
 
 fn read(poll: &mut Poll, notes: &mut Notes) {
-    let from_variable = std::env::var("KORYPH_HOME").ok().map(PathBuf::from).filter(|dir| dir.is_absolute());
+    let from_variable =
+        simulation::variable("KORYPH_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
     notes.home = from_variable.or(notes.home.take()).filter(|dir| dir.is_dir());
     let configured = poll.config.koryph.home.as_deref().map(|dir| poll.home.expand(dir));
     if let Some(dir) = configured.as_ref().filter(|dir| !dir.is_dir()) {

@@ -3,7 +3,6 @@
 
 mod hook;
 mod registry;
-mod replay;
 mod screens;
 mod setup;
 mod tools;
@@ -14,7 +13,7 @@ use serde_json::Value;
 use super::archive::Archive;
 use super::screen::Screens;
 use super::setup::Setup;
-use super::{Agent, Caller, Poll, Program, Replayer, Sender};
+use super::{Agent, Caller, Poll, Program, Sender};
 use crate::session::{Board, Event, Process, Signal};
 use crate::system::process;
 use crate::tools::terminal::Variables;
@@ -82,10 +81,6 @@ impl Agent for Qwen {
     fn poll(&self, poll: &mut Poll) {
         poll.note_unattended(NAME, &["-p", "--prompt"]);
         poll.with_notes(registry::poll);
-    }
-
-    fn replayer(&self) -> Option<Box<dyn Replayer>> {
-        Some(Box::<replay::Recording>::default())
     }
 }
 

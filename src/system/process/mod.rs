@@ -17,18 +17,37 @@ use linux as platform;
 
 use details::strings;
 pub use details::{Info, Launch};
-pub use platform::{START_STAMP_IS_TICKS, all, exit_notice, info, launch, tty};
+pub use platform::{START_STAMP_IS_TICKS, exit_notice};
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-use super::clock;
+use super::{clock, simulation};
 use crate::session::{Millis, Process};
 
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "fish"];
 /// The time of boot is known only to the second, and so are some file systems' times.
 const START_SLACK: Millis = 2000;
+
+pub fn all() -> Vec<u32> {
+    simulation::ask(|_| Vec::new()).unwrap_or_else(platform::all)
+}
+
+pub fn info(pid: u32) -> Option<Info> {
+    simulation::ask(|it| Info { name: it.command.into(), zombie: it.ended.contains(&pid), ..Info::default() })
+        .or_else(|| platform::info(pid))
+}
+
+pub fn launch(pid: u32) -> Launch {
+    simulation::ask(|it| Launch { args: vec![it.command.into()], ..Launch::default() })
+        .unwrap_or_else(|| platform::launch(pid))
+}
+
+/// The terminal device that a process reads from.
+pub fn tty(pid: u32) -> Option<std::path::PathBuf> {
+    simulation::ask(|_| None).unwrap_or_else(|| platform::tty(pid))
+}
 
 pub fn pid(raw: u32) -> Option<Pid> {
     Pid::from_raw(raw.try_into().ok()?)

@@ -108,7 +108,9 @@ fn a_retry_goes_by_the_privacy_settings_of_its_own_moment() {
         home.view();
         // One may be on its way already.
         let is_clean = |got: &Vec<String>| got.last().is_some_and(|last| !last.contains("nine million"));
-        assert!(wait_for("a retry comes", || phone.gets(2), is_clean).last().unwrap().contains("shop is done"));
+        assert!(
+            wait_for("a retry comes", || phone.gets(2), is_clean).last().unwrap().contains("shop is done")
+        );
     }
 }
 

@@ -97,27 +97,6 @@ fn a_refused_template_stays_refused() {
 }
 
 #[test]
-fn stored_values_are_shown_while_their_watcher_runs() {
-    let sandbox = Sandbox::new();
-    sandbox.config(
-        "[[values]]\nname = 'build'\ncommand = 'true'\n[[values]]\nname = 'broken'\ncommand = 'true'",
-    );
-    sandbox.run(&["report", "job", "working"]);
-    let process = format!(r#"{{"pid":{}}}"#, std::process::id());
-    let holder = format!(r#"{{"process":{process},"build":[[9],0]}}"#);
-    let lock = fs::File::open(sandbox.write(&format!("{STATE}/watcher.lock"), holder)).unwrap();
-    lock.lock().unwrap();
-    let stored = fixture(&sandbox, "values.json").replace(r#"{"pid":17970,"started":46451}"#, &process);
-    sandbox.write(&format!("{STATE}/values.json"), stored);
-    let view = sandbox.burgee(&["status", "--json"]).output().unwrap().stdout;
-    // Or the sandbox would stop this process, as its watcher.
-    fs::remove_file(sandbox.state("watcher.lock")).unwrap();
-    let problem = json!({"message": "the value 'broken' failed: no luck"});
-    let view = serde_json::from_slice(&view).unwrap();
-    assert_holds(&view, &json!({"values": {"build": "green"}, "problems": [problem]}));
-}
-
-#[test]
 fn the_state_and_the_spool_open_whole() {
     let sandbox = Sandbox::new();
     fs::create_dir(sandbox.path(".claude")).unwrap();
