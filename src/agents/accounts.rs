@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+pub use super::program::Account;
 use super::{Agent, Program};
 use crate::config::{self, Config};
 use crate::session::{Board, Problem, text};
@@ -11,16 +12,6 @@ use crate::store::Home;
 use crate::system::{file, simulation};
 
 const DEFAULT_LABEL: &str = "default";
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Account {
-    pub agent: String,
-    pub label: String,
-    pub dir: PathBuf,
-    /// The value of `CLAUDE_CONFIG_DIR` or `CODEX_HOME` that selects it, exactly as a session had it where
-    /// one was seen; `None` for the default folder reached with no variable.
-    pub variable: Option<String>,
-}
 
 /// The accounts that a refreshed board knows. Each one's folder exists.
 pub fn all(home: &Home, config: &Config, board: &Board) -> Vec<Account> {

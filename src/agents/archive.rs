@@ -16,17 +16,6 @@ const UUID_LENGTH: usize = 36;
 const MIN_TYPED: usize = 8;
 const MAX_HEAD_BYTES: u64 = 4 << 20;
 
-/// Where an agent keeps transcripts whose names end in `.jsonl`, after the conversation's UUID or in a
-/// directory named by it.
-pub struct Archive {
-    /// In its config directory.
-    pub dir: &'static str,
-    /// How many directories lie between that and a transcript.
-    pub depth: usize,
-    /// A JSON pointer to the working directory, in the first line that has one.
-    pub cwd: &'static str,
-}
-
 /// Every conversation whose id starts with `typed`, in any account.
 pub fn find(home: &Home, config: &Config, board: &Board, typed: &str) -> Vec<(Key, Facts)> {
     let typed = typed.trim().to_lowercase();

@@ -4,11 +4,11 @@ use serde_json::Value;
 use tokio::task::JoinSet;
 
 use super::answering::Answering;
-use super::archive::Archive;
 use super::dispatcher::Dispatcher;
 use super::endpoint::Endpoint;
 use super::listener::Listener;
 use super::plugin::Plugin;
+use super::program::Program;
 use super::screen::Screens;
 use super::setup::Setup;
 use super::{Caller, Poll, Sender};
@@ -136,30 +136,6 @@ pub(super) fn usual_objection(setup: Option<&Setup>, payload: &Value) -> Option<
         (Some(name), _) if events.iter().any(|(known, _)| *known == name) => None,
         (Some(name), _) => Some(format!("has the unknown event {}", text::sanitize(name, 40)?)),
     }
-}
-
-pub struct Program {
-    /// The agent's full name, for messages.
-    pub title: &'static str,
-    pub command: &'static str,
-    /// The arguments that come before a session's id to resume it.
-    pub resume: &'static [&'static str],
-    /// Its default config folder, in the user's home.
-    pub config_dir: &'static str,
-    /// The variable that chooses another config folder.
-    pub config_dir_variable: Option<&'static str>,
-    /// Any one of these shows that a directory beside the default one is an account.
-    pub account_files: &'static [&'static str],
-    /// The flag that gives a new session its id.
-    pub id_flag: Option<&'static str>,
-    pub jobs: Option<JobCommands>,
-    pub archive: Option<Archive>,
-}
-
-/// The subcommands that take a background job's id.
-pub struct JobCommands {
-    pub attach: &'static str,
-    pub stop: &'static str,
 }
 
 pub enum Application {

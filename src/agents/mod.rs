@@ -20,6 +20,7 @@ mod opencode;
 mod pi;
 pub mod plugin;
 mod poll;
+mod program;
 mod qwen;
 mod schedule;
 pub mod screen;
@@ -28,9 +29,10 @@ pub mod setup;
 pub mod starting;
 pub mod tail;
 
-pub use description::{Agent, Application, JobCommands, Program};
+pub use description::{Agent, Application, Program};
 pub use listener::Listener;
 pub use poll::{Poll, Role, WatchList};
+pub use program::{Archive, JobCommands, Program};
 pub use sender::{Caller, Sender};
 
 use crate::session::{Board, Event, Session, Via};
@@ -61,6 +63,10 @@ pub fn is_reserved(name: &str) -> bool {
 /// The program that a session runs in. A reported row has none, whatever name it was given.
 pub fn program_of(session: &Session) -> Option<&'static Program> {
     named(&session.key.agent)?.program().filter(|_| !session.is_reported())
+}
+
+pub fn is_marked(variables: crate::tools::terminal::Variables) -> bool {
+    ALL.iter().filter_map(|agent| agent.marker_variable()).any(|name| variables(name).is_some())
 }
 
 /// Applies an event as its agent interprets it.

@@ -25,6 +25,9 @@ pub struct Poll<'a> {
     pub events: &'a mut Vec<Event>,
     pub watch_list: &'a mut WatchList,
     pub problems: &'a mut Vec<anyhow::Error>,
+    /// For a dispatcher, which starts other agents: the usual one, and each one's program.
+    pub default_agent: &'static str,
+    pub program_of: fn(&str) -> Option<&'static super::Program>,
     pub role: Role,
     pub background: &'a mut Background,
     /// How long to wait for a read in the background.

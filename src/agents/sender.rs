@@ -18,6 +18,8 @@ pub struct Sender<'a> {
     pub at: Millis,
     pub caller: Caller,
     pub variables: Variables<'a>,
+    /// The environment has some agent's `marker_variable`.
+    pub is_marked: bool,
     pub user_home: &'a Path,
 }
 

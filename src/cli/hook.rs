@@ -47,7 +47,13 @@ fn record(home: &Home, args: &[OsString]) -> Result<()> {
         return not_understood(format!("{a} {name} hook's input is not a JSON object within the limits"));
     };
     let variables = &|name: &str| std::env::var(name).ok();
-    let sender = Sender { at, caller: agent.caller(variables), variables, user_home: &home.user };
+    let sender = Sender {
+        at,
+        caller: agent.caller(variables),
+        variables,
+        is_marked: agents::is_marked(variables),
+        user_home: &home.user,
+    };
     let Some(mut event) = agent.hook(&payload.value, &sender) else {
         let objection = agent.objection(&payload.value);
         return objection.map_or(Ok(()), |why| not_understood(format!("{a} {name} hook {why}")));

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::session::Problem;
 
+pub const MAX_BYTES: u64 = 64 << 10;
+
 /// Line and column, from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct At(pub usize, pub usize);

@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::adapter::compile::compile;
-use super::fault::{At, Fault};
+use super::fault::{At, Fault, MAX_BYTES};
 use crate::system::file;
-
-pub const MAX_BYTES: u64 = 64 << 10;
 
 pub struct Shipped {
     pub name: &'static str,

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::fault::{At, Fault};
-use super::library::MAX_BYTES;
+use super::fault::{At, Fault, MAX_BYTES};
 use crate::config::theme::{Themes, canonical};
 use crate::config::{self, suggest};
 use crate::store::Home;

@@ -9,10 +9,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use handover::Handover;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::handover::Handover;
 use super::limits::Limits;
 use super::model::Ending;
 use super::reduce::{is_activity, reduce};
@@ -255,7 +255,7 @@ impl Board {
 
     fn step(&mut self, index: usize, signals: Vec<Signal>, via: Via, at: Millis) {
         let session = &mut self.sessions[index];
-        let (work, teammate) = (Handover::of(session, at), teams::working_teammate(session));
+        let (work, teammate) = (Handover::of(session, at), session.working_teammate());
         let before = transitions::Before::of(session, &signals);
         let follow_up = reduce(session, signals, via, at);
         self.transitions.extend(before.transitions(session));

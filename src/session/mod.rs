@@ -3,11 +3,13 @@
 
 mod answer;
 mod board;
+mod content;
 mod context;
 mod cost;
 mod death;
 mod event;
 mod facts;
+mod handover;
 mod identity;
 mod input;
 pub mod limits;
@@ -22,6 +24,7 @@ mod spending;
 mod state;
 pub mod text;
 mod transitions;
+mod visible;
 
 pub use answer::{Choice, Inbox, Question, Request, Route, Terms, Verdict, check_text};
 pub use board::{Board, LOST_FOR, MAX_LIVE, Problem};

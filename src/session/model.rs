@@ -181,6 +181,10 @@ impl Session {
         counted.filter(|usd| *usd > 0.0 || self.facts.cost_usd.is_some()).or(self.facts.cost_usd)
     }
 
+    pub(super) fn working_teammate(&self) -> Option<super::Teammate> {
+        self.facts.teammate.clone().filter(|_| self.state.is_mid_turn())
+    }
+
     pub fn is_live(&self) -> bool {
         self.state != State::Ended
     }

@@ -5,7 +5,7 @@ mod closing;
 use pulldown_cmark::{Event as Markdown, Options, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Millis, Session, Signal, text};
+use super::text;
 
 const MAX_CHARS: usize = 2000;
 /// A longer reply keeps this much of its start. The rest is its end, where the outcome usually is.
@@ -50,26 +50,6 @@ impl Reply {
         let filled: Vec<_> =
             self.lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty()).collect();
         filled.join(" ")
-    }
-}
-
-impl Session {
-    /// A prompt gives `None`. Transcripts trail the hooks, so the later of the two counts.
-    pub(super) fn set_reply(&mut self, reply: Option<Reply>, at: Millis) {
-        // The clock is earlier only after it has been set back.
-        if at >= self.evidence.reply_at.min(self.evidence.clock) {
-            (self.reply, self.evidence.reply_at) = (reply, at);
-        }
-    }
-}
-
-impl Event {
-    pub fn has_reply(&self) -> bool {
-        self.signals.iter().any(|signal| matches!(signal, Signal::Replied(_)))
-    }
-
-    pub fn drop_reply(&mut self) {
-        self.signals.retain(|signal| !matches!(signal, Signal::Replied(_)));
     }
 }
 

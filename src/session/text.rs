@@ -1,8 +1,7 @@
 //! The one way for outside text to become text that is shown or kept: redact, flatten, then cut.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 pub use super::redact::redact;
+use super::visible::visible;
 
 /// Of longer text, only the start and the end are read.
 pub const MAX_INPUT_BYTES: usize = 32 * 1024;
@@ -60,30 +59,6 @@ fn without_links(raw: &str) -> String {
         rest.strip_prefix("\x1b\\").or(rest.strip_prefix('\x07')).unwrap_or(rest)
     });
     first.into_iter().chain(rests).collect()
-}
-
-/// Each character that is drawn, with its offset. Controls other than tabs and line breaks count as spaces.
-pub(super) fn visible(raw: &str) -> impl Iterator<Item = (usize, char)> {
-    let mut chars = raw.char_indices().peekable();
-    std::iter::from_fn(move || {
-        loop {
-            match chars.next()? {
-                (_, '\x1b') if chars.next_if(|(_, c)| *c == '[').is_some() => {
-                    while chars.next_if(|(_, c)| (' '..='?').contains(c)).is_some() {}
-                    chars.next_if(|(_, c)| ('@'..='~').contains(c));
-                }
-                // A saved cursor, or a choice of character set, as `tput sgr0` makes.
-                (_, '\x1b') if chars.next_if(|(_, c)| matches!(c, '7' | '8' | '=' | '>')).is_some() => {}
-                (_, '\x1b') if chars.next_if(|(_, c)| matches!(c, '(' | ')')).is_some() => {
-                    chars.next_if(|(_, c)| c.is_ascii_alphanumeric());
-                }
-                (_, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}') => {}
-                found @ (_, '\t' | '\n') => return Some(found),
-                (at, c) if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => return Some((at, ' ')),
-                found => return Some(found),
-            }
-        }
-    })
 }
 
 /// For text that has been sanitized already.

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Row, State};
+use super::Row;
+use crate::session::State;
 use crate::session::{Board, Session};
 use crate::tools::sound::Cue;
 

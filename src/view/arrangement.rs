@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use clap::ValueEnum;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
+pub use super::model::{Folder, Project};
 use super::{Row, View, rank};
 use crate::config::sessions::Sessions;
 use crate::rows::FolderLabel;
@@ -16,32 +15,6 @@ use crate::snapshot::Snapshot;
 
 const RECENTLY_CLOSED: usize = 10;
 const RECENT_PROJECTS: usize = 12;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Folder {
-    /// What commands take for this folder. Safe to use in an action.
-    pub id: String,
-    /// The folder's name.
-    pub name: String,
-    /// One of `folder_colors`.
-    pub color: Color,
-    /// Its sessions: those that you placed, in your order, then the rest.
-    pub sessions: Vec<Row>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Project {
-    /// What commands take for this project. Safe to use in an action.
-    pub id: String,
-    /// The repository's name, else the directory's.
-    pub name: String,
-    /// Whether its sessions come first.
-    pub pinned: bool,
-    /// The folder that a rule files its sessions in.
-    pub folder_id: Option<String>,
-}
 
 /// What goes by every row, hidden ones included.
 fn summarize(view: &mut View, settings: &Sessions, arrangement: &Arrangement) {

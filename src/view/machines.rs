@@ -1,27 +1,12 @@
 //! Other machines, and their rows among this one's.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
+use super::model::Machine;
 use super::{Row, request, usage, values};
 use crate::remote::report::Report;
 use crate::remote::wire::MAX_ROWS;
 use crate::rows;
 use crate::session::{Millis, Problem};
 use crate::snapshot::Snapshot;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Machine {
-    /// Its name in `[[machines]]`.
-    pub name: String,
-    /// Whether its link is up. Only then are its sessions listed.
-    pub online: bool,
-    /// When it last came or went, in Unix seconds.
-    pub since: i64,
-    /// Why it is out of reach; null while it is online, and during the first attempt.
-    pub error: Option<String>,
-}
 
 pub(super) fn all(snapshot: &Snapshot) -> Vec<Machine> {
     let machine = |Report { name, online, since, error, .. }: &Report| Machine {

@@ -7,6 +7,7 @@ pub mod arrangement;
 pub mod history;
 pub mod lookup;
 mod machines;
+mod model;
 mod names;
 mod quiet;
 mod request;
@@ -15,107 +16,14 @@ pub mod sample;
 pub mod usage;
 mod values;
 
-use std::cmp::Reverse;
+use model::rank;
+pub use model::{Counts, View};
 
-use alert::Alert;
-use alerts::AlertSettings;
-use arrangement::{Folder, Project};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::config::outputs;
-use crate::config::sessions::Grouping;
 pub use crate::rows::Row;
-use crate::saved::arrangement::Color;
-use crate::session::{Key, Millis, Problem, State, seconds};
+use crate::session::{Key, Millis, seconds};
 use crate::snapshot::Snapshot;
 
 const CLOSED_ROWS_SENT: usize = 10;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct View {
-    /// The view's format version.
-    pub schema: u32,
-    /// When this view was made, in Unix seconds.
-    pub generated_at: i64,
-    /// How many sessions are in each state.
-    pub counts: Counts,
-    /// The sessions: those that need you first, longest wait first; then by state, newest first.
-    pub sessions: Vec<Row>,
-    /// Plan limits, for each account that has any.
-    pub usage: Vec<usage::Usage>,
-    /// Today's totals, at most a minute old; null until something has happened today.
-    pub today: Option<history::Figures>,
-    /// The other machines whose sessions are listed, in the config's order.
-    pub machines: Vec<machines::Machine>,
-    /// Broken sources, config or templates.
-    pub problems: Vec<Problem>,
-    /// Whether an agent has more than one account, so that labels are worth showing.
-    pub several_accounts: bool,
-    /// How the menu groups sessions: `state`, `project` or `folder`.
-    pub group_by: Grouping,
-    /// Your folders, in your order.
-    pub folders: Vec<Folder>,
-    /// The colours that a folder can have.
-    pub folder_colors: Vec<Color>,
-    /// The last ten conversations to end, latest first.
-    pub recently_closed: Vec<Row>,
-    /// Pinned projects, those with a filing rule, and the most recently active.
-    pub projects: Vec<Project>,
-    /// How many sessions `burgee session unhide` would bring back.
-    pub hidden: usize,
-    /// The SwiftBar shortcut for `burgee jump`.
-    pub jump_hotkey: Option<String>,
-    /// The status line's settings.
-    pub statusline: outputs::StatusLine,
-    /// What your `[[values]]` last printed, by name. In the status line, also those of its session.
-    pub values: values::Values,
-    /// How you are told, and what else can be chosen.
-    pub alerts: AlertSettings,
-    /// What is being announced. Null in every template but `alert`, whose `sessions` holds the one concerned.
-    pub alert: Option<Alert>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Counts {
-    /// Sessions in `permission`, `question` or `error`.
-    pub needs_you: usize,
-    /// Sessions that ask to run a tool or have a plan approved.
-    pub permission: usize,
-    /// Sessions that wait for an answer.
-    pub question: usize,
-    /// Sessions whose turn failed.
-    pub error: usize,
-    /// Sessions that are working or compacting.
-    pub working: usize,
-    /// Sessions with a finished turn that you have not looked at.
-    pub done: usize,
-    /// Open sessions with nothing to see.
-    pub idle: usize,
-    /// Ended sessions that died in mid-turn, and that you have not seen.
-    pub died: usize,
-    /// All sessions but the ended ones.
-    pub total: usize,
-}
-
-impl Counts {
-    pub fn of(rows: &[Row]) -> Self {
-        let count = |wanted: fn(State) -> bool| rows.iter().filter(|row| wanted(row.state)).count();
-        Self {
-            needs_you: count(State::needs_you),
-            permission: count(|state| state == State::Permission),
-            question: count(|state| state == State::Question),
-            error: count(|state| state == State::Error),
-            working: count(|state| matches!(state, State::Working | State::Compacting)),
-            done: count(|state| state == State::Done),
-            idle: count(|state| state == State::Idle),
-            died: rows.iter().filter(|row| row.died).count(),
-            total: count(|state| state != State::Ended),
-        }
-    }
-}
 
 impl View {
     pub fn of(snapshot: &Snapshot, now: Millis) -> Self {
@@ -233,13 +141,4 @@ fn marked(mut rows: Vec<Row>, snapshot: &Snapshot, now: Millis) -> Vec<Row> {
     rows.iter_mut().for_each(|row| quiet::mark(row, &snapshot.config.sessions, now));
     rows.iter_mut().for_each(|row| alerts::mark(row, &snapshot.saved.silences, now));
     rows
-}
-
-fn rank(row: &Row) -> (State, Reverse<i64>) {
-    match row.state {
-        state if state.needs_you() => (State::Permission, Reverse(-row.since)),
-        _ if row.died => (State::Error, Reverse(row.since)),
-        State::Compacting => (State::Working, Reverse(row.since)),
-        state => (state, Reverse(row.since)),
-    }
 }

@@ -1,8 +1,8 @@
 //! The user's own values, as templates see them.
 
-use super::Problem;
 use crate::config::values::Value;
 pub use crate::rows::Values;
+use crate::session::Problem;
 use crate::snapshot::Snapshot;
 
 /// Every configured value. One that is run for each session is unknown without `session`, its `ref`.

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::circles::circles;
+
 /// A folder may import only those on later lines.
 const LAYERS: [&[&str]; 17] = [
     &["cli"],
@@ -168,4 +170,25 @@ fn each_kind_of_breach_is_caught() {
         assert_eq!(count(path, code), 1, "{path}: {code}");
     }
     assert_eq!(count("agents/codex/a.rs", "use crate::{session, store}; \"codex\""), 0);
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let found = circles(&sources(&source_dir()));
+    assert!(found.is_empty(), "{found:#?}");
+}
+
+#[test]
+fn a_circle_is_found_however_it_is_spelled() {
+    let count = |root: &str, one: &str, two: &str| {
+        let files = [("lib.rs", "mod a;"), ("a/mod.rs", root), ("a/one.rs", one), ("a/two.rs", two)];
+        circles(&files.map(|(file, code)| (file.into(), code.into()))).len()
+    };
+    let uses_one = "use super::one::One;";
+    assert_eq!(count("", "use super::two::Two;", uses_one), 1);
+    assert_eq!(count("", "use crate::{a::{two as other}}; fn f() { other::g() }", uses_one), 1);
+    assert_eq!(count("pub use two::Two;", "fn f(_: super::Two) {}", uses_one), 1);
+    assert_eq!(count("const NAME: u8 = two::N;", "use super::NAME;", uses_one), 1);
+    assert_eq!(count("pub use two::Two; const NAME: u8 = 0;", "use super::NAME;", uses_one), 0);
+    assert_eq!(count("", r#"const S: &str = "super::two::Two";"#, uses_one), 0);
 }

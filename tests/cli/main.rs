@@ -2,6 +2,7 @@
 
 mod actions;
 mod alerts;
+mod circles;
 mod core;
 #[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
 mod desktop;

@@ -8,6 +8,7 @@ pub mod limits;
 mod login;
 mod model;
 mod origin;
+mod program;
 mod prompt;
 mod registry;
 mod screens;
@@ -18,31 +19,18 @@ mod token;
 mod tools;
 mod transcript;
 
+use program::{NAME, PROGRAM, key};
 use serde_json::Value;
 
 use super::answering::Answering;
-use super::archive::Archive;
 use super::endpoint::Endpoint;
 use super::screen::Screens;
 use super::setup::Setup;
-use super::{Agent, Application, Caller, JobCommands, Poll, Program, Sender};
-use crate::session::{Board, Event, Key, Millis, Session, Signal};
+use super::{Agent, Application, Caller, Poll, Program, Sender};
+use crate::session::{Board, Event, Millis, Session, Signal};
 use crate::store::Home;
 use crate::system::process;
 use crate::tools::terminal::Variables;
-
-const NAME: &str = "claude";
-const PROGRAM: Program = Program {
-    title: "Claude Code",
-    command: "claude",
-    resume: &["--resume"],
-    config_dir: ".claude",
-    config_dir_variable: Some("CLAUDE_CONFIG_DIR"),
-    account_files: &["sessions", "projects", "settings.json", ".claude.json", ".credentials.json"],
-    archive: Some(Archive { dir: "projects", depth: 1, cwd: "/cwd" }),
-    id_flag: Some("--session-id"),
-    jobs: Some(JobCommands { attach: "attach", stop: "stop" }),
-};
 
 pub struct Claude;
 
@@ -115,8 +103,4 @@ impl Agent for Claude {
     fn endpoint(&self) -> Option<&dyn Endpoint> {
         Some(&endpoint::Anthropic)
     }
-}
-
-fn key(id: &Value) -> Option<Key> {
-    Key::parse(NAME, id.as_str()?)
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::PROGRAM;
-use crate::agents::{self, Sender, fields};
+use crate::agents::{Sender, fields};
 use crate::session::{Facts, text};
 
 /// Those of agents that burgee does not follow.
@@ -26,9 +26,8 @@ pub fn of_sender(payload: &Value, sender: &Sender) -> Facts {
 /// Other agents run the hooks in Claude Code's settings too. Variables alone prove little, since one agent
 /// can be started from another's shell.
 pub fn is_foreign(payload: &Value, sender: &Sender) -> bool {
-    let markers = agents::ALL.iter().filter_map(|agent| agent.marker_variable());
     let has_foreign_variable =
-        markers.chain(FOREIGN_VARIABLES).any(|name| (sender.variables)(name).is_some());
+        sender.is_marked || FOREIGN_VARIABLES.iter().any(|name| (sender.variables)(name).is_some());
     match (sender.variables)("CLAUDE_CODE_SESSION_ID") {
         Some(id) => payload["session_id"] != id && (has_foreign_fields(payload) || has_foreign_variable),
         None => has_foreign_fields(payload) || (has_foreign_variable && sender.caller.process.is_none()),

@@ -9,17 +9,18 @@ pub mod limits;
 mod login;
 mod moved;
 mod panes;
+mod program;
 mod rollout;
 mod screens;
 pub mod server;
 mod setup;
 mod tools;
 
+use program::{NAME, PROGRAM, folders, is_at_a_terminal, key, sessions};
 use serde_json::Value;
 use tokio::task::JoinSet;
 
 use super::answering::Answering;
-use super::archive::Archive;
 use super::screen::Screens;
 use super::setup::Setup;
 use super::{Agent, Application, Caller, Listener, Poll, Program, Sender};
@@ -27,19 +28,6 @@ use crate::session::{Board, Event, Key, Millis, Session, Signal};
 use crate::store::Home;
 use crate::system::process;
 use crate::tools::terminal::Variables;
-
-const NAME: &str = "codex";
-const PROGRAM: Program = Program {
-    title: "Codex",
-    command: "codex",
-    resume: &["resume"],
-    config_dir: ".codex",
-    config_dir_variable: Some("CODEX_HOME"),
-    account_files: &["sessions", "config.toml"],
-    archive: Some(Archive { dir: "sessions", depth: 3, cwd: "/payload/cwd" }),
-    id_flag: None,
-    jobs: None,
-};
 
 pub struct Codex;
 
@@ -111,23 +99,4 @@ impl Agent for Codex {
         let meta = Some(&line["payload"]).filter(|_| line["type"] == "session_meta")?;
         key(&meta["id"]).filter(|_| meta["session_id"].is_null() || meta["session_id"] == meta["id"])
     }
-}
-
-fn key(id: &Value) -> Option<Key> {
-    Key::parse(NAME, id.as_str()?)
-}
-
-fn folders(board: &Board) -> impl Iterator<Item = &std::path::PathBuf> {
-    board.accounts.get(NAME).into_iter().flat_map(|folders| folders.keys())
-}
-
-fn sessions(board: &Board) -> impl Iterator<Item = &Session> {
-    board.live().filter(|session| session.key.agent == NAME && !session.is_starting())
-}
-
-/// Whether this Codex process is one that a person sits at. A server keeps the environment of whichever
-/// terminal happened to start it.
-fn is_at_a_terminal(pid: u32) -> bool {
-    let serves = |argument: &String| matches!(argument.as_str(), "app-server" | "mcp-server");
-    process::tty(pid).is_some() && !process::launch(pid).args.iter().any(serves)
 }

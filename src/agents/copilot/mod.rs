@@ -5,33 +5,19 @@ mod foreground;
 mod hook;
 mod locks;
 mod log;
+mod program;
 mod screens;
 mod setup;
 mod tools;
 mod workspace;
 
+use program::{NAME, PROGRAM, SESSIONS};
 use serde_json::Value;
 
-use super::archive::Archive;
 use super::screen::Screens;
 use super::setup::Setup;
 use super::{Agent, Poll, Program, Sender};
 use crate::session::{Event, Signal};
-
-const NAME: &str = "copilot";
-/// In a config directory. It has a directory for each session, named by its id.
-const SESSIONS: &str = "session-state";
-const PROGRAM: Program = Program {
-    title: "Copilot CLI",
-    command: "copilot",
-    resume: &["--resume"],
-    config_dir: ".copilot",
-    config_dir_variable: Some("COPILOT_HOME"),
-    account_files: &[SESSIONS],
-    archive: Some(Archive { dir: SESSIONS, depth: 1, cwd: "/data/context/cwd" }),
-    id_flag: Some("--session-id"),
-    jobs: None,
-};
 
 pub struct Copilot;
 

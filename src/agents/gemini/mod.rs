@@ -2,10 +2,12 @@
 //! shows only in the terminal's title.
 
 mod hook;
+mod program;
 mod screens;
 mod setup;
 mod transcript;
 
+use program::{NAME, PROGRAM};
 use serde_json::Value;
 
 use super::screen::Screens;
@@ -15,18 +17,6 @@ use crate::session::{Board, Event, Signal};
 use crate::system::process;
 use crate::tools::terminal::Variables;
 
-const NAME: &str = "gemini";
-const PROGRAM: Program = Program {
-    title: "Gemini CLI",
-    command: "gemini",
-    resume: &["--resume"],
-    config_dir: ".gemini",
-    config_dir_variable: None,
-    account_files: &[],
-    archive: None,
-    id_flag: None,
-    jobs: None,
-};
 /// From version 24, Node names its process after its main thread.
 const PROCESS_NAMES: [&str; 4] = [NAME, "node", "MainThread", "bun"];
 

@@ -11,14 +11,13 @@ mod worker;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use rows::NAME;
 use serde::{Deserialize, Serialize};
 
 use super::dispatcher::Dispatcher;
 use super::{Agent, Poll};
 use crate::session::{Event, Signal, Via};
 use crate::system::{file, simulation};
-
-const NAME: &str = "koryph";
 
 pub struct Koryph;
 

@@ -2,9 +2,10 @@
 
 use sha2::{Digest, Sha256};
 
-use super::NAME;
 use super::ledger::{Project, Run, Slot};
 use crate::session::{Bead, Facts, Failure, Key, Process, SessionId, State, text};
+
+pub(super) const NAME: &str = "koryph";
 
 pub struct Row {
     pub key: Key,

@@ -1,15 +1,14 @@
 //! Which session does a bead's work. koryph makes up an id for each, but not every agent can be given one.
 
 use super::ledger::Slot;
-use crate::agents::{self, Poll};
+use crate::agents::Poll;
 use crate::session::{Facts, Key};
 
 /// `thread` is the id that the agent itself announced.
 pub fn find(poll: &Poll, slot: &Slot, thread: Option<&str>) -> Option<Key> {
-    let runtime =
-        slot.runtime.as_deref().filter(|runtime| !runtime.is_empty()).unwrap_or(agents::DEFAULT.name());
+    let runtime = slot.runtime.as_deref().filter(|runtime| !runtime.is_empty()).unwrap_or(poll.default_agent);
     let given = slot.session_id.as_deref().and_then(|id| Key::parse(runtime, id));
-    let program = agents::named(runtime).and_then(|agent| agent.program());
+    let program = (poll.program_of)(runtime);
     if program.is_none_or(|program| program.id_flag.is_some()) {
         return given;
     }

@@ -4,10 +4,12 @@
 mod answer;
 mod family;
 mod hook;
+mod program;
 mod tools;
 
 use std::path::PathBuf;
 
+use program::{NAME, PROGRAM};
 use serde_json::Value;
 
 use super::answering::Answering;
@@ -17,19 +19,6 @@ use super::{Agent, Caller, Program, Sender};
 use crate::session::{Board, Event, SessionId};
 use crate::tools::terminal::Variables;
 
-const NAME: &str = "opencode";
-const PROGRAM: Program = Program {
-    title: "OpenCode",
-    command: NAME,
-    resume: &["--session"],
-    config_dir: ".config/opencode",
-    // `OPENCODE_CONFIG_DIR` adds a folder to this one, so it is not another account.
-    config_dir_variable: None,
-    account_files: &[],
-    archive: None,
-    id_flag: None,
-    jobs: None,
-};
 const PLUGIN: Plugin = Plugin {
     noun: "plugin",
     // Not in `plugins/`: a file there is the server's, and makes a start wait for npm.

@@ -2,30 +2,19 @@
 
 mod dialog;
 mod hook;
+mod program;
 mod screens;
 
+use program::{NAME, PROGRAM};
 use serde_json::Value;
 
 use super::answering::Answering;
-use super::archive::Archive;
 use super::plugin::{self, Plugin};
 use super::screen::Screens;
 use super::{Agent, Caller, Program, Sender};
 use crate::session::{Board, Event, SessionId};
 use crate::tools::terminal::Variables;
 
-const NAME: &str = "pi";
-const PROGRAM: Program = Program {
-    title: "Pi",
-    command: NAME,
-    resume: &["--session"],
-    config_dir: ".pi/agent",
-    config_dir_variable: Some("PI_CODING_AGENT_DIR"),
-    account_files: &[],
-    archive: Some(Archive { dir: "sessions", depth: 1, cwd: "/cwd" }),
-    id_flag: Some("--session-id"),
-    jobs: None,
-};
 const PLUGIN: Plugin = Plugin {
     noun: "extension",
     file: "extensions/burgee.js",

@@ -2,15 +2,16 @@
 //! transcript stand in for a session that has no hooks.
 
 mod hook;
+mod program;
 mod registry;
 mod screens;
 mod setup;
 mod tools;
 mod transcript;
 
+use program::{NAME, PROGRAM};
 use serde_json::Value;
 
-use super::archive::Archive;
 use super::screen::Screens;
 use super::setup::Setup;
 use super::{Agent, Caller, Poll, Program, Sender};
@@ -18,18 +19,6 @@ use crate::session::{Board, Event, Process, Signal};
 use crate::system::process;
 use crate::tools::terminal::Variables;
 
-const NAME: &str = "qwen";
-const PROGRAM: Program = Program {
-    title: "Qwen Code",
-    command: "qwen",
-    resume: &["--resume"],
-    config_dir: ".qwen",
-    config_dir_variable: Some("QWEN_HOME"),
-    account_files: &["settings.json", "projects"],
-    archive: Some(Archive { dir: "projects", depth: 2, cwd: "/cwd" }),
-    id_flag: Some("--session-id"),
-    jobs: None,
-};
 /// From version 24, Node names its process after its main thread.
 const PROCESS_NAMES: [&str; 4] = [NAME, "node", "MainThread", "bun"];
 

@@ -74,8 +74,13 @@ fn draw(home: &Home, commands: &[&str]) -> String {
         .map(|(place, command)| wrap::start(home, place, command, &input))
         .collect();
     let (agent, variables) = (agents::with_status_line(), &|name: &str| std::env::var(name).ok());
-    let sender =
-        Sender { at: clock::now(), caller: agent.caller(variables), variables, user_home: &home.user };
+    let sender = Sender {
+        at: clock::now(),
+        caller: agent.caller(variables),
+        variables,
+        is_marked: agents::is_marked(variables),
+        user_home: &home.user,
+    };
     let event = agent.status_line(&input.value, &sender);
     let mut screen = Screen::of_process();
     screen.is_light = agent.has_light_theme(&sender).unwrap_or(screen.is_light);

@@ -103,6 +103,7 @@ impl Replay {
             at,
             caller: agent.recorded_caller(pid_in(line)),
             variables,
+            is_marked: false,
             user_home: self.recorded.home(),
         };
         let mut event = match line["src"].as_str()? {

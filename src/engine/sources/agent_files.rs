@@ -126,6 +126,8 @@ impl AgentFiles {
             events,
             watch_list: &mut watch_list,
             problems: &mut errors,
+            default_agent: agents::DEFAULT.name(),
+            program_of: |name| agents::named(name)?.program(),
             role: self.role,
             background: &mut self.background,
             patience: self.patience,

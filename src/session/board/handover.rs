@@ -1,41 +1,11 @@
 //! Background work belongs to the process, so it passes to the conversation that follows a /clear.
 
-use serde::{Deserialize, Serialize};
-
 use super::Board;
-use crate::session::{Key, Millis, Ongoing, Session, Signal, Subagent, Via};
+use crate::session::handover::Handover;
+use crate::session::{Key, Millis, Signal, Via};
 
 /// The next conversation opens within this, by each source's account.
 const OPENS_WITHIN: Millis = 3000;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Handover {
-    from: Key,
-    pid: u32,
-    at: Millis,
-    subagents: Vec<Subagent>,
-    ongoing: Option<Ongoing>,
-    leads_team: Option<String>,
-}
-
-impl Handover {
-    /// What the session would leave running if it ended now.
-    pub(super) fn of(session: &Session, at: Millis) -> Option<Self> {
-        let facts = &session.facts;
-        let pid = session.sole_process()?.pid;
-        let (subagents, ongoing) = (session.lasting_subagents(), session.evidence.ongoing);
-        let has_work =
-            !subagents.is_empty() || session.ongoing().has_subagents() || facts.leads_team.is_some();
-        has_work.then(|| Self {
-            from: session.key.clone(),
-            pid,
-            at,
-            subagents,
-            ongoing,
-            leads_team: facts.leads_team.clone(),
-        })
-    }
-}
 
 impl Board {
     pub(super) fn leave_work(&mut self, work: Option<Handover>) {

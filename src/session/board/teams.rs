@@ -3,14 +3,10 @@
 use super::Board;
 use crate::session::{Millis, Session, Signal, Subagent, Teammate, Via};
 
-pub(super) fn working_teammate(session: &Session) -> Option<Teammate> {
-    session.facts.teammate.clone().filter(|_| session.state.is_mid_turn())
-}
-
 impl Board {
-    /// `before` is what [`working_teammate`] said before the session's latest step.
+    /// `before` is what [`Session::working_teammate`] said before the session's latest step.
     pub(super) fn tell_lead(&mut self, index: usize, before: Option<Teammate>, at: Millis) {
-        let (team, signal) = match (before, working_teammate(&self.sessions[index])) {
+        let (team, signal) = match (before, self.sessions[index].working_teammate()) {
             (None, Some(Teammate { name, team })) => {
                 let id = Teammate::subagent_id(&name);
                 (team, Signal::SubagentStarted(Subagent { id, name: Some(name), background: false }))
@@ -32,7 +28,8 @@ impl Board {
     pub(super) fn drop_absent_teammates(&mut self, index: usize, at: Millis) {
         let lead = &self.sessions[index];
         let Some(team) = &lead.facts.leads_team else { return };
-        let members = self.sessions.iter().filter_map(working_teammate).filter(|member| member.team == *team);
+        let members =
+            self.sessions.iter().filter_map(Session::working_teammate).filter(|member| member.team == *team);
         let working: Vec<_> = members.map(|member| Teammate::subagent_id(&member.name)).collect();
         let ids = lead.subagents.iter().map(|subagent| subagent.id.clone());
         let absent = ids.filter(|id| id.starts_with(Teammate::ID_PREFIX) && !working.contains(id));

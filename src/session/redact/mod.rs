@@ -47,7 +47,7 @@ pub fn redact(raw: &str) -> String {
 fn normalized(raw: &str) -> (Vec<u8>, Vec<usize>) {
     let (mut text, mut offsets) = (Vec::with_capacity(raw.len()), Vec::with_capacity(raw.len()));
     let (mut spaces, mut is_indent) = (0, true);
-    for (at, c) in super::text::visible(raw) {
+    for (at, c) in super::visible::visible(raw) {
         match c {
             '\n' => (spaces, is_indent) = (0, true),
             '\t' | ' ' | '\u{a0}' => {

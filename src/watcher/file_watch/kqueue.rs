@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use notify::EventKind;
 use notify::event::{DataChange, ModifyKind};
 
-use super::Shared;
-
 /// Only a watched path is ever named. A folder's watch misses writes to its files, and takes an entry that comes
 /// or goes for a write to the folder.
-pub(super) fn imitate(shared: &Shared, path: PathBuf, kind: EventKind) -> Vec<(PathBuf, EventKind)> {
-    let wanted = shared.wanted.lock().unwrap();
-    let is_watched = |path: &&Path| wanted.values().flatten().any(|(watched, _)| watched == path);
+pub(super) fn imitate(
+    is_watched: impl Fn(&Path) -> bool,
+    path: PathBuf,
+    kind: EventKind,
+) -> Vec<(PathBuf, EventKind)> {
+    let is_watched = |path: &&Path| is_watched(path);
     let changes_folder =
         matches!(kind, EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
     let folder = path.parent().filter(|_| changes_folder).filter(is_watched);

@@ -84,7 +84,14 @@ impl Shared {
             Ok(event) if !event.need_rescan() => {
                 let changes = event.paths.into_iter().map(|path| (path, event.kind));
                 #[cfg(all(feature = "darwin-rules", not(target_os = "macos")))]
-                let changes = changes.flat_map(|(path, kind)| kqueue::imitate(self, path, kind));
+                let changes = changes.flat_map(|(path, kind)| {
+                    let wanted = self.wanted.lock().unwrap();
+                    kqueue::imitate(
+                        |path| wanted.values().flatten().any(|(watched, _)| watched == path),
+                        path,
+                        kind,
+                    )
+                });
                 changes.for_each(|(path, kind)| self.report(&path, kind))
             }
             _ => (self.tell)(Change::Unknown),

@@ -2,28 +2,25 @@
 //! Claude Code out.
 
 mod keychain;
+mod secret;
 
 use std::path::Path;
 use std::time::Duration;
 
-use serde_json::Value;
+pub(super) use secret::CANNOT_READ_USAGE;
+use secret::{Found, from_json, from_secret};
 
 use super::PROGRAM;
 use crate::agents::accounts::Account;
 use crate::agents::endpoint::{Login, Token, Unavailable};
 use crate::config::usage::{TokenSource, TokenStore};
 use crate::store::Home;
-use crate::system::{IS_MACOS, clock, file};
+use crate::system::{IS_MACOS, file};
 use crate::tools::program;
 
-pub(super) const CANNOT_READ_USAGE: &str =
-    "this login cannot read usage: it lacks the user:profile scope; use /login in Claude Code";
 /// Stands in for the config folder as the place of the login. Empty, it means the default place.
 pub(super) const STORE_VARIABLE: &str = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
 const MAX_FILE_BYTES: u64 = 1 << 20;
-
-/// `Ok(None)` when a store works but holds no login.
-type Found = Result<Option<Token>, Unavailable>;
 
 pub(super) fn read(login: &Login) -> Result<Token, Unavailable> {
     let &Login { home, config, account, is_only_account, .. } = login;
@@ -100,32 +97,6 @@ fn from_command(home: &Home, account: &Account, words: &[String], timeout: Durat
     let printed = program::command(home, &name.to_string_lossy())
         .and_then(|mut command| program::output(command.args(words), timeout));
     from_secret(printed.map_err(|error| Unavailable::refusal(format!("{error:#}")))?.as_bytes())
-}
-
-/// Claude Code's JSON; that JSON in hex, as `security` prints it when it is not plain; or a bare token.
-fn from_secret(secret: &[u8]) -> Found {
-    let secret = secret.strip_prefix("\u{feff}".as_bytes()).unwrap_or(secret).trim_ascii();
-    let is_json = |bytes: &[u8]| bytes.trim_ascii_start().starts_with(b"{");
-    match hex::decode(secret) {
-        Ok(decoded) if is_json(&decoded) => from_json(&decoded),
-        _ if is_json(secret) => from_json(secret),
-        _ => Ok(String::from_utf8_lossy(secret).lines().next().and_then(|line| Token::parse(line.trim()))),
-    }
-}
-
-fn from_json(json: &[u8]) -> Found {
-    let stored: Value = serde_json::from_slice(json)
-        .map_err(|_| Unavailable::because("the stored login is not valid JSON; use /login in Claude Code"))?;
-    let login = &stored["claudeAiOauth"];
-    let Some(token) = login["accessToken"].as_str().and_then(Token::parse) else { return Ok(None) };
-    if login["expiresAt"].as_f64().is_some_and(|at| at > 0.0 && at <= clock::now() as f64) {
-        return Err(Unavailable::because("the token has expired; waiting for Claude Code to renew it"));
-    }
-    let scopes = login["scopes"].as_array().filter(|scopes| !scopes.is_empty());
-    if scopes.is_some_and(|scopes| !scopes.iter().any(|scope| scope == "user:profile")) {
-        return Err(Unavailable::because(CANNOT_READ_USAGE));
-    }
-    Ok(Some(token))
 }
 
 #[cfg(test)]
