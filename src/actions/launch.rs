@@ -131,6 +131,8 @@ pub fn take(home: &Home, launch_id: &str) -> Result<Outcome> {
         launch.runner = Some(Facts { process, ..terminal::facts(&|name| std::env::var(name).ok()) });
         Ok(Outcome::Become(launch.command()?.into()))
     })
+    // The watcher marks a pane that leads to another machine.
+    .inspect(|_| crate::store::spool::poke(home))
 }
 
 /// Has `start` run the launch somewhere. Returns false if it is open already.

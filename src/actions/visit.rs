@@ -129,6 +129,6 @@ impl<'a> Visitor<'a> {
     }
 }
 
-fn launch_prefix(machine: &Machine) -> String {
+pub fn launch_prefix(machine: &Machine) -> String {
     format!("visit-{}:", machine.name)
 }

@@ -68,6 +68,10 @@ pub fn answer(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Result<Str
     } else {
         ensure!(file.redeem(&verdict)?, stale());
     }
+    if request.questions.is_empty() {
+        let decided = Signal::Decided { label: ask.call.label.clone(), allowed: verdict.approves() };
+        _ = spool::push(home, &[Event::new(session.key.clone(), clock::now(), Via::Other, vec![decided])]);
+    }
     if ask.terms.route == Route::Plugin {
         let is_closed = |now: &Session| now.asks.iter().all(|open| open.request != ask.request).then_some(());
         pending::outcome(home, &session.key, is_closed)

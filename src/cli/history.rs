@@ -9,7 +9,7 @@ use super::since::Since;
 use crate::config::Config;
 use crate::render::Renderer;
 use crate::saved::journal::{self, Books, Day};
-use crate::session::{Millis, seconds};
+use crate::session::{Millis, NoteKind, seconds};
 use crate::snapshot::Snapshot;
 use crate::store::{Home, watcher_lock};
 use crate::system::clock;
@@ -18,7 +18,7 @@ use crate::view::{self, Row, lookup};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Tell what happened, with the replies
+    /// Tell what you missed, session by session
     Log {
         /// Only this session, by its name or id
         name: Option<String>,
@@ -75,20 +75,28 @@ fn find_ref(home: &Home, name: &str) -> Result<String> {
 
 fn log(home: &Home, config: &Config, name: Option<String>, since: Millis, json: bool) -> Result<()> {
     let only = name.map(|name| find_ref(home, &name)).transpose()?;
-    let (renderer, now) = (Renderer::new(home, config), seconds(clock::now()));
-    let (mut output, mut is_empty) = (BufWriter::new(std::io::stdout()), true);
+    let is_wanted = |r#ref: &String| only.as_ref().is_none_or(|only| only == r#ref);
+    let (mut output, mut entries) = (BufWriter::new(std::io::stdout()), Vec::new());
     journal::each(home, since, |mut entry| {
-        if only.as_ref().is_none_or(|only| *only == entry.r#ref) {
-            entry.reply.take_if(|_| !config.privacy.replies);
-            let text =
-                if json { serde_json::to_string(&entry)? + "\n" } else { renderer.log_entry(&entry, now) };
-            output.write_all(text.as_bytes())?;
-            is_empty = false;
+        entry.reply.take_if(|_| !config.privacy.replies);
+        match json {
+            _ if !is_wanted(&entry.r#ref) => {}
+            true => writeln!(output, "{}", serde_json::to_string(&entry)?)?,
+            false => entries.push(entry),
         }
         Ok(())
     })?;
-    output.flush()?;
-    if is_empty && !json { nothing_recorded(home) } else { Ok(()) }
+    if json {
+        return Ok(output.flush()?);
+    }
+    let mut notes = journal::notes::since(home, since)?;
+    notes.retain(|it| is_wanted(&it.r#ref) && (config.privacy.replies || it.note.kind != NoteKind::Prompt));
+    let mut rows = view::all_rows(&Snapshot::refresh(home), clock::now());
+    rows.retain(|row| is_wanted(&row.r#ref));
+    match &view::digest::blocks(entries, notes, &rows)[..] {
+        [] => nothing_recorded(home),
+        blocks => super::print(Renderer::new(home, config).log(blocks, seconds(clock::now()))),
+    }
 }
 
 fn stats(home: &Home, config: &Config, first: jiff::civil::Date, json: bool) -> Result<()> {

@@ -46,6 +46,9 @@ pub fn apply(home: &Home) -> Result<()> {
     };
     for sharer in home.others().chain([home.clone()]).filter(is_due) {
         erase(&sharer, &config).context("cannot apply the privacy settings to what is stored")?;
+        // Emptied, so that the next watcher draws them again.
+        let widgets = ["card.html", "conky.txt"].map(|name| sharer.widget_file(name));
+        widgets.iter().filter(|file| hides && file.exists()).for_each(|file| _ = fs::File::create(file));
         match hides {
             true if sharer == *home => redraw(home, &config)?,
             true => _ = fs::remove_file(sharer.feed()),

@@ -196,7 +196,7 @@ pub fn censored(view: &View) -> View {
         row.questions.clear();
         row.stall = row.stall.as_ref().and_then(|stall| Some(stall.split(':').next()?.into()));
         (row.reply, row.reply_end, row.reply_lines, row.options, row.input) = Default::default();
-        (row.subagent_names, row.questions, row.stall) = Default::default();
+        row.subagent_names.clear();
         if let Some(plan) = &mut row.plan {
             (plan.current, plan.steps) = Default::default();
         }

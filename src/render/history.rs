@@ -4,9 +4,10 @@ use super::renderer::{Renderer, USUAL_COLUMNS};
 use super::style::Style;
 use super::{cells, format};
 use crate::config::outputs::Host;
-use crate::saved::journal::Entry;
+use crate::view::digest::Block;
 use crate::view::history::{Figures, Stats, Timeline};
 
+const VERB_CELLS: usize = 7;
 const NAME_CELLS: usize = 24;
 /// The four columns of figures.
 const FIGURE_CELLS: usize = 37;
@@ -30,14 +31,24 @@ impl Renderer {
         self.screen.columns.unwrap_or(USUAL_COLUMNS).clamp(50, 160)
     }
 
-    pub fn log_entry(&self, entry: &Entry, now: i64) -> String {
-        let role = if entry.error.is_some() { "error" } else { entry.state.name() };
-        let state = self.painted(role, &format!("{} {:10}", self.theme.glyph(role), entry.state.name()));
-        let time = self.painted("muted", &format::clock(entry.at, now).unwrap_or_default());
-        let about = entry.waiting_for.as_ref().or(entry.title.as_ref()).map_or("", String::as_str);
-        let line = format!("{time}  {state}  {}{}  {about}", entry.label, cells::padding(&entry.label, 16));
-        let said = entry.reply.iter().flat_map(|reply| cells::wrap(reply, self.line_width() - 9));
-        said.fold(format!("{}\n", line.trim_end()), |text, line| format!("{text}{:9}{line}\n", ""))
+    pub fn log(&self, blocks: &[Block], now: i64) -> String {
+        let clock = |at| format::clock(at, now).unwrap_or_default();
+        let all = blocks.iter().flat_map(|block| &block.lines);
+        let width = all.map(|line| clock(line.at).len()).max().unwrap_or(0);
+        let indent = width + VERB_CELLS + 6;
+        let block = |Block { label, title, lines }: &Block| {
+            let mut text =
+                format!("{}  {}", self.painted("accent", label), title.as_deref().unwrap_or_default());
+            for line in lines {
+                let time = self.painted("muted", &format!("{:>width$}", clock(line.at)));
+                let verb = self.painted(line.role, &format!("{:VERB_CELLS$}", line.verb));
+                let said =
+                    cells::wrap(&line.text, self.line_width() - indent).join(&format!("\n{:indent$}", ""));
+                text = format!("{}\n  {time}  {verb}  {said}", text.trim_end());
+            }
+            format!("{}\n", text.trim_end())
+        };
+        blocks.iter().map(block).collect::<Vec<_>>().join("\n")
     }
 
     pub fn stats(&self, stats: &Stats) -> String {

@@ -125,7 +125,10 @@ impl Board {
     }
 
     pub fn forget_replies(&mut self) {
-        self.sessions.iter_mut().for_each(|session| session.reply = None);
+        for session in &mut self.sessions {
+            session.reply = None;
+            session.notes.retain(|note| note.kind != super::NoteKind::Prompt);
+        }
     }
 
     pub fn is_full(&self) -> bool {

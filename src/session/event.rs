@@ -69,6 +69,11 @@ pub enum Signal {
     CallApproved {
         id: String,
     },
+    /// The user has answered a dialog through burgee.
+    Decided {
+        label: String,
+        allowed: bool,
+    },
     CallEnded(Call),
     /// Every call of this actor is over, refused ones included.
     CallsEnded {

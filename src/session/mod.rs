@@ -14,6 +14,7 @@ mod identity;
 mod input;
 pub mod limits;
 mod model;
+mod notes;
 mod progress;
 pub mod redact;
 mod reduce;
@@ -36,6 +37,7 @@ pub use facts::{Bead, Facts, Git, Pane, Process, PullRequest, Teammate, Terminal
 pub use identity::{Key, SessionId};
 pub use input::{Flaw, Input};
 pub use model::Session;
+pub use notes::{Note, NoteKind};
 pub use progress::{PlanChange, Schedule, Step, StepStatus};
 pub use reply::Reply;
 pub use state::State;

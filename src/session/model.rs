@@ -37,6 +37,8 @@ pub struct Session {
     pub plan: Vec<Step>,
     #[serde(default, skip_serializing_if = "is_default", rename = "loop")]
     pub repeat: Option<Loop>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notes: Vec<super::Note>,
     /// It has had a prompt, so there is a conversation to come back to.
     #[serde(default)]
     pub used: bool,
@@ -169,6 +171,7 @@ impl Session {
             context: Context::default(),
             plan: Vec::new(),
             repeat: None,
+            notes: Vec::new(),
             used: false,
             spending: None,
             evidence: Evidence::default(),

@@ -30,12 +30,14 @@ pub(super) fn reduce(session: &mut Session, signals: Vec<Signal>, via: Via, at: 
         session.evidence.hooked_at.get_or_insert(at);
     }
     session.evidence.narrated |= matches!(via, Via::Hook | Via::Log);
+    session.note_signals(&signals, via, at);
     for signal in signals {
         session.record(signal, via, at);
     }
     if states_cost {
         session.count_cost(via);
     }
+    session.note_dialogs();
     session.evidence.clock = session.evidence.clock.max(at);
     settle(session)
 }
@@ -66,6 +68,7 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::ReplyGone
         | Signal::Limits(_)
         | Signal::Echo(_)
+        | Signal::Decided { .. }
         | Signal::Released
         | Signal::Detached => Scope::Description,
         Signal::Seen
@@ -166,6 +169,7 @@ impl Session {
             Signal::ReplyGone => self.set_reply(None, at),
             // Limits belong to the account, and the board has recorded them.
             Signal::Limits(_) => {}
+            Signal::Decided { .. } => {}
             Signal::Released => self.facts.process = None,
             Signal::Detached => self.detach(),
 

@@ -21,6 +21,7 @@ enum Fit {
     Label,
     /// Its project, branch, worktree or window, or the start of its id.
     Part,
+    TmuxSession,
     /// Words of its title, branch or worktree.
     Words,
 }
@@ -98,6 +99,9 @@ fn fit(row: &Row, name: &str) -> Option<Fit> {
         () if row.id == name => Some(Fit::Id),
         () if row.label == name => Some(Fit::Label),
         () if starts_its_id(row, name) || is_part(row, name) => Some(Fit::Part),
+        () if row.tmux.as_ref().is_some_and(|tmux| tmux.session.as_deref() == Some(name)) => {
+            Some(Fit::TmuxSession)
+        }
         () if has_words(row, name) => Some(Fit::Words),
         // `box:NAME` is whatever NAME would be on that machine.
         () => fit(row, name.strip_prefix(row.machine.as_ref()?)?.strip_prefix(':')?)

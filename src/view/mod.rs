@@ -4,6 +4,7 @@
 pub mod alert;
 pub mod alerts;
 pub mod arrangement;
+pub mod digest;
 pub mod history;
 pub mod lookup;
 mod machines;

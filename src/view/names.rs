@@ -119,20 +119,24 @@ fn with_checkout(project: &str, name: &str, row: &Row) -> String {
 fn suffixes(rows: &[&Row]) -> Vec<String> {
     let features: Vec<_> = rows.iter().map(|row| features(row)).collect();
     let uses = count(features.iter().flatten().flatten());
-    let own = |(row, features): (&&Row, &[Option<String>; 5])| {
+    let own = |(row, features): (&&Row, &[Option<String>; 6])| {
         features.iter().flatten().find(|feature| uses[feature] == 1).unwrap_or(&row.short_id).clone()
     };
     rows.iter().zip(&features).map(own).collect()
 }
 
 /// No title is among them: labels are shown where titles are kept private.
-fn features(row: &Row) -> [Option<String>; 5] {
+fn features(row: &Row) -> [Option<String>; 6] {
     let is_program = row.is_conversation();
     let tmux = row.tmux.as_ref();
     let window_name = tmux.filter(|tmux| tmux.named_by_user).and_then(|tmux| tmux.window_name.as_deref());
+    // tmux numbers the sessions that nobody has named.
+    let session_name =
+        tmux.and_then(|tmux| tmux.session.as_deref()).filter(|name| name.parse::<u32>().is_err());
     [
         (!is_program && row.short_id.len() <= MAX_PART).then(|| row.short_id.clone()),
         window_name.filter(|name| Some(*name) != row.project.as_deref()).map(start),
+        session_name.filter(|name| Some(*name) != row.project.as_deref()).map(start),
         is_program.then(|| row.agent.clone()),
         tmux.and_then(|tmux| tmux.window).map(|window| window.to_string()),
         is_uuid(&row.id).then(|| row.id[..MIN_SHORT_ID / 2].into()),

@@ -10,13 +10,16 @@ use super::schedule::{Deadline, SAVE_EVERY};
 use crate::config::{Config, Retention};
 use crate::engine::Input;
 use crate::rows::{self, Transition};
+use crate::saved::journal::notes::{self, Noted};
 use crate::saved::journal::{self, Books, Day, Entry};
 use crate::saved::retention;
-use crate::session::{Millis, State, seconds};
+use crate::session::{Millis, NoteKind, State, seconds};
 use crate::store::{Home, log};
 use crate::system::clock;
 use crate::system::tasks::blocking;
 
+/// A note this much older than the watcher may be of the event that started it.
+const NOTES_BEFORE_START: Millis = 15_000;
 const COUNT_EVERY: Millis = 60_000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +43,8 @@ struct Journal {
     /// The books are a checkpoint of the lines, and are saved less often.
     save: Deadline,
     saved_at: Millis,
+    /// Since when notes are written, and a digest of each that has been met.
+    noted: Option<(Millis, HashSet<u64>)>,
     /// The totals that the view has.
     shown: Day,
     /// The settings and the day for which old data was last deleted.
@@ -53,6 +58,7 @@ pub async fn run(mut context: Context, mut transitions: Transitions) {
         let (published, now) = (context.latest(), clock::now());
         let settings = Settings::of(&published.snapshot.config);
         let written = journal.write(&published, transitions.drain(), settings, now);
+        let written = written.and(journal.write_notes(&published, settings, now));
         drop(published);
         let written = written.and(journal.save_if_due(&context, now));
         let failure =
@@ -111,8 +117,43 @@ impl Journal {
         if has_news || !entries.is_empty() {
             self.save.set(now.max(now.min(self.saved_at) + SAVE_EVERY), now);
         }
-        entries.iter_mut().for_each(|entry| _ = entry.reply.take_if(|_| settings.retention.drops_replies));
+        for entry in entries.iter_mut().filter(|_| settings.retention.drops_replies) {
+            let own = snapshot.board.sessions().iter().find(|session| session.key.to_string() == entry.r#ref);
+            // With no better title, a row goes by a prompt.
+            let is_named =
+                own.is_some_and(|it| it.facts.title.is_some() || it.facts.generated_title.is_some());
+            (entry.reply, entry.title) = (None, entry.title.take().filter(|_| is_named));
+        }
         if entries.is_empty() { Ok(()) } else { journal::append(home, now, &entries) }
+    }
+
+    fn write_notes(&mut self, published: &Published, settings: Settings, now: Millis) -> Result<()> {
+        let is_first = self.noted.is_none();
+        let (since, met) = self.noted.get_or_insert((now - NOTES_BEFORE_START, HashSet::new()));
+        let (before, mut news) = (std::mem::take(met), Vec::new());
+        for session in published.snapshot.board.sessions() {
+            for note in &session.notes {
+                let id = crate::system::digest(&(&session.key, note.at, note.kind, &note.text));
+                let is_wanted = match note.kind {
+                    // A transcript that is read for the first time has old ones.
+                    NoteKind::Prompt => note.at >= *since && !settings.retention.drops_replies,
+                    NoteKind::Asked => note.at >= *since,
+                    NoteKind::Allowed | NoteKind::Denied => note.at >= *since || !is_first,
+                };
+                if met.insert(id)
+                    && !before.contains(&id)
+                    && is_wanted
+                    && published.refs.contains(&session.key.to_string())
+                {
+                    news.push(Noted { r#ref: session.key.to_string(), note: note.without_call() });
+                }
+            }
+        }
+        if news.is_empty() || settings.days == 0 {
+            Ok(())
+        } else {
+            notes::append(&published.snapshot.home, now, &news)
+        }
     }
 
     fn save_if_due(&mut self, context: &Context, now: Millis) -> Result<()> {

@@ -148,3 +148,51 @@ fn wait_succeeds_only_for_a_turn_that_finished() {
         assert_eq!(waiting.0.wait().unwrap().code(), Some(expected), "{id}");
     }
 }
+
+#[test]
+fn log_tells_each_session_its_prompts_decisions_results_and_what_still_waits() {
+    use crate::alerts::answers::{Hook, answering, request};
+    let (home, _watcher) = answering();
+    let (shop, api) = (home.claude("a", "shop"), home.claude("b", "api"));
+    let told = |text: &str| wait_for("the log has it", || home.run(&["log"]), |log| log.contains(text));
+    let answer = |verb: &str, command: &str| {
+        let hook = Hook::bash(&shop, command);
+        home.run(&[verb, &request(&shop, true)]);
+        hook.output();
+        shop.becomes("working");
+    };
+    shop.prompt("Fix the login");
+    api.prompt("Tidy up");
+    answer("allow", "cargo test");
+    answer("deny", "git push");
+    shop.prompt("And the docs");
+    // Allowed in its terminal.
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "ls"}});
+    let _hook = Hook::bash(&shop, "ls");
+    request(&shop, true);
+    shop.hook("PostToolUse", call).hook("Stop", json!({"last_assistant_message": "Shall I commit?"}));
+    told("Shall I commit?");
+    shop.prompt("Commit it");
+    let _refused = Hook::bash(&shop, "git commit");
+    request(&shop, true);
+    shop.hook("Interrupt", json!({})).becomes("idle");
+    let _waiting = Hook::bash(&api, "rm -r old");
+    told("denied   $ git commit");
+    let log = told("WAITS");
+    let without_time = |line: &str| line.strip_prefix("  ").map_or(line, |line| &line[7..]).to_owned();
+    let lines: Vec<_> = log.lines().map(without_time).collect();
+    let expected = "shop  Commit it\nyou      Fix the login\nallowed  $ cargo test\ndenied   $ git push\n\
+                    you      And the docs\nallowed  $ ls\ndone     Shall I commit?\nyou      Commit it\n\
+                    denied   $ git commit\n\napi  Tidy up\nyou      Tidy up\nWAITS    $ rm -r old";
+    assert_eq!(lines.join("\n"), expected);
+
+    home.config("privacy.replies = false");
+    let stored = || {
+        let files = std::fs::read_dir(home.path(JOURNAL)).unwrap();
+        files.filter_map(|file| std::fs::read_to_string(file.ok()?.path()).ok()).collect::<String>()
+    };
+    wait_for("prompts are forgotten", stored, |all| !all.contains("Fix the login") && all.contains("denied"));
+    shop.prompt("Marigold").stop();
+    wait_for("the turn is logged", stored, |all| all.matches("\"state\":\"done\"").count() == 2);
+    assert!(!stored().contains("Marigold"));
+}

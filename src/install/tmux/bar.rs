@@ -22,7 +22,10 @@ const ROOM_FOR_COUNTS: usize = 60;
 
 pub fn add(settings: &Settings) -> Result<()> {
     fill_placeholders(settings)?;
-    settings.set("@burgee-counts", &counts_format())?;
+    settings.set(
+        "@burgee-counts",
+        &counts_format(if settings.has_user_ranges() { "user|burgee" } else { "right" }),
+    )?;
     for (window_format, name) in WINDOW_FORMATS {
         settings.set(name, &mark_format(window_format))?;
     }
@@ -53,10 +56,12 @@ pub fn remove(settings: &Settings) -> Result<()> {
 }
 
 /// At the right edge, because tmux cuts the right side from its start. Nothing, if the user has placed them.
-fn counts_format() -> String {
+fn counts_format(range: &str) -> String {
     let is_placed = "#{m/r:@burgee([^_-]|_short),#{status-left}#{status-right}}";
     let chosen = format!("#{{?#{{e|<:#{{client_width}},{FULL_COUNTS_FROM}}},#{{@burgee_short}},{VALUE}}}");
-    format!("#{{?{is_placed},,#{{?{chosen},#[nolist align=right norange default]{chosen},}}}}")
+    format!(
+        "#{{?{is_placed},,#{{?{chosen},#[nolist align=right default range={range}]{chosen}#[norange],}}}}"
+    )
 }
 
 fn mark_format(window_format: &str) -> String {

@@ -24,11 +24,15 @@ const BINDINGS: [Binding; 2] = [
     Binding { name: "menu", default: "G", arguments: "pick", purpose: "the list of sessions" },
 ];
 
-pub fn bind(settings: &Settings, binary: &Path) -> Result<()> {
+/// What `run-shell` takes to run burgee for the client that pressed the key.
+pub fn line(binary: &Path, arguments: &str) -> Result<String> {
     let binary = binary.to_str().context("burgee's path is not UTF-8; move it")?;
-    let binary = escape::unexpanded(&shlex::try_quote(binary)?);
+    Ok(format!("{} {arguments} --client {CLIENT}", escape::unexpanded(&shlex::try_quote(binary)?)))
+}
+
+pub fn bind(settings: &Settings, binary: &Path) -> Result<()> {
     // One key that tmux does not know leaves the other working.
-    BINDINGS.map(|binding| binding.bind(settings, &binary)).into_iter().collect()
+    BINDINGS.map(|binding| binding.bind(settings, binary)).into_iter().collect()
 }
 
 pub fn unbind(settings: &Settings) -> Result<()> {
@@ -76,7 +80,7 @@ impl Binding {
         Ok((!settings.is_off(&self.option())?).then(|| key.into()))
     }
 
-    fn bind(&self, settings: &Settings, binary: &str) -> Result<()> {
+    fn bind(&self, settings: &Settings, binary: &Path) -> Result<()> {
         let [bound_note, was_note] = self.notes();
         let wanted = self.wanted(settings)?;
         let before = settings.get(&bound_note)?;
@@ -92,7 +96,7 @@ impl Binding {
             settings.set(&was_note, &with_description(settings, &key, &theirs))?;
         }
         let (description, word) = (format!("burgee {}", self.name), escape::argument(&key));
-        let line = format!("{binary} {} --client {CLIENT}", self.arguments);
+        let line = line(binary, self.arguments)?;
         let done =
             settings.server.run(["bind-key", "-N", &description, "--", &word, "run-shell", "-b", &line]);
         done.with_context(|| {

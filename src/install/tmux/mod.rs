@@ -1,6 +1,7 @@
 //! Connecting a running tmux server, putting it back as it was, and judging what it shows.
 
 mod bar;
+mod defaults;
 mod examine;
 mod focus;
 mod keys;
@@ -33,7 +34,10 @@ pub fn connect(home: &Home, socket: &Path) -> Result<Vec<String>> {
         focus::add(home, &settings, &binary).unwrap_or_else(|error| log::note(home, error));
     }
     servers::register(home, socket)?;
-    keys::bind(&settings, &binary)?;
+    defaults::restore(&settings)?;
+    let bound = keys::bind(&settings, &binary);
+    defaults::extend(&settings, &keys::line(&binary, "pick --click")?)?;
+    bound?;
     Ok(keys::taken(&settings)?.into_iter().map(|(message, fix)| format!("{message}; {fix}")).collect())
 }
 
@@ -70,6 +74,7 @@ pub fn disconnect_running(home: &Home) -> Vec<String> {
         migrate::first_release(&settings)?;
         focus::remove(&settings)?;
         keys::unbind(&settings)?;
+        defaults::restore(&settings)?;
         bar::remove(&settings)
     };
     let report = |socket: &Path| match disconnect(socket) {

@@ -6,6 +6,7 @@ use crate::tools::tmux::{Server, escape};
 
 const OLDEST: (u32, u32) = (3, 2);
 const FIRST_TO_REPORT_FOCUS: (u32, u32) = (3, 3);
+const FIRST_WITH_USER_RANGES: (u32, u32) = (3, 4);
 
 pub struct Settings<'a> {
     pub server: &'a Server,
@@ -22,6 +23,11 @@ impl<'a> Settings<'a> {
 
     pub fn reports_focus(&self) -> bool {
         self.is_at_least(FIRST_TO_REPORT_FOCUS)
+    }
+
+    /// Whether a click on one part of the bar's right side can be told from a click on another.
+    pub fn has_user_ranges(&self) -> bool {
+        self.is_at_least(FIRST_WITH_USER_RANGES)
     }
 
     /// A version with no number, such as `master`, counts as new.

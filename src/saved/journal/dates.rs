@@ -12,6 +12,7 @@ use crate::system::file;
 
 pub const DIR: &str = "journal";
 pub(super) const LINES: &str = "jsonl";
+pub(super) const NOTES: &str = "notes";
 pub(super) const TOTALS: &str = "json";
 
 /// The local date.
@@ -30,7 +31,7 @@ pub(super) fn path(home: &Home, date: Date, extension: &str) -> PathBuf {
 
 /// The date of one of the journal's files; `None` for any other name.
 pub fn date_in(name: &str) -> Option<Date> {
-    name.split_once('.').filter(|(_, extension)| [LINES, TOTALS].contains(extension))?.0.parse().ok()
+    name.split_once('.').filter(|(_, extension)| [LINES, NOTES, TOTALS].contains(extension))?.0.parse().ok()
 }
 
 /// Oldest first.

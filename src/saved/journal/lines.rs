@@ -1,19 +1,15 @@
 //! Each change of state as one line of JSON.
 
-use std::fs::{self, OpenOptions};
-use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::FileExt;
+use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::dates::{LINES, date_of, files, path, start_of};
+use super::{jsonl, notes};
 use crate::session::{Millis, State};
-use crate::store::{Home, atomic, open_private};
-use crate::system::file;
-
-const VERSION: u32 = 1;
+use crate::store::Home;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -39,9 +35,9 @@ pub struct Entry {
     pub began: Option<Millis>,
 }
 
+/// An entry as stored, with the fields that `log --json` leaves out.
 #[derive(Serialize, Deserialize)]
 struct Line<T> {
-    version: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     began: Option<Millis>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -50,42 +46,17 @@ struct Line<T> {
     entry: T,
 }
 
-fn to_lines(entries: &[Entry]) -> Result<Vec<u8>> {
-    let mut lines = Vec::new();
-    for entry in entries {
-        serde_json::to_writer(
-            &mut lines,
-            &Line { version: VERSION, began: entry.began, spent_usd: entry.spent_usd, entry },
-        )?;
-        lines.push(b'\n');
-    }
-    Ok(lines)
+fn line(entry: &Entry) -> Line<&Entry> {
+    Line { began: entry.began, spent_usd: entry.spent_usd, entry }
 }
 
 pub fn append(home: &Home, now: Millis, entries: &[Entry]) -> Result<()> {
-    let path = path(home, date_of(now), LINES);
-    let write = || -> Result<()> {
-        let mut file = open_private(&path, OpenOptions::new().read(true).append(true).create(true))?;
-        // A line that a crash cut short must not swallow the next.
-        let mut last = [b'\n'];
-        if let Some(end) = file.metadata()?.len().checked_sub(1) {
-            file.read_exact_at(&mut last, end)?;
-        }
-        let start: &[u8] = if last == [b'\n'] { b"" } else { b"\n" };
-        Ok(file.write_all(&[start, &to_lines(entries)?].concat())?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    jsonl::append(&path(home, date_of(now), LINES), entries.iter().map(line))
 }
 
-/// Leaves out a line that is torn, or from a newer burgee.
 fn read(path: &Path) -> Result<Vec<Entry>> {
-    let (file, _) = file::open_regular(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let lines = BufReader::new(file).split(b'\n').map_while(Result::ok);
-    let parsed = lines.filter_map(|line| serde_json::from_slice::<Line<Entry>>(&line).ok());
-    Ok(parsed
-        .filter(|line| line.version <= VERSION)
-        .map(|line| Entry { began: line.began, spent_usd: line.spent_usd, ..line.entry })
-        .collect())
+    let entry = |line: Line<Entry>| Entry { began: line.began, spent_usd: line.spent_usd, ..line.entry };
+    Ok(jsonl::read(path)?.into_iter().map(entry).collect())
 }
 
 /// Visits the entries from `since` on, oldest first, with a few days in memory at a time.
@@ -102,12 +73,17 @@ pub fn each(home: &Home, since: Millis, mut visit: impl FnMut(Entry) -> Result<(
     waiting.into_iter().try_for_each(visit)
 }
 
+/// Prompts go too, and with them each title that is one.
 pub fn forget_replies(home: &Home) -> Result<()> {
+    let prompts = notes::forget_prompts(home)?;
     for (_, path) in files(home, LINES) {
-        if memchr::memmem::find(&fs::read(&path)?, br#""reply":""#).is_some() {
+        if !prompts.is_empty() || memchr::memmem::find(&fs::read(&path)?, br#""reply":""#).is_some() {
             let mut entries = read(&path)?;
-            entries.iter_mut().for_each(|entry| entry.reply = None);
-            atomic::replace(&path, &to_lines(&entries)?)?;
+            for entry in &mut entries {
+                entry.reply = None;
+                entry.title.take_if(|title| prompts.contains(title));
+            }
+            jsonl::replace(&path, entries.iter().map(line))?;
         }
     }
     Ok(())

@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::marks::{Marks, marked_pane};
 use super::options::{self, Layout, Options};
+use super::remote_panes::RemotePanes;
 use crate::engine::sources::windows;
 use crate::session::{Millis, Pane, Process};
 use crate::store::log;
@@ -42,10 +43,13 @@ pub async fn run(socket: PathBuf, context: Context) {
     let (process, layout, laid_out_at, looked_for, marks, shown, drawn, last_refusal) = Default::default();
     let mut link =
         Link { context, socket, process, layout, laid_out_at, looked_for, marks, shown, drawn, last_refusal };
-    let (mut deadlines, mut is_failing) = (DEADLINES, false);
+    let (mut deadlines, mut is_failing, mut remote) = (DEADLINES, false, RemotePanes::default());
     loop {
         let published = link.context.latest();
-        let (wanted, is_stopping) = (link.draw(&published), published.is_stopping);
+        if remote.update(&link.context.home, &published).await {
+            link.drawn = None;
+        }
+        let (wanted, is_stopping) = (link.draw(&published, &remote.found), published.is_stopping);
         drop(published);
         let deadline = deadlines.next();
         let outcome = match wanted {
@@ -82,7 +86,7 @@ pub async fn run(socket: PathBuf, context: Context) {
 
 impl Link {
     /// `None` if there is no need to call the server.
-    fn draw(&mut self, published: &Published) -> Option<Options> {
+    fn draw(&mut self, published: &Published, remote: &BTreeSet<(String, Pane)>) -> Option<Options> {
         let Published { snapshot, renderer, revision, style, is_stopping, .. } = published;
         if *is_stopping {
             return Some(Options::new());
@@ -107,12 +111,12 @@ impl Link {
         windows::news(&snapshot.board, &self.layout.names, now)
             .into_iter()
             .for_each(|it| self.context.report(it));
-        let wanted = self.marks.draw(published, &self.socket, &self.layout);
+        let wanted = self.marks.draw(published, &self.socket, &self.layout, remote);
         let mut has_new_pane = false;
-        for pane in snapshot.board.sessions().iter().filter_map(|session| marked_pane(session, &self.socket))
-        {
+        let local = snapshot.board.sessions().iter().filter_map(|session| marked_pane(session, &self.socket));
+        for pane in local.chain(remote.iter().map(|(_, pane)| pane)) {
             has_new_pane |=
-                !self.layout.windows.contains_key(&pane.id) && self.looked_for.insert(pane.clone());
+                !self.layout.scopes.contains_key(&pane.id) && self.looked_for.insert(pane.clone());
         }
         let may_be_stale =
             || wanted.iter().any(|(scope, value)| scope.is_mark() || escape::has_options(value));

@@ -1,6 +1,6 @@
-//! Draws the counts, and the mark of each window and pane that holds a session.
+//! Draws the counts, and the mark of each tmux session, window and pane that holds a session.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::options::{Layout, Options, Scope};
@@ -17,15 +17,25 @@ pub struct Marks {
 }
 
 impl Marks {
-    pub fn draw(&mut self, published: &Published, socket: &Path, layout: &Layout) -> Options {
+    pub fn draw(
+        &mut self,
+        published: &Published,
+        socket: &Path,
+        layout: &Layout,
+        remote: &BTreeSet<(String, Pane)>,
+    ) -> Options {
         let common = published.view.with_sessions(Vec::new());
         let mut before = std::mem::take(&mut self.drawn);
         if common.differs_from(&self.common) {
             before.clear();
         }
-        for (scope, rows) in rows_by_scope(published, socket, layout) {
+        for (scope, rows) in rows_by_scope(published, socket, layout, remote) {
             let unchanged = before.remove(&scope).filter(|(old, _)| old.iter().eq(rows.iter().copied()));
-            let template = if matches!(scope, Scope::Pane(_)) { "tmux-pane" } else { "tmux-window" };
+            let template = match scope {
+                Scope::Pane(_) => "tmux-pane",
+                Scope::Session(_) => "tmux-session",
+                _ => "tmux-window",
+            };
             let draw = || {
                 let view = published.view.with_sessions(rows.into_iter().cloned().collect());
                 let text = published.renderer.render(template, &view);
@@ -52,19 +62,18 @@ fn rows_by_scope<'a>(
     published: &'a Published,
     socket: &Path,
     layout: &Layout,
+    remote: &BTreeSet<(String, Pane)>,
 ) -> BTreeMap<Scope, Vec<&'a Row>> {
     let mut held = BTreeMap::<_, Vec<_>>::new();
     let board = &published.snapshot.board;
     for row in &published.view.sessions {
         let pane = row.key().and_then(|key| marked_pane(board.get(&key)?, socket));
-        let Some(pane) = pane.filter(|pane| pane.server_pid == layout.server_pid) else { continue };
-        if row.died && board.live().any(|successor| successor.facts.pane.as_ref() == Some(pane)) {
-            continue;
-        }
-        let Some(window) = layout.windows.get(&pane.id) else { continue };
-        for scope in [Scope::Pane(pane.id.clone()), Scope::Window(window.clone())] {
-            held.entry(scope).or_default().push(row);
-        }
+        let leads_to_it =
+            |(machine, _): &&(String, Pane)| row.machine.as_ref() == Some(machine) && !row.closed;
+        let panes = pane.into_iter().chain(remote.iter().filter(leads_to_it).map(|(_, pane)| pane));
+        let here = panes.filter(|pane| pane.socket == socket && pane.server_pid == layout.server_pid);
+        let scopes: BTreeSet<_> = here.filter_map(|pane| layout.scopes.get(&pane.id)).flatten().collect();
+        scopes.into_iter().for_each(|scope| held.entry(scope.clone()).or_default().push(row));
     }
     held
 }

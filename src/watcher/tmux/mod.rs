@@ -1,8 +1,9 @@
-//! Keeps `@burgee`, `@burgee_window` and `@burgee_pane` current on every tmux server that we know.
+//! Keeps `@burgee` and the marks current on every tmux server that we know.
 
 mod link;
 mod marks;
 mod options;
+mod remote_panes;
 
 use super::context::Context;
 use crate::system::tasks::TaskMap;

@@ -11,14 +11,16 @@ use crate::tools::tmux::{NoServer, Server, escape};
 
 /// tmux refuses a command line of about 16 KB.
 const MAX_COMMAND: usize = 12_000;
-const LISTING: &str = "#{pid} #{pane_id} #{window_id} \
-    #{!=:#{@burgee_pane},} #{!=:#{@burgee_window},} #{!=:#{@burgee},} #{!=:#{@burgee_short},}";
+const LISTING: &str = "#{pid} #{pane_id} #{window_id} #{session_id} \
+    #{!=:#{@burgee_pane},} #{!=:#{@burgee_window},} #{!=:#{@burgee_session},} \
+    #{!=:#{@burgee},} #{!=:#{@burgee_short},}";
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     Global,
     /// The counts for a narrow bar.
     Short,
+    Session(String),
     Window(String),
     Pane(String),
 }
@@ -35,8 +37,8 @@ pub type Options = BTreeMap<Scope, String>;
 #[derive(Clone, Default, PartialEq)]
 pub struct Layout {
     pub server_pid: u32,
-    /// The window of each pane.
-    pub windows: BTreeMap<String, String>,
+    /// For each pane: itself, its window, and each session that has the window.
+    pub scopes: BTreeMap<String, BTreeSet<Scope>>,
     /// What each pane's session and window are called.
     pub names: Windows,
 }
@@ -90,6 +92,7 @@ fn name(scope: &Scope) -> &'static str {
     match scope {
         Scope::Global => "@burgee",
         Scope::Short => "@burgee_short",
+        Scope::Session(_) => "@burgee_session",
         Scope::Window(_) => "@burgee_window",
         Scope::Pane(_) => "@burgee_pane",
     }
@@ -99,6 +102,7 @@ fn name(scope: &Scope) -> &'static str {
 fn command(scope: &Scope, value: Option<&str>) -> Vec<String> {
     let (flags, target) = match scope {
         Scope::Global | Scope::Short => ("-qg", None),
+        Scope::Session(id) => ("-q", Some(id)),
         Scope::Window(id) => ("-qw", Some(id)),
         Scope::Pane(id) => ("-qp", Some(id)),
     };
@@ -132,12 +136,18 @@ async fn run(server: &Server, commands: impl Iterator<Item = Vec<String>>) -> Re
 fn parse(listing: &str) -> Option<(Layout, BTreeSet<Scope>)> {
     let (mut layout, mut set) = (Layout::default(), BTreeSet::new());
     for line in listing.lines() {
-        let [pid, pane, window, flags @ ..] = &line.split(' ').collect::<Vec<_>>()[..] else { continue };
+        let [pid, pane, window, session, flags @ ..] = &line.split(' ').collect::<Vec<_>>()[..] else {
+            continue;
+        };
         layout.server_pid = pid.parse().ok()?;
-        layout.windows.insert(pane.to_string(), window.to_string());
-        let scopes =
-            [Scope::Pane(pane.to_string()), Scope::Window(window.to_string()), Scope::Global, Scope::Short];
-        set.extend(scopes.into_iter().zip(flags).filter(|(_, flag)| **flag == "1").map(|(scope, _)| scope));
+        let own = [
+            Scope::Pane(pane.to_string()),
+            Scope::Window(window.to_string()),
+            Scope::Session(session.to_string()),
+        ];
+        layout.scopes.entry(pane.to_string()).or_default().extend(own.clone());
+        let scopes = own.into_iter().chain([Scope::Global, Scope::Short]);
+        set.extend(scopes.zip(flags).filter(|(_, flag)| **flag == "1").map(|(scope, _)| scope));
     }
     Some((layout, set))
 }

@@ -283,3 +283,45 @@ fn the_users_own_focus_events_stands() {
         assert_has(&inside(&sandbox, &tmux, &["doctor"]), "you have turned focus-events off");
     }
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn sessions_are_marked_and_named_and_a_click_on_the_counts_leads_somewhere() {
+    let sandbox = installed("set -g mouse on\nbind w display mine\n");
+    let tmux = sandbox.tmux("work");
+    load(&sandbox, &tmux);
+    let (_watcher, terminal) = (sandbox.watch(), tmux.attach());
+    let start = |name: &str| {
+        let pane = tmux.run(&["new-session", "-d", "-s", name, "-P", "-F", "#{pane_id}", "sh"]);
+        sandbox.claude(&format!("id-{name}"), "shop").in_pane(&tmux, &pane)
+    };
+    let (first, second) = (start("api"), start("api2"));
+    first.prompt("go");
+    second.prompt("go").ask_to_run("ls");
+    wait_until("it goes by its tmux session", || first.row()["label"] == "shop:api");
+    assert_has(&sandbox.run(&["show", "api2"]), "$ ls");
+    bar(&terminal, |bar| bar.contains("◆ 1"));
+
+    let keys = |keys: &[&str]| terminal.run(&[&["send-keys", "-t", "%0"], keys].concat());
+    keys(&["C-b", "s"]);
+    let has =
+        |screen: &str, name, mark| screen.lines().any(|line| line.contains(name) && line.contains(mark));
+    wait_for("the tree has marks", || terminal.screen(), |it| has(it, "api2:", "◆") && has(it, "api:", "●"));
+    keys(&["q"]);
+    wait_until("the tree closes", || !terminal.screen().contains("api2:"));
+    assert_has(&tmux.run(&["list-keys", "-T", "prefix", "w"]), "mine");
+
+    let click = || keys(&["-l", "\x1b[<0;158;30M\x1b[<0;158;30m"]);
+    click();
+    wait_until("a click goes to the one that waits", || tmux.run(&["list-clients", "-F", "#S"]) == "api2");
+    first.ask_to_run("pwd");
+    bar(&terminal, |bar| bar.contains("◆ 2"));
+    // A second click within 300 ms would be a double one.
+    std::thread::sleep(std::time::Duration::from_millis(400));
+    click();
+    wait_for(
+        "a click lists both",
+        || terminal.screen(),
+        |it| it.contains("shop:api2") && it.contains("$ pwd"),
+    );
+}

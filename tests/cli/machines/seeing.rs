@@ -92,7 +92,7 @@ fn a_lost_link_is_one_quiet_line_and_no_end_in_the_journal() {
     there.stop().becomes("done");
     restore(&near, &far);
     let log = wait_for("the turn is journalled", || near.run(&["log"]), |log| log.contains("done"));
-    assert!(!log.contains("ended") && log.matches("working").count() == 1, "{log}");
+    assert!(!log.contains("stopped") && log.matches("began").count() == 1, "{log}");
 }
 
 #[test]
@@ -177,4 +177,25 @@ fn the_stored_files_of_a_link_open() {
         listeners.contains("\"new\"") && listeners.contains("\"0123456789abcdef01234567\""),
         "{listeners}"
     );
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_window_that_holds_a_connection_is_marked_for_the_machines_sessions() {
+    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let door = door(&near, "box", &far);
+    entry(&near, "box", &far);
+    near.config(&format!("[[machines]]\nname = 'box'\ncommand = ['env', '{door}']\n"));
+    let tmux = near.tmux("work");
+    let connect = format!("exec -a env sh -c 'read x' {door}");
+    let pane = tmux.run(&["new-window", "-d", "-P", "-F", "#{pane_id}", "bash", "-c", &connect]);
+    assert!(near.burgee(&["tmux", "setup"]).env("TMUX", tmux.variable()).status().unwrap().success());
+    let (_near_watcher, _far_watcher) = (near.watch(), far.watch());
+    let there = far.claude("a", "shop");
+    there.prompt("go").ask_to_run("ls");
+    let mark = |pane: &str| tmux.run(&["display", "-p", "-t", pane, "#{@burgee_window}"]);
+    wait_for("its window is marked", || mark(&pane), |mark| mark.contains('◆'));
+    assert_eq!(mark("%0"), "");
+    there.hook("SessionEnd", serde_json::json!({}));
+    wait_for("the mark goes", || mark(&pane), String::is_empty);
 }

@@ -30,6 +30,9 @@ pub struct Args {
     /// The tmux client to move, and to show any message in
     #[arg(long)]
     pub client: Option<String>,
+    /// A click on tmux's counts: if just one session needs you, go there instead
+    #[arg(long, hide = true)]
+    click: bool,
 }
 
 #[derive(clap::Args)]
@@ -61,8 +64,15 @@ enum Step {
     Resume,
 }
 
-pub fn run(home: &Home, Args { query, client }: &Args) -> Result<Outcome> {
+pub fn run(home: &Home, Args { query, client, click }: &Args) -> Result<Outcome> {
     let caller = || Caller { client: client.clone(), ..Caller::new(home) };
+    if *click {
+        let caller = caller();
+        let rows = view::View::of(&caller.snapshot, clock::now()).sessions;
+        if let [only] = rows.iter().filter(|row| row.needs_you).collect::<Vec<_>>()[..] {
+            return anywhere::jump(&caller, only);
+        }
+    }
     let in_tmux = std::env::var_os("TMUX").is_some();
     let program = match fzf::find(home) {
         Ok(program) => program,
