@@ -19,7 +19,7 @@ pub enum Command {
     Take(Target),
     /// Move a session within its folder
     Order(Order),
-    /// Group the menu by state or by folder
+    /// Group the menu by state, project or folder
     Group(Group),
 }
 

@@ -32,17 +32,18 @@ fn the_reference_page_describes_every_variable_and_helper() {
     ends_with_generated("docs/template-reference.md", &page);
 }
 
-/// A table row for each key, with its default.
+/// A list item for each key that takes a value, with its default.
 fn keys(prefix: &str, schema: &Value, defaults: &Value, rows: &mut String) {
     let forms = [schema].into_iter().chain(schema["anyOf"].as_array().into_iter().flatten());
     for (name, field) in forms.filter_map(|form| form["properties"].as_object()).flatten() {
         let about =
             field["description"].as_str().unwrap_or_else(|| panic!("{prefix}{name} has no description"));
         let default = defaults.get(name).unwrap_or(&field["default"]);
-        let shown =
-            if default.is_null() || default.is_object() { String::new() } else { format!("`{default}`") };
-        *rows +=
-            &format!("| `{prefix}{name}` | {shown} | {} |\n", about.replace('\n', " ").replace('|', "\\|"));
+        let is_empty = default.is_null() || default.is_object() || *default == Value::Array(Vec::new());
+        let shown = if is_empty { String::new() } else { format!(" (`{default}`)") };
+        if field["properties"].is_null() {
+            *rows += &format!("- `{prefix}{name}`{shown}: {}\n", about.replace('\n', " "));
+        }
         keys(&format!("{prefix}{name}."), field, default, rows);
         keys(&format!("{prefix}{name}[]."), &field["items"], &Value::Null, rows);
     }
@@ -52,7 +53,7 @@ fn keys(prefix: &str, schema: &Value, defaults: &Value, rows: &mut String) {
 fn the_schema_and_the_config_page_describe_every_key() {
     let schema = Sandbox::new().run(&["config", "schema"]);
     ends_with_generated("config.schema.json", &schema);
-    let mut table = String::from("| Key | Default | Meaning |\n|---|---|---|\n");
+    let mut table = String::new();
     keys("", &serde_json::from_str(&schema).unwrap(), &Value::Null, &mut table);
     ends_with_generated("docs/config.md", &table);
 }
@@ -72,26 +73,14 @@ fn listed(help: &str) -> Vec<(&str, Vec<(&str, &str)>)> {
 fn the_commands_page_lists_what_help_does() {
     let (sandbox, mut page) = (Sandbox::new(), Vec::new());
     sandbox.write(".koryph/registry.d/.keep", "");
-    let row = |name: &str, about: &str| format!("| `{name}` | {} |\n", about.trim().replace('|', "\\|"));
-    // So wide that no description is wrapped.
-    let help = |args: &[&str]| {
-        String::from_utf8(sandbox.burgee(args).env("COLUMNS", "999").output().unwrap().stdout).unwrap()
-    };
-    for (heading, commands) in listed(&help(&["--help"])) {
-        let mut table = format!("## {heading}\n\n| Command | Does |\n|---|---|\n");
+    for (heading, commands) in listed(&sandbox.run(&["--help"])) {
+        let mut table = format!("## {heading}\n\n");
         for (names, about) in commands {
-            table += &row(names, about);
-            let name = names.split(',').next().unwrap();
-            for (_, inner) in
-                listed(&help(&[name, "-h"])).into_iter().filter(|(heading, _)| *heading == "Commands")
-            {
-                table.extend(
-                    inner
-                        .iter()
-                        .filter(|(inner, _)| *inner != "help")
-                        .map(|(inner, about)| row(&format!("{name} {inner}"), about)),
-                );
-            }
+            let help = sandbox.run(&[names.split(',').next().unwrap(), "-h"]);
+            let inner = listed(&help).into_iter().filter(|list| list.0 == "Commands").flat_map(|list| list.1);
+            let inner: Vec<_> = inner.filter(|it| it.0 != "help").map(|it| format!("`{}`", it.0)).collect();
+            let inner = if inner.is_empty() { String::new() } else { format!(" ({})", inner.join(", ")) };
+            table += &format!("- `{names}`: {}{inner}\n", about.trim());
         }
         page.push(table);
     }
