@@ -1,8 +1,8 @@
 //! The journal: each change of state as one line of JSON, in a file a day. Only the watcher writes it.
 
 mod dates;
-mod ledger;
 mod jsonl;
+mod ledger;
 mod lines;
 pub mod notes;
 mod totals;
