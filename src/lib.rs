@@ -2,23 +2,16 @@
 
 mod actions;
 mod agents;
-mod alerts;
-mod answers;
 mod cli;
-mod client;
 mod config;
 mod engine;
 mod install;
 mod remote;
 mod render;
-mod rows;
-mod saved;
 mod session;
-mod snapshot;
 mod store;
 mod system;
 mod tools;
-mod usage;
 mod view;
 mod watcher;
 
@@ -30,5 +23,5 @@ pub mod internals {
     macro_rules! export {
         ($($name:ident),*) => { $(pub mod $name { pub use crate::$name::*; })* };
     }
-    export!(agents, cli, config, install, remote, render, session, snapshot, store, system, view);
+    export!(agents, cli, config, install, remote, render, engine, session, system, view);
 }

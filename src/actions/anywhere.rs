@@ -6,11 +6,10 @@ use super::{Caller, Outcome, close, jump, visit};
 use crate::remote;
 use crate::remote::wire::{Ask, Purpose};
 use crate::session::{Event, Session, Signal, Via};
-use crate::snapshot::Snapshot;
-use crate::store::{Home, spool};
-use crate::system::clock;
+use crate::store::spool;
+use crate::system::{Home, clock};
 use crate::tools::tmux::focus;
-use crate::view::Row;
+use crate::view::{Row, Snapshot};
 
 pub fn jump(caller: &Caller, row: &Row) -> Result<Outcome> {
     match &row.machine {

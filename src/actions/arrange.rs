@@ -4,13 +4,11 @@ use anyhow::{Context, Result};
 
 use super::dialog;
 use super::projects::Project;
-use crate::saved::arrangement::{self, Arrangement, Direction, Filing};
 use crate::session::State;
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::store::document::Document;
-use crate::system::clock;
-use crate::view::{self, Row, View};
+use crate::store::arrangement::{self, Arrangement, Direction, Filing};
+use crate::system::document::Document;
+use crate::system::{Home, clock};
+use crate::view::{self, Row, Snapshot, View};
 
 pub fn file(home: &Home, row: &Row, folder: &str) -> Result<()> {
     Arrangement::change(home, |arrangement| {

@@ -5,11 +5,12 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::visitor::Visitor;
-use crate::saved::arrangement;
+use crate::engine::client;
 use crate::session::Pane;
-use crate::snapshot::Snapshot;
-use crate::store::{Document, Home};
+use crate::store::arrangement;
+use crate::system::{Document, Home};
 use crate::tools::{program, terminal, tmux};
+use crate::view::Snapshot;
 
 /// The state to act on, and where the user is.
 pub struct Caller {
@@ -24,7 +25,7 @@ pub struct Caller {
 
 impl Caller {
     pub fn new(home: &Home) -> Self {
-        let mut snapshot = Snapshot::refresh(home);
+        let mut snapshot = client::refresh(home);
         let arrangement::Kept(copies) = arrangement::Kept::load(home).unwrap_or_default();
         copies.into_iter().for_each(|copy| snapshot.board.recall(copy));
         // They would otherwise have two rows each.

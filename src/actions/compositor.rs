@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use super::steps;
 use crate::session::Facts;
-use crate::store::Home;
-use crate::system::{file, process};
+use crate::system::{Home, file, process};
 use crate::tools::program;
 
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ pub use super::pane::tell as tell_client;
 use super::routes::{Step, scripts};
 use super::steps;
 use crate::session::text;
-use crate::store::Home;
+use crate::system::Home;
 use crate::tools::{program, swiftbar, tray};
 
 const TYPING_TAKES: Duration = Duration::from_secs(1800);

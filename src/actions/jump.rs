@@ -7,8 +7,8 @@ use super::routes::{self, Os};
 use super::{Caller, Outcome, beads, launch, place, start, terminals};
 use crate::agents::archive;
 use crate::session::{Facts, Session, State};
-use crate::snapshot::Snapshot;
 use crate::tools::tmux::focus;
+use crate::view::Snapshot;
 
 /// Goes to an open session, which counts as looking at it.
 pub fn to(caller: &Caller, session: &Session) -> Result<Outcome> {

@@ -15,8 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::caller::{Caller, Outcome, own_command};
 use super::routes::{self, Os};
 use crate::session::{Facts, Millis};
-use crate::store::{Document, Home};
-use crate::system::{clock, file, process};
+use crate::system::{Document, Home, clock, file, process};
 use crate::tools::{program, swiftbar, terminal};
 
 /// What the launch id of a resume starts with.

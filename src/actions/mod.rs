@@ -1,5 +1,6 @@
 //! Going to a session, and keeping the list tidy.
 
+pub mod answers;
 pub mod anywhere;
 pub mod arrange;
 pub mod beads;

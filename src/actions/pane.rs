@@ -97,7 +97,7 @@ pub fn new_window(
 }
 
 /// Shows a line in a client's status bar.
-pub fn tell(home: &crate::store::Home, client: &str, message: &str) -> Result<()> {
+pub fn tell(home: &crate::system::Home, client: &str, message: &str) -> Result<()> {
     let server = Server::at(home, &own_socket().context("this is not inside tmux")?)?;
     server.tell(client, message, false)
 }

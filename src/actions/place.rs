@@ -11,8 +11,7 @@ use super::routes::{self, Focus, Os, Step};
 use super::visitor::Visitor;
 use super::{Caller, Outcome, pane, steps};
 use crate::session::{Facts, Millis, Pane, text};
-use crate::store::Home;
-use crate::system::process;
+use crate::system::{Home, process};
 use crate::tools::{program, terminal, tmux};
 
 /// An editor's window needs a moment to come forward before a link will reach it.

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::saved::arrangement::{Arrangement, project_id, same_name};
 use crate::session::{Session, text};
-use crate::snapshot::Snapshot;
+use crate::store::arrangement::{Arrangement, project_id, same_name};
 use crate::tools::git;
+use crate::view::Snapshot;
 
 pub struct Project {
     pub name: String,

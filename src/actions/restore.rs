@@ -8,8 +8,7 @@ use super::caller::{Caller, Outcome, own_socket};
 use super::{launch, pane, start};
 use crate::agents;
 use crate::session::{Board, LOST_FOR, Millis, Session};
-use crate::store::create_private_dir;
-use crate::system::clock;
+use crate::system::{clock, create_private_dir};
 use crate::tools::tmux::{Server, escape};
 use crate::view;
 

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Caller, Outcome, anywhere};
 use crate::session::{Millis, State};
-use crate::store::Document;
-use crate::system::clock;
+use crate::system::{Document, clock};
 use crate::view::{Row, View};
 
 /// Jumps closer together than this go on down the queue; a later one starts again at the longest wait.

@@ -9,10 +9,9 @@ use super::projects::Project;
 use super::routes::{self, Os};
 use super::{Caller, Outcome, place, terminals};
 use crate::agents::{self, JobCommands, Program, accounts};
-use crate::saved::arrangement::{Arrangement, Expected, Filing};
 use crate::session::{Facts, Key, Millis, Session, SessionId, text};
-use crate::store::Home;
-use crate::system::clock;
+use crate::store::arrangement::{Arrangement, Expected, Filing};
+use crate::system::{Home, clock};
 
 /// A shared server reports an end as a terminal rejoins the conversation.
 const REJOIN_TAKES: Millis = 15_000;

@@ -13,7 +13,7 @@ use rustix::fs::{Mode, OFlags};
 
 use super::routes::{self, Step};
 use crate::session::text;
-use crate::store::Home;
+use crate::system::Home;
 use crate::tools::{program, swiftbar, terminal};
 
 /// Long enough for the user to answer macOS's first request for Automation consent.

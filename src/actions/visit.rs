@@ -8,12 +8,12 @@ use super::{Caller, Outcome, terminals};
 use crate::config::machines::Machine;
 use crate::remote::wire::{Answer, Ask, Purpose, Visit};
 use crate::remote::{self, route};
-use crate::rows;
-use crate::saved::arrangement::{Arrangement, Filing, project_id, same_name};
+use crate::session::rows;
 use crate::session::{Facts, Millis, SessionId};
-use crate::snapshot::Snapshot;
+use crate::store::arrangement::{Arrangement, Filing, project_id, same_name};
 use crate::system::process;
 use crate::tools::terminal;
+use crate::view::Snapshot;
 
 const MAX_TERMINALS: usize = 256;
 

@@ -8,8 +8,7 @@ pub use super::program::Account;
 use super::{Agent, Program};
 use crate::config::{self, Config};
 use crate::session::{Board, Problem, text};
-use crate::store::Home;
-use crate::system::{file, simulation};
+use crate::system::{Home, file, simulation};
 
 const DEFAULT_LABEL: &str = "default";
 

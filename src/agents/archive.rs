@@ -8,8 +8,7 @@ use serde_json::Value;
 use super::{accounts, fields};
 use crate::config::Config;
 use crate::session::{Board, Facts, Key};
-use crate::store::Home;
-use crate::system::file;
+use crate::system::{Home, file};
 
 const UUID_LENGTH: usize = 36;
 /// A shorter start of an id is more likely a mistyped name.

@@ -13,8 +13,7 @@ use super::screen::Screens;
 use super::setup::Setup;
 use super::{Caller, Poll, Sender};
 use crate::session::{Board, Event, Key, Millis, Session, SessionId, Signal, text};
-use crate::store::Home;
-use crate::system::process;
+use crate::system::{Home, process};
 use crate::tools::terminal::Variables;
 
 /// Every method but `name` is optional.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::config::Config;
 use crate::session::limits::Quota;
-use crate::store::Home;
+use crate::system::Home;
 
 pub trait Dispatcher: Sync {
     /// Its own directory. `notes` are those of its last poll.

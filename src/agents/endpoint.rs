@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use super::accounts::Account;
 use crate::config::Config;
 use crate::session::limits::{Money, Reading};
-use crate::store::Home;
+use crate::system::Home;
 
 pub trait Endpoint: Sync {
     /// Whether a request could be made at all. Reads no token and contacts nothing.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::{mpsc, watch};
 
 use crate::session::{Board, Event};
-use crate::store::Home;
+use crate::system::Home;
 use crate::system::tasks::TaskMap;
 
 /// A dialog is polled a twentieth of its age apart, within these bounds.

@@ -29,7 +29,7 @@ pub mod setup;
 pub mod starting;
 pub mod tail;
 
-pub use description::{Agent, Application, Program};
+pub use description::{Agent, Application};
 pub use listener::Listener;
 pub use poll::{Poll, Role, WatchList};
 pub use program::{Archive, JobCommands, Program};

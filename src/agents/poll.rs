@@ -10,9 +10,8 @@ use serde_json::Value;
 
 use crate::config::Config;
 use crate::session::{Board, Event, Facts, Millis, Signal, Via};
-use crate::store::Home;
 use crate::system::background::Background;
-use crate::system::process;
+use crate::system::{Home, process};
 
 /// What a source has to work with in one refresh, and where it puts what it finds.
 pub struct Poll<'a> {

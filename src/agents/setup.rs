@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Map, Value};
 
-use crate::store::Home;
+use crate::system::Home;
 
 /// Only a guard against a hang: a hook takes milliseconds.
 pub const TIMEOUT_SECONDS: u32 = 10;

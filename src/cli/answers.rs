@@ -5,11 +5,11 @@ use std::fmt::Write;
 use anyhow::{Result, anyhow};
 
 use super::print;
+use crate::actions::answers;
 use crate::actions::dialog;
-use crate::answers;
+use crate::engine::client;
 use crate::session::{Question, Verdict, check_text};
-use crate::snapshot::Snapshot;
-use crate::store::Home;
+use crate::system::Home;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -55,7 +55,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
 /// Says what was done; `None` if the user cancels.
 pub fn act(home: &Home, command: Command) -> Result<Option<String>> {
     let give = |verb: &str, request: &str, verdict| {
-        anyhow::Ok(format!("{verb}: {}", answers::answer(&Snapshot::refresh(home), request, verdict)?))
+        anyhow::Ok(format!("{verb}: {}", answers::answer(&client::refresh(home), request, verdict)?))
     };
     match command {
         Command::Allow { request, always } => {
@@ -63,14 +63,14 @@ pub fn act(home: &Home, command: Command) -> Result<Option<String>> {
         }
         Command::Deny { request, message: None } => give("Denied", &request, Verdict::Deny).map(Some),
         Command::Deny { request, message: Some(given) } => {
-            answers::find(&Snapshot::refresh(home), &request)?;
+            answers::find(&client::refresh(home), &request)?;
             with_text(home, given, "Deny it, and tell the agent:", |reason| {
                 give("Denied", &request, Verdict::DenyWith(reason.into()))
             })
         }
         Command::Answer { request, mut choices } => {
             if choices.is_empty() {
-                let questions = answers::find(&Snapshot::refresh(home), &request)?.0.questions;
+                let questions = answers::find(&client::refresh(home), &request)?.0.questions;
                 for (question, number) in questions.iter().zip(1..) {
                     let checked = |typed: &str| {
                         question.chosen(typed).map(|_| typed.into()).map_err(anyhow::Error::msg)
@@ -86,13 +86,13 @@ pub fn act(home: &Home, command: Command) -> Result<Option<String>> {
             give("Answered", &request, Verdict::Answer(choices)).map(Some)
         }
         Command::Reply { session, text } => {
-            let snapshot = Snapshot::refresh(home);
+            let snapshot = client::refresh(home);
             let (row, given) = (snapshot.row(&session)?, (!text.is_empty()).then(|| text.join(" ")));
             given.as_ref().map_or_else(|| answers::ensure_can_reply(&snapshot, &row), |_| Ok(()))?;
             let caveat = row.reply_caveat.as_ref().map(|caveat| format!(" ({caveat})")).unwrap_or_default();
             let said = row.reply_end.as_ref().map(|end| format!("{end}\n")).unwrap_or_default();
             with_text(home, given, &format!("Reply to {}{caveat}\n{said}Your reply:", row.label), |text| {
-                let snapshot = Snapshot::refresh(home);
+                let snapshot = client::refresh(home);
                 answers::reply(&snapshot, &snapshot.row(&row.r#ref)?, text)?;
                 Ok(format!("Sent to {}{caveat}", row.label))
             })

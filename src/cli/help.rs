@@ -7,7 +7,7 @@ use clap::Command;
 use crate::agents;
 use crate::config::Config;
 use crate::engine::sources::Stored;
-use crate::store::{Document, Home};
+use crate::system::{Document, Home};
 
 /// People seldom type these, so only the man page lists them.
 const PLUMBING: [&str; 10] =

@@ -7,12 +7,11 @@ use anyhow::{Result, ensure};
 
 use super::since::Since;
 use crate::config::Config;
+use crate::engine::client;
 use crate::render::Renderer;
-use crate::saved::journal::{self, Books, Day};
 use crate::session::{Millis, NoteKind, seconds};
-use crate::snapshot::Snapshot;
-use crate::store::{Home, watcher_lock};
-use crate::system::clock;
+use crate::store::journal::{self, Books, Day};
+use crate::system::{Home, clock, watcher_lock};
 use crate::view::history::Stats;
 use crate::view::{self, Row, lookup};
 
@@ -59,7 +58,7 @@ fn nothing_recorded(home: &Home) -> Result<()> {
 
 /// The journal remembers sessions for longer than the list does.
 fn find_ref(home: &Home, name: &str) -> Result<String> {
-    let mut rows = view::all_rows(&Snapshot::refresh(home), clock::now());
+    let mut rows = view::all_rows(&client::refresh(home), clock::now());
     if let Ok(row) = lookup::find(&rows, name) {
         return Ok(row.r#ref.clone());
     }
@@ -91,7 +90,7 @@ fn log(home: &Home, config: &Config, name: Option<String>, since: Millis, json: 
     }
     let mut notes = journal::notes::since(home, since)?;
     notes.retain(|it| is_wanted(&it.r#ref) && (config.privacy.replies || it.note.kind != NoteKind::Prompt));
-    let mut rows = view::all_rows(&Snapshot::refresh(home), clock::now());
+    let mut rows = view::all_rows(&client::refresh(home), clock::now());
     rows.retain(|row| is_wanted(&row.r#ref));
     match &view::digest::blocks(entries, notes, &rows)[..] {
         [] => nothing_recorded(home),

@@ -6,13 +6,14 @@ use std::io::{self, BufReader, IsTerminal};
 
 use anyhow::Result;
 
+use crate::actions::answers;
 use crate::agents::{self, Sender};
-use crate::client::{Request, ask};
 use crate::config::Config;
-use crate::store::log::{self, Incident};
-use crate::store::{Home, spool};
-use crate::system::{clock, json};
-use crate::{answers, watcher};
+use crate::engine::client::{Request, ask};
+use crate::store::spool;
+use crate::system::log::{self, Incident};
+use crate::system::{Home, clock, json};
+use crate::watcher;
 
 pub fn run(args: &[OsString]) {
     let Ok(home) = Home::from_env() else { return };

@@ -32,7 +32,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use print::{CLEAR_SCREEN, print};
 use sessions::{beads, folder, open, session};
 
-use crate::store::Home;
+use crate::system::Home;
 use crate::{actions, agents};
 
 /// Shows which of your coding agents needs you.
@@ -150,7 +150,7 @@ fn run() -> Result<ExitCode> {
         || matches!(command, Command::Setup(_) | Command::Watch(_) | Command::Demo | Command::Replay(_));
     let outcome = dispatch(home, command).inspect_err(|error| tell_if_clicked(home, error));
     if !leaves_state_alone {
-        privacy::apply(home).unwrap_or_else(|error| crate::store::log::note(home, error));
+        privacy::apply(home).unwrap_or_else(|error| crate::system::log::note(home, error));
     }
     outcome
 }

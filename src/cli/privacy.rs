@@ -8,15 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::config::Config;
 use crate::config::last_good::LastGood;
 use crate::config::outputs::Host;
+use crate::engine::client;
 use crate::engine::sources::Stored;
 use crate::render::Renderer;
-use crate::saved::{journal, retention};
 use crate::session::seconds;
-use crate::snapshot::Snapshot;
-use crate::store::{Document, Home, atomic, spool, watcher_lock};
+use crate::store::{journal, retention, spool};
 use crate::system::file::Stamp;
 use crate::system::screen::Screen;
-use crate::system::{clock, digest, process};
+use crate::system::{Document, Home, atomic, clock, digest, process, watcher_lock};
 use crate::view::View;
 
 /// A digest of the settings that were last applied, so that the journal is searched only once.
@@ -74,7 +73,7 @@ fn erase(home: &Home, config: &Config) -> Result<()> {
 fn redraw(home: &Home, config: &Config) -> Result<()> {
     let (renderer, now) = (Renderer::for_screen(home, config, Screen::default()), clock::now());
     if home.feed().exists() {
-        let view = View::of(&Snapshot::refresh(home), now);
+        let view = View::of(&client::refresh(home), now);
         let feed = renderer.render_for(Host::Json, "widget", &view, None).text;
         atomic::replace_or_remove(&home.feed(), feed.as_bytes())?;
     }

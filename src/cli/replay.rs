@@ -9,11 +9,11 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::agents::{self, Agent};
-use crate::alerts::AlertReplay;
 use crate::engine::Replay;
-use crate::rows::Transition;
+use crate::session::rows::Transition;
 use crate::session::{Board, Key, Millis, State};
 use crate::system::json;
+use crate::watcher::alerts::AlertReplay;
 
 /// Where the virtual clock starts: before any time that a payload mentions.
 const EPOCH: Millis = 1_000_000_000_000;

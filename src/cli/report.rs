@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::session::{Event, Facts, Failure, Key, SessionId, Signal, State, Via, text};
-use crate::store::{Home, spool};
-use crate::system::{clock, process};
+use crate::store::spool;
+use crate::system::{Home, clock, process};
 use crate::tools::terminal;
 use crate::{agents, watcher};
 

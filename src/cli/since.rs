@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 
-use crate::saved::journal::{date_of, start_of};
 use crate::session::{Millis, text};
+use crate::store::journal::{date_of, start_of};
 use crate::system::clock;
 
 const DAY: Millis = 86_400_000;

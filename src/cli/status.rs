@@ -7,11 +7,10 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
 
 use crate::cli::CLEAR_SCREEN;
+use crate::engine::client;
 use crate::render::Renderer;
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::system::clock;
-use crate::view::{self, View};
+use crate::system::{Home, clock};
+use crate::view::{self, Snapshot, View};
 use crate::watcher;
 
 #[derive(clap::Args)]
@@ -48,7 +47,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         exit_when_unread();
         return watcher::follow(home, print);
     }
-    let snapshot = Snapshot::refresh(home);
+    let snapshot = client::refresh(home);
     print(&snapshot, &View::of(&snapshot, clock::now()))
 }
 

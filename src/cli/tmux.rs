@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use crate::store::Home;
+use crate::system::Home;
 use crate::tools::{program, tmux};
 use crate::{agents, install, watcher};
 

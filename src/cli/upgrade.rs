@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::sessions::session;
 use crate::install::{migrate, tmux};
-use crate::store::Home;
+use crate::system::Home;
 
 pub fn templates(home: &Home) {
     migrate::templates(home).iter().for_each(|line| _ = writeln!(std::io::stderr(), "burgee: {line}"));

@@ -5,12 +5,11 @@ use std::io::Write;
 use anyhow::Result;
 
 use crate::actions::dialog;
+use crate::engine::client;
 use crate::render::Renderer;
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::system::clock;
-use crate::usage::{self, Trigger};
+use crate::system::{Home, clock};
 use crate::view::View;
+use crate::watcher::usage::{self, Trigger};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,12 +27,12 @@ pub struct Args {
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let asked_at = clock::now();
     if args.due {
-        return usage::fetch(&Snapshot::load_cached(home), Trigger::Timer);
+        return usage::fetch(&client::cached(home), Trigger::Timer);
     }
-    let mut snapshot = Snapshot::refresh(home);
+    let mut snapshot = client::refresh(home);
     if args.refresh {
         usage::fetch(&snapshot, Trigger::Asked(asked_at))?;
-        snapshot = Snapshot::refresh(home);
+        snapshot = client::refresh(home);
         for note in usage::not_asked(&snapshot, asked_at) {
             _ = writeln!(std::io::stderr(), "burgee: {note}");
             dialog::tell_menu_user(home, &note);

@@ -6,10 +6,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::rows;
 use crate::session::State;
-use crate::store::Home;
-use crate::system::clock;
+use crate::session::rows;
+use crate::system::{Home, clock};
 use crate::view::{self, Row, lookup};
 use crate::watcher;
 

@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 
-use crate::store::Home;
-use crate::system::descriptors;
+use crate::system::{Home, descriptors};
 use crate::{install, watcher};
 
 #[derive(clap::Args)]

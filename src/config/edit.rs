@@ -11,8 +11,8 @@ use super::last_good::{self, LastGood};
 use super::machines::Machine;
 use super::schema::{self, Shape, same_name};
 use super::{Config, lenient, load, position};
-use crate::store::lock::Lock;
-use crate::store::{Home, atomic};
+use crate::system::lock::Lock;
+use crate::system::{Home, atomic};
 
 /// A dotted key as the schema spells it.
 fn resolve<'a>(key: &str, root: Shape<'a>) -> Result<(Vec<String>, Shape<'a>)> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::{Config, lenient};
-use crate::store::{Document, Home};
+use crate::system::{Document, Home};
 
 /// What could not be saved, as on a full disk, by the path of its file.
 static UNSAVED: Mutex<Option<(PathBuf, LastGood)>> = Mutex::new(None);

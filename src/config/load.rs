@@ -7,9 +7,8 @@ use anyhow::Result;
 use super::last_good::{self, LastGood};
 use super::{Config, Retention, lenient};
 use crate::session::{Millis, Problem};
-use crate::store::Home;
-use crate::store::lock::Lock;
-use crate::system::{clock, file};
+use crate::system::lock::Lock;
+use crate::system::{Home, clock, file};
 
 const MAX_BYTES: u64 = 256 << 10;
 const MAX_PROBLEMS: usize = 10;

@@ -1,6 +1,7 @@
 //! `config.toml`. Every key is optional, and a mistake is a problem on show rather than a failure.
 
 pub mod alerts;
+pub mod cue;
 mod edit;
 mod history;
 pub mod last_good;

@@ -7,12 +7,11 @@ use super::transitions::TransitionQueue;
 use crate::agents;
 use crate::config::Config;
 use crate::remote::report::Report;
-use crate::rows::Transition;
-use crate::saved::journal::Day;
-use crate::saved::values::Results;
+use crate::session::rows::Transition;
 use crate::session::{Board, Event, MAX_LIVE, Millis, Problem, Session, Via};
-use crate::snapshot::{Saved, Snapshot};
-use crate::view::{self, View};
+use crate::store::journal::Day;
+use crate::store::values::Results;
+use crate::view::{self, Saved, Snapshot, View};
 
 /// A line of a transcript that is older than this is history, and what it changes is no news.
 const MAX_LOG_LAG: Millis = 10_000;

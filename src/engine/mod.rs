@@ -1,5 +1,6 @@
 //! Working out the state: the sources read, and the pure engine reduces what they find.
 
+pub mod client;
 mod core;
 mod refresh;
 mod replay;

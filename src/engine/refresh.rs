@@ -15,10 +15,9 @@ use super::sources::{
 use crate::agents::Role;
 use crate::config::Config;
 use crate::session::{Board, Event, Key, Millis, Problem, Via};
-use crate::snapshot::{Saved, Snapshot};
-use crate::store::Home;
 use crate::system::background::{Background, Waker};
-use crate::system::clock;
+use crate::system::{Home, clock};
+use crate::view::{Saved, Snapshot};
 
 /// How often to read the spool again when another process has saved meanwhile.
 const MAX_ATTEMPTS: usize = 4;

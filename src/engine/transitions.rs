@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use crate::remote::report::Report;
-use crate::rows::{self, Row, Transition};
+use crate::session::rows::{self, Row, Transition};
 use crate::session::{Millis, Session, State};
-use crate::snapshot::Snapshot;
+use crate::view::Snapshot;
 
 /// What makes a row news. The cost of a turn is taken once that is over.
 type Mark = (State, i64, Option<f64>);

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{copy, guard};
-use crate::store::{Home, atomic};
-use crate::system::file;
+use crate::system::{Home, atomic, file};
 use crate::tools::program;
 
 const NAME: &str = "burgee";

@@ -9,8 +9,7 @@ use super::machine::Machine;
 use super::part::Target;
 use super::receipt::{Entry, Receipt};
 use super::user_file::{self, back_up, backups, digest, read, split_bom};
-use crate::store::Document;
-use crate::system::file;
+use crate::system::{Document, file};
 
 /// `None` stands for no file.
 pub struct Change<'a> {

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::store::Home;
-use crate::system::file;
+use crate::system::{Home, file};
 
 /// The helpers first, so that burgee is never newer than they are.
 pub const PROGRAMS: [&str; 3] = ["burgee-net", "burgee-tray", "burgee"];

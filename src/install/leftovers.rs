@@ -3,9 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::saved::journal;
-use crate::store::{Home, atomic, document};
-use crate::system::file;
+use crate::store::journal;
+use crate::system::{Home, atomic, document, file};
 
 /// Named one by one: `BURGEE_HOME` can be any directory, and the user's own choices are kept beside these.
 const DISPOSABLE: &[&str] = &[

@@ -10,7 +10,8 @@ use super::version::Versions;
 use crate::agents::accounts;
 use crate::config::Config;
 use crate::engine::sources::Stored;
-use crate::store::{Document, Home, spool};
+use crate::store::spool;
+use crate::system::{Document, Home};
 use crate::tools::program;
 
 /// What is on this machine. Surveying it writes nothing.

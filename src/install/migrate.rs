@@ -9,8 +9,7 @@ use anyhow::Result;
 use super::receipt::Receipt;
 use super::user_file;
 use crate::agents;
-use crate::store::{Document, Home};
-use crate::system::file;
+use crate::system::{Document, Home, file};
 
 /// What the first release wrote above its line in tmux.conf.
 pub(super) const TMUX_COMMENT: &str =

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::Document;
+use crate::system::Document;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {

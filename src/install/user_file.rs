@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::store::{Home, atomic};
-use crate::system::file;
+use crate::system::{Home, atomic, file};
 
 const MAX_BYTES: u64 = 4 << 20;
 const BOM: &str = "\u{feff}";

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use crate::agents::setup::{Version, version_in};
-use crate::store::Home;
+use crate::system::Home;
 use crate::tools::program;
 
 /// Where version managers keep what their shims run, unless these variables say otherwise.

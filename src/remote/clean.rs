@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::wire::Account;
 use crate::agents::{answering, input};
-use crate::rows::Row;
-use crate::rows::usage::Usage;
+use crate::session::rows::Row;
+use crate::session::rows::usage::Usage;
 use crate::session::{Flaw, Request, SessionId, State, text};
 
 const MAX_ITEMS: usize = 100;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::wire::{ABANDONED, Receipt};
 use crate::session::{Millis, SessionId};
-use crate::store::{Document, Home};
+use crate::system::{Document, Home};
 
 /// One that has been away for longer is not expected back.
 const EXPECTED_FOR: Millis = 7 * 86_400_000;

@@ -25,8 +25,8 @@ use wire::{Answer, Ask, Frame};
 use crate::config::Config;
 use crate::config::machines::Machine;
 use crate::session::text;
-use crate::store::{Document, Home};
 use crate::system::domain::Domain;
+use crate::system::{Document, Home};
 use crate::tools::program::{self, TimedOut};
 
 /// A login, and then an agent that takes its time to end.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::clean;
 use super::failure::Failure;
 use super::wire::{Account, Frame, Hints, MAX_ROWS, SILENCE};
-use crate::rows::{Row, Transition};
+use crate::session::rows::{Row, Transition};
 use crate::session::{Millis, SessionId, seconds};
 use crate::system::digest;
 

@@ -8,8 +8,7 @@ use anyhow::Result;
 use super::failure::MISSING;
 use super::ssh_agent;
 use crate::config::machines::Machine;
-use crate::store::Home;
-use crate::system::file;
+use crate::system::{Home, file};
 use crate::tools::program;
 
 /// ssh takes the first value that it is given, so these outrank the user's. None of them touches host keys.

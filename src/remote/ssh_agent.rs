@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::{Document, Home};
-use crate::system::IS_MACOS;
+use crate::system::{Document, Home, IS_MACOS};
 use crate::tools::tmux::{self, servers};
 use crate::tools::{program, swiftbar};
 

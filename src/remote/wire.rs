@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::failure::Failure;
-use crate::rows::Row;
-use crate::rows::usage::Usage;
+use crate::session::rows::Row;
+use crate::session::rows::usage::Usage;
 use crate::session::{Millis, Verdict, is_default};
 
 pub const VERSION: u32 = 1;

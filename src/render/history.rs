@@ -139,7 +139,7 @@ fn occupancy(strip: &Timeline, start: i64, scale: i64, count: usize) -> Vec<Opti
 /// Round local times, each starting at its cell.
 fn axis(start: i64, scale: i64, count: usize) -> String {
     let every = MARK_INTERVALS.into_iter().find(|every| *every >= scale * 8).unwrap_or(86_400);
-    let midnight = crate::saved::journal::start_of(crate::saved::journal::date_of(start * 1000)) / 1000;
+    let midnight = crate::store::journal::start_of(crate::store::journal::date_of(start * 1000)) / 1000;
     let marks = (0..count).map(|cell| (cell, start + cell as i64 * scale + scale - 1));
     let mut axis = String::new();
     for (cell, end) in marks.filter(|(cell, end)| (end - midnight) % every < scale && cell + 5 <= count) {

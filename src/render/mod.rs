@@ -5,7 +5,7 @@ pub mod cells;
 pub mod check;
 mod conky;
 mod context;
-mod fault;
+pub mod fault;
 pub mod fold;
 pub mod format;
 mod helpers;

@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::fault::Fault;
 use crate::config::last_good::LastGood;
 use crate::config::outputs::Host;
-use crate::store::{Document, Home};
 use crate::system::file::Stamp;
-use crate::system::{digest, file};
+use crate::system::{Document, Home, digest, file};
 
 const MAX_STYLE_FILES: usize = 256;
 

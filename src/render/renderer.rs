@@ -18,9 +18,9 @@ use crate::config::Config;
 use crate::config::outputs::{Host, Output};
 use crate::config::theme::Background;
 use crate::session::Problem;
-use crate::store::log::{self, Incident};
-use crate::store::{Document, Home};
+use crate::system::log::{self, Incident};
 use crate::system::screen::Screen;
+use crate::system::{Document, Home};
 use crate::view::View;
 
 /// Claude Code keeps these cells of the terminal's width for itself.

@@ -7,7 +7,7 @@ use super::fault::{At, Fault};
 use super::library::Library;
 use crate::config::schema::same_name;
 use crate::config::{self, Config, suggest};
-use crate::store::Home;
+use crate::system::Home;
 
 pub const PREFIX: &str = "statusline/";
 /// Partials of the status line that are not one segment.

@@ -7,7 +7,7 @@ use super::host::{tmux_options, without_controls};
 use super::theme::{Color, Theme};
 use super::{conky, html, link, swiftbar};
 use crate::config::outputs::Host;
-use crate::store::Home;
+use crate::system::Home;
 
 /// What one render is for.
 pub struct Stage<'a> {

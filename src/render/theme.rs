@@ -8,8 +8,7 @@ use serde::Deserialize;
 use super::fault::{At, Fault, MAX_BYTES};
 use crate::config::theme::{Themes, canonical};
 use crate::config::{self, suggest};
-use crate::store::Home;
-use crate::system::file;
+use crate::system::{Home, file};
 
 pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/themes.rs"));
 

@@ -19,6 +19,7 @@ mod progress;
 pub mod redact;
 mod reduce;
 mod reply;
+pub mod rows;
 mod screen;
 mod settle;
 mod spending;

@@ -1,5 +1,7 @@
 //! The one way for outside text to become text that is shown or kept: redact, flatten, then cut.
 
+use unicode_segmentation::UnicodeSegmentation;
+
 pub use super::redact::redact;
 use super::visible::visible;
 

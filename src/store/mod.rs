@@ -1,17 +1,10 @@
-//! Where burgee keeps things, and how it writes them so that a crash leaves every file whole.
+//! What burgee stores besides the board: the spool of events, the journal and the user's choices.
 
-pub mod atomic;
-mod create;
-pub mod document;
-mod holder;
-mod home;
-pub mod lock;
-pub mod log;
-mod owner;
+pub mod arrangement;
+pub mod journal;
+pub mod requests;
+pub mod retention;
+pub mod silences;
 pub mod spool;
-mod versioned;
-pub mod watcher_lock;
-
-pub use create::{create_private_dir, give_to_user, open_private, user_behind_root};
-pub use document::Document;
-pub use home::Home;
+pub mod usage;
+pub mod values;

@@ -9,11 +9,10 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::document::Versioned;
-use super::log::{self, Incident};
-use super::{Home, atomic, open_private};
 use crate::session::{Event, Key, Signal};
-use crate::system::{clock, file};
+use crate::system::document::Versioned;
+use crate::system::log::{self, Incident};
+use crate::system::{Home, atomic, clock, file, open_private};
 
 const VERSION: u32 = 1;
 const MAX_RECORD_BYTES: u64 = 128 << 10;
@@ -66,7 +65,7 @@ pub fn poke(home: &Home) {
 /// As [`poke`], after a change to the user's choices, which hold on every machine that shares the home.
 pub fn poke_all(home: &Home) {
     poke(home);
-    home.others().filter(super::watcher_lock::is_held).for_each(|other| poke(&other));
+    home.others().filter(crate::system::watcher_lock::is_held).for_each(|other| poke(&other));
 }
 
 pub fn is_record(path: &Path) -> bool {

@@ -1,18 +1,32 @@
-//! The machine: its clock, files and processes.
+//! The machine: its clock, files and processes, and burgee's home on it, written so that a crash leaves every file whole.
 
+pub mod atomic;
 pub mod background;
 pub mod children;
 pub mod clock;
+mod create;
 pub mod descriptors;
+pub mod document;
 pub mod domain;
 pub mod file;
+mod holder;
+mod home;
 pub mod json;
+pub mod lock;
+pub mod log;
+mod owner;
 pub mod process;
 pub mod screen;
 pub mod simulation;
 pub mod tasks;
+pub mod versioned;
+pub mod watcher_lock;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+
+pub use create::{create_private_dir, give_to_user, open_private, user_behind_root};
+pub use document::Document;
+pub use home::Home;
 
 /// Whether macOS's ways apply. The `darwin-rules` feature has the tests meet them on Linux.
 pub const IS_MACOS: bool = cfg!(any(target_os = "macos", feature = "darwin-rules"));

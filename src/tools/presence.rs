@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use super::{program, tmux};
 use crate::session::Millis;
-use crate::store::Home;
-use crate::system::clock;
+use crate::system::{Home, clock};
 
 /// The latest input to the system or to a client of these tmux servers; `None` if nothing can tell.
 pub fn last_input<'a>(home: &Home, sockets: impl IntoIterator<Item = &'a Path>) -> Option<Millis> {

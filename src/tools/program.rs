@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use super::run::{Output, TimedOut, output, run, run_with_stderr};
 use super::shell;
-use crate::store::{Document, Home};
-use crate::system::file;
+use crate::system::{Document, Home, file};
 
 /// The last two keep their command-line tools inside the application.
 const USUAL_DIRS: [&str; 9] = [

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::{Document, Home};
+use crate::system::{Document, Home};
 
 /// Each also counts in lower case.
 const VARIABLES: [&str; 10] = [

@@ -7,7 +7,7 @@ use anyhow::Result;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::program;
-use crate::store::Home;
+use crate::system::Home;
 
 /// SwiftBar names a plugin by its file, up to the first dot.
 pub const PLUGIN: &str = "burgee";

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::tmux::{self, servers};
 use crate::session::{Facts, Pane, Terminal};
-use crate::store::Home;
-use crate::system::process;
+use crate::system::{Home, process};
 
 /// The only variables of an agent's that are kept: its environment also holds API keys.
 const VARIABLES: [&str; 25] = [

@@ -8,10 +8,10 @@ use sound::Sound;
 
 use super::Row;
 use crate::config::alerts::{self as config, Interval, Remind};
-use crate::saved::silences::Silences;
 use crate::session::{Millis, State, seconds};
-use crate::snapshot::Snapshot;
+use crate::store::silences::Silences;
 use crate::tools::sound::{self, Cue};
+use crate::view::Snapshot;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -8,10 +8,11 @@ use clap::ValueEnum;
 pub use super::model::{Folder, Project};
 use super::{Row, View, rank};
 use crate::config::sessions::Sessions;
-use crate::rows::FolderLabel;
-use crate::saved::arrangement::{Arrangement, Color, Marks, project_id};
+use crate::session::rows::Color;
+use crate::session::rows::FolderLabel;
 use crate::session::{Millis, State, seconds};
-use crate::snapshot::Snapshot;
+use crate::store::arrangement::{Arrangement, Marks, project_id};
+use crate::view::Snapshot;
 
 const RECENTLY_CLOSED: usize = 10;
 const RECENT_PROJECTS: usize = 12;

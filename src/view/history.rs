@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Row;
-use crate::saved::journal::{Day, Entry, Strip, Totals};
 use crate::session::{Millis, State, seconds};
+use crate::store::journal::{Day, Entry, Strip, Totals};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail};
 
 use super::Row;
 use crate::remote::report::Report;
-use crate::rows;
+use crate::session::rows;
 use crate::session::{Session, State, text};
-use crate::snapshot::Snapshot;
+use crate::view::Snapshot;
 
 const MAX_CANDIDATES: usize = 10;
 

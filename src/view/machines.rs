@@ -4,9 +4,9 @@ use super::model::Machine;
 use super::{Row, request, usage, values};
 use crate::remote::report::Report;
 use crate::remote::wire::MAX_ROWS;
-use crate::rows;
+use crate::session::rows;
 use crate::session::{Millis, Problem};
-use crate::snapshot::Snapshot;
+use crate::view::Snapshot;
 
 pub(super) fn all(snapshot: &Snapshot) -> Vec<Machine> {
     let machine = |Report { name, online, since, error, .. }: &Report| Machine {

@@ -14,15 +14,16 @@ mod quiet;
 mod request;
 mod row;
 pub mod sample;
+mod snapshot;
 pub mod usage;
 mod values;
 
 use model::rank;
 pub use model::{Counts, View};
+pub use snapshot::{Saved, Snapshot};
 
-pub use crate::rows::Row;
+pub use crate::session::rows::Row;
 use crate::session::{Key, Millis, seconds};
-use crate::snapshot::Snapshot;
 
 const CLOSED_ROWS_SENT: usize = 10;
 

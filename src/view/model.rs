@@ -10,8 +10,8 @@ use super::alerts::AlertSettings;
 use super::{history, usage, values};
 use crate::config::outputs;
 use crate::config::sessions::Grouping;
-use crate::rows::Row;
-use crate::saved::arrangement::Color;
+use crate::session::rows::Color;
+use crate::session::rows::Row;
 use crate::session::{Problem, State};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthChar;
 
 use crate::session::{Request, Session};
-use crate::snapshot::Snapshot;
+use crate::view::Snapshot;
 
 /// A menu would cut a wider line short, above an Allow.
 const MAX_CELLS: usize = 160;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::agents::{self, accounts, calls};
-use crate::rows::{Loop, Plan, Row, Step, TmuxPlace};
+use crate::session::rows::{Loop, Plan, Row, Step, TmuxPlace};
 use crate::session::{Call, Failure, Key, Reply, Session, State, StepStatus, seconds, text};
-use crate::snapshot::Snapshot;
+use crate::view::Snapshot;
 
 pub(super) fn all(snapshot: &Snapshot) -> Vec<Row> {
     let board = &snapshot.board;

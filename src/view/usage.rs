@@ -7,4 +7,4 @@ pub use build::{next_change, own};
 pub(super) use merge::merged;
 pub use merge::of;
 
-pub use crate::rows::usage::*;
+pub use crate::session::rows::usage::*;

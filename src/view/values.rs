@@ -1,9 +1,9 @@
 //! The user's own values, as templates see them.
 
 use crate::config::values::Value;
-pub use crate::rows::Values;
 use crate::session::Problem;
-use crate::snapshot::Snapshot;
+pub use crate::session::rows::Values;
+use crate::view::Snapshot;
 
 /// Every configured value. One that is run for each session is unknown without `session`, its `ref`.
 pub(super) fn of(snapshot: &Snapshot, session: Option<&str>) -> Values {

@@ -8,16 +8,15 @@ use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::client::Request;
 use crate::engine::Input;
+use crate::engine::client::Request;
 use crate::engine::sources::Findings;
 use crate::render::Renderer;
-use crate::rows::Transition;
+use crate::session::rows::Transition;
 use crate::session::{Event, Key, Millis, Problem};
-use crate::snapshot::Snapshot;
-use crate::store::Home;
+use crate::system::Home;
 use crate::system::tasks::sleep_until;
-use crate::view::View;
+use crate::view::{Snapshot, View};
 
 /// The state at one moment. While there are sessions, one is published at least every 30 seconds.
 pub struct Published {

@@ -17,13 +17,12 @@ use super::schedule::Schedule;
 use super::triggers::Triggers;
 use super::{rescue, server, tasks};
 use crate::agents::Role;
-use crate::client::{self, Request, Served};
+use crate::engine::client::{self, Request, Served};
 use crate::engine::sources::Findings;
 use crate::engine::{Refresher, SaveOutcome};
 use crate::session::{Event, Millis};
-use crate::store::{Home, log, watcher_lock};
-use crate::system::clock;
 use crate::system::tasks::{blocking, sleep_until};
+use crate::system::{Home, clock, log, watcher_lock};
 
 /// A watcher that is started on demand alerts of what began this shortly before: the event that started it.
 const NEWS_BEFORE_START: Millis = 15_000;

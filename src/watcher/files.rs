@@ -10,10 +10,9 @@ use tokio::task::JoinSet;
 use super::context::{Context, Published};
 use crate::config::outputs::{Host, Output};
 use crate::session::Millis;
-use crate::store::{Home, atomic, log};
 use crate::system::domain::Domain;
 use crate::system::tasks::blocking;
-use crate::system::{clock, digest};
+use crate::system::{Home, atomic, clock, digest, log};
 use crate::tools::{child, program};
 
 /// Lets a widget tell a quiet fleet from a stopped watcher.

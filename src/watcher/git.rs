@@ -7,11 +7,10 @@ use std::time::{Duration, Instant};
 
 use super::context::Context;
 use crate::session::{Board, Event, Facts, Git, Key, Millis, Signal, Via};
-use crate::store::{Home, log};
 use crate::system::background::Background;
 use crate::system::file::Stamp;
 use crate::system::tasks::blocking;
-use crate::system::{clock, digest};
+use crate::system::{Home, clock, digest, log};
 use crate::tools::{git, program};
 
 const MIN_GAP: Duration = Duration::from_secs(3);

@@ -8,11 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use rustix::process::{Signal, kill_process};
 
-use crate::client::{START_TAKES, starting_path};
-use crate::store::Home;
-use crate::store::lock::{self, Lock};
-use crate::store::watcher_lock::{Build, Holder, holder, lock_path, socket_path};
-use crate::system::{clock, file, process};
+use crate::engine::client::{START_TAKES, starting_path};
+use crate::system::lock::{self, Lock};
+use crate::system::watcher_lock::{Build, Holder, holder, lock_path, socket_path};
+use crate::system::{Home, clock, file, process};
 
 /// Returns whether there was a watcher, once it is gone.
 pub fn stop(home: &Home) -> Result<bool> {
@@ -62,7 +61,7 @@ impl Instance {
         let claimed = lock.map(|lock| {
             _ = fs::remove_file(socket_path(home));
             let listener = UnixListener::bind(socket_path(home)).ok();
-            crate::store::give_to_user(&socket_path(home));
+            crate::system::give_to_user(&socket_path(home));
             let process = process::identify(std::process::id());
             let us = serde_json::to_vec(&Holder {
                 process,

@@ -9,14 +9,13 @@ use super::context::{Context, Published, Transitions};
 use super::schedule::{Deadline, SAVE_EVERY};
 use crate::config::{Config, Retention};
 use crate::engine::Input;
-use crate::rows::{self, Transition};
-use crate::saved::journal::notes::{self, Noted};
-use crate::saved::journal::{self, Books, Day, Entry};
-use crate::saved::retention;
+use crate::session::rows::{self, Transition};
 use crate::session::{Millis, NoteKind, State, seconds};
-use crate::store::{Home, log};
-use crate::system::clock;
+use crate::store::journal::notes::{self, Noted};
+use crate::store::journal::{self, Books, Day, Entry};
+use crate::store::retention;
 use crate::system::tasks::blocking;
+use crate::system::{Home, clock, log};
 
 /// A note this much older than the watcher may be of the event that started it.
 const NOTES_BEFORE_START: Millis = 15_000;

@@ -1,6 +1,6 @@
 //! The watcher: one thread, on which a loop feeds the engine, and a task keeps each output current.
 
-mod alerts;
+pub mod alerts;
 mod context;
 mod event_loop;
 mod file_watch;
@@ -20,7 +20,7 @@ mod tasks;
 mod tmux;
 mod triggers;
 mod upkeep;
-mod usage;
+pub mod usage;
 mod values;
 mod widgets;
 
@@ -33,12 +33,12 @@ use event_loop::EventLoop;
 use instance::Instance;
 pub use instance::stop;
 
-pub use crate::client::{ensure_running, follow};
-use crate::store::log::{self, Incident};
-use crate::store::{Home, lock};
-use crate::system::children;
+use crate::agents;
+use crate::engine::client;
+pub use crate::engine::client::{ensure_running, follow};
+use crate::system::log::{self, Incident};
+use crate::system::{Home, children, lock};
 use crate::tools::program;
-use crate::{agents, client};
 
 const LOCK_PATIENCE: Duration = Duration::from_millis(50);
 

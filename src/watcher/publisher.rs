@@ -7,16 +7,14 @@ use std::sync::Arc;
 use tokio::sync::{mpsc, watch};
 
 use super::context::{Context, Message, Published};
-use crate::client::{MenuRequest, StatusLineRequest, environment};
 use crate::config::outputs::Host;
+use crate::engine::client::{MenuRequest, StatusLineRequest, environment};
 use crate::engine::{Engine, Publication};
 use crate::render::{Renderer, Scene, StatusLine};
 use crate::session::{Key, Millis, Problem, seconds};
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::system::clock;
 use crate::system::screen::Screen;
-use crate::view::{self, View};
+use crate::system::{Home, clock};
+use crate::view::{self, Snapshot, View};
 
 /// A longer menu would hold up the loop, so its own process draws it.
 const MAX_MENU_SESSIONS: usize = 500;

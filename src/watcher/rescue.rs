@@ -8,15 +8,15 @@ use anyhow::Result;
 
 use super::publisher::Publisher;
 use super::{instance, tasks};
-use crate::client::{self, Silence};
 use crate::config::Config;
 use crate::engine::Engine;
+use crate::engine::client::{self, Silence};
 use crate::session::{Board, Millis, Problem};
-use crate::snapshot::Snapshot;
-use crate::store::lock::{self, Lock};
-use crate::store::watcher_lock::{self, Holder};
-use crate::store::{Home, log, spool};
-use crate::system::{clock, file, process};
+use crate::store::spool;
+use crate::system::lock::{self, Lock};
+use crate::system::watcher_lock::{self, Holder};
+use crate::system::{Home, clock, file, log, process};
+use crate::view::Snapshot;
 
 /// A debugger or a profiler suspends a process for less.
 const SUSPENDED_FOR: Duration = Duration::from_millis(300);

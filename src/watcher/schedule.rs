@@ -4,7 +4,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::session::Millis;
-use crate::snapshot::Snapshot;
+use crate::view::Snapshot;
 
 const PUBLISH_ACTIVITY_EVERY: Millis = 1000;
 /// Even after a quiet spell: one event is usually followed by another.

@@ -9,7 +9,7 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::context::{Context, Message};
-use crate::client::{Envelope, Request, Served, Update};
+use crate::engine::client::{Envelope, Request, Served, Update};
 use crate::system::clock;
 
 const MAX_REQUEST_BYTES: u64 = 4 << 20;

@@ -6,9 +6,8 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::context::{Context, Published};
-use crate::store::log;
-use crate::system::digest;
 use crate::system::tasks::blocking;
+use crate::system::{digest, log};
 use crate::tools::swiftbar;
 
 /// Changes come in bursts.

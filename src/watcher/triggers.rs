@@ -16,12 +16,12 @@ use crate::engine::Refresher;
 use crate::engine::sources::Changes;
 use crate::render::{style_files, style_stamp};
 use crate::session::{Millis, Problem, Process};
-use crate::snapshot::Snapshot;
-use crate::store::{Home, create_private_dir, log, spool};
+use crate::store::spool;
 use crate::system::background::Waker;
 use crate::system::file::Stamp;
 use crate::system::tasks::{TaskMap, blocking};
-use crate::system::{clock, process};
+use crate::system::{Home, clock, create_private_dir, log, process};
+use crate::view::Snapshot;
 
 /// While there are sessions, this catches what no event reports: a lost file event, a jump of the clock.
 pub const SWEEP: Millis = 30_000;

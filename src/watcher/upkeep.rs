@@ -1,10 +1,9 @@
 //! Keeps the user's folders and names in step with the board.
 
 use super::context::Context;
-use crate::saved::arrangement;
-use crate::store::log;
-use crate::system::clock;
+use crate::store::arrangement;
 use crate::system::tasks::blocking;
+use crate::system::{clock, log};
 
 pub async fn run(mut context: Context) {
     let mut revision = None;

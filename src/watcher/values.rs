@@ -12,10 +12,9 @@ use tokio::task::JoinSet;
 use super::context::Context;
 use crate::config::values::{CommandLine, Value};
 use crate::engine::Input;
-use crate::saved::values::Results;
 use crate::session::{Board, Millis, Session, text};
-use crate::store::Home;
-use crate::system::clock;
+use crate::store::values::Results;
+use crate::system::{Home, clock};
 use crate::tools::{child, program, shell};
 
 const DEADLINE: Duration = Duration::from_secs(10);

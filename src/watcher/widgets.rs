@@ -6,8 +6,7 @@ use super::context::{Context, Published};
 use super::files::{AGES_MOVE, Drawn, note_first_failure};
 use crate::config::outputs::Host;
 use crate::session::{Millis, seconds};
-use crate::store::atomic;
-use crate::system::clock;
+use crate::system::{atomic, clock};
 
 const STALE_AFTER: Millis = 3 * AGES_MOVE;
 

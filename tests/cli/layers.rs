@@ -5,25 +5,10 @@ use std::path::{Path, PathBuf};
 
 use crate::circles::circles;
 
-/// A folder may import only those on later lines.
-const LAYERS: [&[&str]; 17] = [
-    &["cli"],
-    &["install"],
-    &["watcher"],
-    &["actions", "alerts", "answers", "usage"],
-    &["render"],
-    &["client"],
-    &["engine"],
-    &["view"],
-    &["snapshot"],
-    &["remote"],
-    &["rows"],
-    &["agents", "saved"],
-    &["tools"],
-    &["config"],
-    &["store"],
-    &["system"],
-    &["session"],
+/// A folder may import only later ones.
+const LAYERS: [&str; 14] = [
+    "cli", "install", "watcher", "actions", "render", "engine", "view", "remote", "agents", "tools", "store",
+    "config", "system", "session",
 ];
 
 /// Signs of I/O, or of the clock.
@@ -35,12 +20,12 @@ const IMPURE: [&str; 18] = [
     "std::thread",
     "std::net",
     "std::time",
-    "crate::store",
-    "crate::system",
+    "system::clock",
+    "system::file",
     "::now(",
     "::load(",
-    "::load_cached(",
-    "::refresh(",
+    ".save(",
+    "log::",
     ".exists(",
     ".is_dir(",
     ".is_file(",
@@ -109,14 +94,14 @@ fn breaches(path: &str, code: &str, agents: &[String]) -> Vec<String> {
     let Some((folder, _)) = path.split_once('/').filter(|(folder, _)| *folder != "bin") else {
         return Vec::new();
     };
-    let layer = |name: &str| LAYERS.iter().position(|layer| layer.contains(&name));
+    let layer = |name: &str| LAYERS.iter().position(|layer| *layer == name);
     let Some(own) = layer(folder) else { return vec![format!("{folder}/ is in no layer")] };
 
     let upward = imports(path, code)
         .into_iter()
         .filter(|name| name != folder && layer(name).is_none_or(|at| at <= own));
     let mut found: Vec<_> = upward.map(|name| format!("{path} imports {name}")).collect();
-    if ["session", "rows", "view"].contains(&folder) {
+    if ["session", "view"].contains(&folder) {
         found.extend(
             IMPURE.iter().filter(|sign| code.contains(*sign)).map(|sign| format!("{path} uses {sign}")),
         );
@@ -159,12 +144,12 @@ fn each_kind_of_breach_is_caught() {
         ("store/a.rs", "use crate::watcher::run;"),
         ("store/a.rs", "use crate::{session::{Key, Board}, view};"),
         ("store/a.rs", "super::super::cli::print()"),
-        ("alerts/a.rs", "use crate::actions;"),
+        ("render/a.rs", "use crate::actions;"),
         ("view/a.rs", "Arrangement::load(home)"),
         ("session/a.rs", "use std::fs;"),
         ("actions/a.rs", "agent == \"codex\""),
         ("agents/other/a.rs", "env::var(\"CODEX_HOME\")"),
-        ("usage/a.rs", "reqwest::get(url)"),
+        ("watcher/a.rs", "reqwest::get(url)"),
         ("new/a.rs", ""),
     ] {
         assert_eq!(count(path, code), 1, "{path}: {code}");

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::NAME;
 use crate::agents::login::{self, LoginFile};
 use crate::session::{Board, Millis};
-use crate::store::Home;
+use crate::system::Home;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

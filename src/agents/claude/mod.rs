@@ -28,8 +28,7 @@ use super::screen::Screens;
 use super::setup::Setup;
 use super::{Agent, Application, Caller, Poll, Program, Sender};
 use crate::session::{Board, Event, Millis, Session, Signal};
-use crate::store::Home;
-use crate::system::process;
+use crate::system::{Home, process};
 use crate::tools::terminal::Variables;
 
 pub struct Claude;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::agents::setup::{Check, Installed, Object, Setup, TIMEOUT_SECONDS, Version};
-use crate::store::Home;
+use crate::system::Home;
 use crate::tools::program;
 
 /// Assumed when Claude Code cannot be asked: the first version with PermissionRequest.

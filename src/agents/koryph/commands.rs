@@ -10,7 +10,7 @@ use super::{Koryph, quota};
 use crate::agents::dispatcher::{Dispatcher, Order};
 use crate::config::Config;
 use crate::session::limits::Quota;
-use crate::store::Home;
+use crate::system::Home;
 
 impl Dispatcher for Koryph {
     /// The poll remembers `KORYPH_HOME` for processes that lack the shell's variables.

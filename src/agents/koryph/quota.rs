@@ -9,8 +9,7 @@ use serde_json::Value;
 
 use crate::session::limits::{FIVE_HOURS, Money, Quota, SEVEN_DAYS};
 use crate::session::{Millis, text};
-use crate::store::Home;
-use crate::system::clock;
+use crate::system::{Home, clock};
 use crate::tools::program;
 
 /// It allows itself 40 seconds for each of an account's two periods.

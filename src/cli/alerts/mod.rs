@@ -8,7 +8,7 @@ pub mod test_alert;
 use anyhow::Result;
 
 use crate::config::alerts::Interval;
-use crate::store::Home;
+use crate::system::Home;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

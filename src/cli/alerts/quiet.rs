@@ -4,10 +4,9 @@ use anyhow::{Context, Result};
 
 use crate::cli::print;
 use crate::config::alerts::Interval;
-use crate::saved::silences::{Quiet, Silences};
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::system::clock;
+use crate::engine::client;
+use crate::store::silences::{Quiet, Silences};
+use crate::system::{Home, clock};
 use crate::view::View;
 
 const SNOOZE_OF_EVERYTHING: Interval = Interval::minutes(60);
@@ -24,7 +23,7 @@ pub fn snooze(home: &Home, id: Option<&str>, time: Option<Interval>) -> Result<(
 }
 
 fn snooze_wait(home: &Home, id: &str) -> Result<()> {
-    let snapshot = Snapshot::refresh(home);
+    let snapshot = client::refresh(home);
     let key = &snapshot.row(id)?.r#ref;
     let view = View::of(&snapshot, clock::now());
     let row = view.sessions.iter().find(|row| row.r#ref == *key && row.alert_kind().is_some());
@@ -50,7 +49,7 @@ pub fn unmute(home: &Home, id: Option<&str>) -> Result<()> {
 
 /// Returns whose alerts were changed, in words.
 fn change(home: &Home, id: Option<&str>, edit: impl FnOnce(&mut Quiet)) -> Result<String> {
-    let key = id.map(|id| Snapshot::refresh(home).row(id).map(|row| row.r#ref)).transpose()?;
+    let key = id.map(|id| client::refresh(home).row(id).map(|row| row.r#ref)).transpose()?;
     Silences::change(home, |silences| match &key {
         Some(key) => edit(&mut silences.session(key, clock::now()).quiet),
         None => edit(&mut silences.everything),

@@ -7,7 +7,7 @@ use crate::cli::print;
 use crate::config::alerts::{Interval, Remind};
 use crate::config::{self, Config};
 use crate::session::State;
-use crate::store::Home;
+use crate::system::Home;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,11 +7,10 @@ use anyhow::{Context, Result, ensure};
 
 use crate::cli::print;
 use crate::config;
-use crate::saved::arrangement::Arrangement;
-use crate::saved::silences::Silences;
-use crate::snapshot::Snapshot;
-use crate::store::{Document, Home};
-use crate::system::clock;
+use crate::engine::client;
+use crate::store::arrangement::Arrangement;
+use crate::store::silences::Silences;
+use crate::system::{Document, Home, clock};
 use crate::tools::sound::{self, Cue};
 
 #[derive(clap::Subcommand)]
@@ -98,7 +97,7 @@ fn choose(home: &Home, Scope { when, session, folder }: Scope, choice: Option<&s
         "plan limits have one sound; leave out --session and --folder"
     );
     if let Some(id) = session {
-        let key = Snapshot::refresh(home).row(&id)?.r#ref;
+        let key = client::refresh(home).row(&id)?.r#ref;
         return Silences::change(home, |silences| apply(&mut silences.session(&key, clock::now()).sounds));
     }
     if let Some(folder) = folder {

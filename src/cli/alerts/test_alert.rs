@@ -3,17 +3,16 @@
 use anyhow::{Result, ensure};
 
 use crate::agents;
-use crate::alerts::Notice;
-use crate::alerts::deliver::{Channel, Route};
 use crate::cli::print;
+use crate::engine::client;
 use crate::render::Renderer;
-use crate::saved::silences::Silences;
 use crate::session::State;
-use crate::snapshot::Snapshot;
-use crate::store::{Home, watcher_lock};
-use crate::system::clock;
+use crate::store::silences::Silences;
+use crate::system::{Home, clock, watcher_lock};
 use crate::view::alert::Alert;
-use crate::view::{Row, View};
+use crate::view::{Row, Snapshot, View};
+use crate::watcher::alerts::Notice;
+use crate::watcher::alerts::deliver::{Channel, Route};
 
 /// macOS asks nobody before it drops these.
 pub const OSASCRIPT_NEEDS: &str =
@@ -37,7 +36,7 @@ pub fn sample(snapshot: &Snapshot, view: &View) -> Notice {
 }
 
 pub fn run(home: &Home) -> Result<()> {
-    let snapshot = Snapshot::refresh(home);
+    let snapshot = client::refresh(home);
     let (view, config) = (View::of(&snapshot, clock::now()), &snapshot.config.alerts);
     let notice = sample(&snapshot, &view);
     let route = Route::of(&snapshot);

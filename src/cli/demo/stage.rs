@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::actors::{self, Actor};
 use crate::config::outputs::Host;
 use crate::render::preview;
-use crate::store::{Home, atomic};
+use crate::system::{Home, atomic};
 use crate::tools::program;
 
 const DEADLINE: Duration = Duration::from_secs(20);

@@ -9,15 +9,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::cli::setup::dialog::{Dialog, Flags, say};
-use crate::client;
 use crate::config::machines::{MAX_MACHINES, Machine};
 use crate::config::{self, Config};
+use crate::engine::client;
 use crate::install::copy;
 use crate::remote::failure::Failure;
 use crate::remote::wire::{About, Ask};
 use crate::remote::{self, route, ssh_agent};
 use crate::session::text;
-use crate::store::{Home, spool};
+use crate::store::spool;
+use crate::system::Home;
 use crate::tools::{program, shell};
 
 const CONNECTS_WITHIN: Duration = Duration::from_secs(30);

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use crate::remote::wire::About;
 use crate::session::{Millis, Pane};
-use crate::snapshot::Snapshot;
-use crate::store::Home;
+use crate::system::Home;
 use crate::tools::tmux::focus;
+use crate::view::Snapshot;
 
 #[derive(Default)]
 pub struct Waits {

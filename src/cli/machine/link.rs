@@ -10,22 +10,22 @@ use anyhow::Result;
 use serde::de::DeserializeOwned;
 
 use super::in_view::Waits;
-use crate::alerts::deliver::Channel;
 use crate::cli::print;
-use crate::client::{self, Change};
 use crate::config::Config;
+use crate::engine::client::{self, Change};
 use crate::remote;
 use crate::remote::listeners::Listeners;
 use crate::remote::wire::{
     ABANDONED, About, Account, BEAT, Frame, Hints, MAX_LINE, MAX_ROWS, MAX_WEIGHT, Receipt, weight,
 };
-use crate::rows::Transition;
 use crate::session;
-use crate::store::{Home, log, spool, watcher_lock};
-use crate::system::clock;
+use crate::session::rows::Transition;
+use crate::store::spool;
+use crate::system::{Home, clock, log, watcher_lock};
 use crate::tools::program;
 use crate::view::{self, Row};
 use crate::watcher;
+use crate::watcher::alerts::deliver::Channel;
 
 const MAX_INPUT_LINE: u64 = 256 << 10;
 

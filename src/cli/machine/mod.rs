@@ -9,13 +9,13 @@ use anyhow::{Result, ensure};
 
 use super::print;
 use crate::config::{self, machines::Machine};
+use crate::engine::client;
 use crate::remote::report::Report;
 use crate::render::format;
 use crate::session::{State, seconds, text};
-use crate::snapshot::Snapshot;
-use crate::store::{Home, spool};
-use crate::system::clock;
-use crate::view::View;
+use crate::store::spool;
+use crate::system::{Home, clock};
+use crate::view::{Snapshot, View};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -40,7 +40,7 @@ impl Command {
 pub fn run(home: &Home, command: Command) -> Result<()> {
     match command {
         Command::Add(args) => add::run(home, args),
-        Command::List { json } => list(&Snapshot::refresh(home), json),
+        Command::List { json } => list(&client::refresh(home), json),
         Command::Remove { name } => {
             let name = text::flatten(&name);
             ensure!(

@@ -3,16 +3,15 @@
 use anyhow::{Context, Result};
 
 use super::link;
+use crate::actions::answers;
 use crate::actions::projects::Project;
 use crate::actions::start::NewArgs;
 use crate::actions::visitor::Visitor;
 use crate::actions::{Caller, Outcome, anywhere, close, jump, launch, start};
-use crate::answers;
 use crate::config::Config;
 use crate::remote::wire::{Answer, Ask, Frame, Purpose, Visit};
-use crate::saved::arrangement::Arrangement;
-use crate::store::{Document, Home};
-use crate::system::clock;
+use crate::store::arrangement::Arrangement;
+use crate::system::{Document, Home, clock};
 use crate::tools::tmux::focus;
 
 pub fn run(home: &Home) -> Result<()> {

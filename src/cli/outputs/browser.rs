@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use crate::cli::print;
-use crate::store::Home;
+use crate::system::Home;
 use crate::tools::program;
 
 const MAX_REQUEST_BYTES: u64 = 64 << 10;

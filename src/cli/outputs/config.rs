@@ -10,7 +10,7 @@ use crate::cli::{help, print, privacy};
 use crate::config::theme::Themes;
 use crate::config::{self, Config, schema};
 use crate::render::theme::Theme;
-use crate::store::{Home, atomic};
+use crate::system::{Home, atomic};
 
 const SCHEMA_FILE: &str = "config.schema.json";
 

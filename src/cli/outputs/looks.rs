@@ -7,11 +7,11 @@ use anyhow::{Context, Result, ensure};
 use super::render::{last_input, look, some_status_line, template_name};
 use crate::config::outputs::Host;
 use crate::config::suggest;
-use crate::render::library::{MAX_BYTES, SHIPPED};
+use crate::render::fault::MAX_BYTES;
+use crate::render::library::SHIPPED;
 use crate::render::{Renderer, cells, preview};
-use crate::store::{Home, atomic};
-use crate::system::file;
 use crate::system::screen::Screen;
+use crate::system::{Home, atomic, file};
 use crate::view::sample::Sample;
 
 /// Each look's name, and the template that it replaces.

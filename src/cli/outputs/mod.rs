@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::store::Home;
+use crate::system::Home;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

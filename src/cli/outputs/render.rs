@@ -6,18 +6,16 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use crate::cli::{print, statusline};
-use crate::client::{MenuRequest, Request, ask, environment};
 use crate::config::outputs::Host;
 use crate::config::theme::Themes;
 use crate::config::{Config, suggest};
+use crate::engine::client::{self, MenuRequest, Request, ask, environment};
 use crate::render::theme::Theme;
 use crate::render::{Rendered, Renderer, StatusLine, style_files, style_stamp};
-use crate::saved::{arrangement::Arrangement, silences::Silences, usage::Fetched};
 use crate::session::State;
-use crate::snapshot::Snapshot;
-use crate::store::{Document, Home};
-use crate::system::clock;
+use crate::store::{arrangement::Arrangement, silences::Silences, usage::Fetched};
 use crate::system::screen::Screen;
+use crate::system::{Document, Home, clock};
 use crate::tools::program;
 use crate::view::View;
 use crate::view::sample::{self, Sample};
@@ -74,7 +72,7 @@ pub fn template_name(typed: &str) -> String {
 
 pub fn look(home: &Home, sample: Option<Sample>) -> (Config, View) {
     let Some(sample) = sample else {
-        let snapshot = Snapshot::load_cached(home);
+        let snapshot = client::cached(home);
         let view = View::of(&snapshot, clock::now());
         return (snapshot.config, view);
     };

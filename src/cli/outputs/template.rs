@@ -17,7 +17,7 @@ use crate::render::library::{SHIPPED, Template};
 use crate::render::reference::{self, Entry};
 use crate::render::theme::{self, Theme};
 use crate::render::{Renderer, cells, check, preview};
-use crate::store::{Home, atomic};
+use crate::system::{Home, atomic};
 use crate::view::sample::Sample;
 
 const REDRAW_EVERY: Duration = Duration::from_millis(250);

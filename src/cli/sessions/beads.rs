@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::actions::{Caller, beads, dialog, launch};
-use crate::store::Home;
+use crate::system::Home;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

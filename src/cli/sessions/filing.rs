@@ -6,10 +6,10 @@ use crate::actions::projects::Project;
 use crate::actions::{Caller, arrange, dialog};
 use crate::config;
 use crate::config::sessions::Grouping;
-use crate::saved::arrangement::{self, Arrangement, Direction};
-use crate::store::document::Document;
-use crate::store::{Home, spool};
-use crate::system::clock;
+use crate::store::arrangement::{self, Arrangement, Direction};
+use crate::store::spool;
+use crate::system::document::Document;
+use crate::system::{Home, clock};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -6,10 +6,10 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::actions::dialog;
 use crate::cli::print;
-use crate::saved::arrangement::{Arrangement, Color, Direction};
-use crate::snapshot::Snapshot;
-use crate::store::{Document, Home};
-use crate::system::clock;
+use crate::engine::client;
+use crate::session::rows::Color;
+use crate::store::arrangement::{Arrangement, Direction};
+use crate::system::{Document, Home, clock};
 use crate::view::View;
 
 #[derive(clap::Subcommand)]
@@ -85,7 +85,7 @@ fn list(home: &Home) -> Result<()> {
     if Arrangement::load(home)?.folders.is_empty() {
         return print("No folders. `burgee folder put ID NAME` makes one.\n");
     }
-    let view = View::of(&Snapshot::refresh(home), clock::now());
+    let view = View::of(&client::refresh(home), clock::now());
     let widest = view.folders.iter().map(|folder| folder.name.width()).max().unwrap_or(0);
     for folder in &view.folders {
         let ruled = view.projects.iter().filter(|project| project.folder_id.as_ref() == Some(&folder.id));

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 
 use super::print;
 use crate::actions::{Outcome, dialog};
-use crate::store::Home;
+use crate::system::Home;
 
 /// Tells the user how an action went: in `client`'s status bar if tmux ran the command.
 fn conclude(home: &Home, client: Option<&str>, outcome: Result<Outcome>) -> Result<()> {

@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::{pick, show};
 use crate::actions::projects::Project;
 use crate::actions::{Caller, Outcome, anywhere, launch, menu, restore, round, start, visit};
-use crate::saved::arrangement::Arrangement;
-use crate::store::{Document, Home};
+use crate::store::arrangement::Arrangement;
+use crate::system::{Document, Home};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

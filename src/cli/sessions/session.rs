@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use crate::actions::projects::Project;
 use crate::actions::{Caller, anywhere, arrange};
-use crate::saved::arrangement::{self, Arrangement};
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::store::document::Document;
-use crate::system::clock;
+use crate::engine::client;
+use crate::store::arrangement::{self, Arrangement};
+use crate::system::document::Document;
+use crate::system::{Home, clock};
 use crate::tools::tmux::focus;
+use crate::view::Snapshot;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -71,7 +71,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
     match command {
         Command::Seen { id, in_view, .. } => seen(home, id, in_view),
         Command::Unread { id } => {
-            let snapshot = Snapshot::refresh(home);
+            let snapshot = client::refresh(home);
             anywhere::mark_unread(&snapshot, &snapshot.row(&id)?)
         }
         Command::Close { id } => {
@@ -96,7 +96,7 @@ fn rearrange(home: &Home, change: impl FnOnce(&Snapshot) -> Result<()>) -> Resul
 
 fn seen(home: &Home, id: Option<String>, in_view: bool) -> Result<()> {
     if in_view {
-        let snapshot = Snapshot::load_cached(home);
+        let snapshot = client::cached(home);
         let mut kept = snapshot.board.live().filter(|session| session.stays_unread());
         kept.try_for_each(|session| anywhere::keep_unread(home, session))?;
         let away_after = snapshot.config.alerts.away_after.millis();

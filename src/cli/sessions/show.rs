@@ -5,11 +5,10 @@ use std::io::IsTerminal;
 use anyhow::Result;
 
 use crate::cli::print;
+use crate::engine::client;
 use crate::render::Renderer;
 use crate::render::fold::fold;
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::system::clock;
+use crate::system::{Home, clock};
 use crate::view::{self, Row, View, lookup};
 
 #[derive(clap::Args)]
@@ -22,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
-    let (snapshot, now) = (Snapshot::refresh(home), clock::now());
+    let (snapshot, now) = (client::refresh(home), clock::now());
     let rows = view::all_rows(&snapshot, now);
     let row = lookup::find(&rows, &args.name)?;
     let text = match args.json {

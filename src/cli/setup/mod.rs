@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::install::Machine;
-use crate::store::Home;
+use crate::system::Home;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -10,15 +10,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use crate::actions::{Caller, Outcome, jump};
-use crate::alerts::deliver::{Channel, Route};
 use crate::cli::alerts::test_alert;
 use crate::cli::print;
+use crate::engine::client;
 use crate::session::text;
-use crate::snapshot::Snapshot;
-use crate::store::{Home, watcher_lock};
-use crate::system::clock;
+use crate::system::{Home, clock, watcher_lock};
 use crate::tools::{program, swiftbar, terminal};
 use crate::view::View;
+use crate::watcher::alerts::deliver::{Channel, Route};
 
 const AGENT: &str = "burgee";
 const TITLE: &str = "Trying burgee";
@@ -62,7 +61,7 @@ pub fn run(home: &Home) -> Result<bool> {
 }
 
 fn alerts(home: &Home) -> Vec<(String, Verdict)> {
-    let snapshot = Snapshot::refresh(home);
+    let snapshot = client::refresh(home);
     let notice = test_alert::sample(&snapshot, &View::of(&snapshot, clock::now()));
     let send = |channel: Channel, name: &str, question| {
         say(format!("\nTrying a {name}."));

@@ -12,17 +12,15 @@ use input::Input;
 use serde_json::Value;
 
 use crate::agents::{self, Sender, fields};
-use crate::client::{Request, StatusLineRequest, ask, environment};
 use crate::config::outputs::Host;
+use crate::engine::client::{self, Request, StatusLineRequest, ask, environment};
 use crate::render::{Renderer, StatusLine};
 use crate::session::text;
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::store::log::{self, Incident};
+use crate::system::log::{self, Incident};
 use crate::system::screen::Screen;
-use crate::system::{clock, descriptors};
+use crate::system::{Home, clock, descriptors};
 use crate::tools::git;
-use crate::view::{Row, View};
+use crate::view::{Row, Snapshot, View};
 use crate::watcher;
 
 const LAST_RESORT: &str = "burgee\n";
@@ -88,7 +86,7 @@ fn draw(home: &Home, commands: &[&str]) -> String {
         started.into_iter().filter_map(wrap::Started::output).reduce(|above, below| above + "\n" + &below);
 
     let snapshot = match event {
-        None => Snapshot::load_cached(home),
+        None => client::cached(home),
         Some(event) => {
             let mut cleaned = input.value.clone();
             clean(&mut cleaned);
@@ -101,7 +99,7 @@ fn draw(home: &Home, commands: &[&str]) -> String {
             };
             match ask(home, Request::StatusLine(request.into())) {
                 Ok(Some(line)) => return line,
-                Ok(None) => Snapshot::load_cached(home),
+                Ok(None) => client::cached(home),
                 Err(silence) => Snapshot::without_watcher(home, silence, Some(event)),
             }
         }

@@ -13,9 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::input::Input;
 use crate::session::{Millis, SessionId};
-use crate::store::lock::{self, Lock};
-use crate::store::{Home, atomic, log};
-use crate::system::{clock, digest, file};
+use crate::system::lock::{self, Lock};
+use crate::system::{Home, atomic, clock, digest, file, log};
 use crate::tools::program;
 
 /// Set for a wrapped command: a digest of it, and of each that it runs inside.

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use crate::agents::Agent;
 use crate::session::Millis;
-use crate::store::{create_private_dir, open_private};
+use crate::system::{create_private_dir, open_private};
 
 /// These say which machine and which run of a pid wrote an entry, and neither is here to compare with.
 const OF_THE_WRITER: [&str; 3] = ["pidDomain", "pidNs", "procStart"];

@@ -12,12 +12,12 @@ use serde_json::Value;
 use super::core::{Engine, Input};
 use super::sources::{self, AgentFiles, Changes, Findings, Reading};
 use crate::agents::{Agent, Role, Sender};
-use crate::rows::Transition;
+use crate::session::rows::Transition;
 use crate::session::{Board, Event, Facts, Millis, Signal, Via};
-use crate::snapshot::Snapshot;
-use crate::store::Home;
+use crate::system::Home;
 use crate::system::background::Background;
 use crate::system::simulation::{self, Simulation};
+use crate::view::Snapshot;
 
 pub struct Replay {
     agent: &'static dyn Agent,

@@ -11,9 +11,9 @@ use super::{processes, transcripts};
 use crate::agents::starting::Starts;
 use crate::agents::{self, Agent, Poll, Role, WatchList, accounts};
 use crate::session::{Board, Event, Problem, Signal};
-use crate::snapshot::Snapshot;
 use crate::system::background::Background;
 use crate::system::clock;
+use crate::view::Snapshot;
 
 const MAX_PROBLEMS_PER_AGENT: usize = 5;
 

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use crate::session::{Board, Key, Millis, Problem};
-use crate::store::{Home, atomic};
-use crate::system::file;
+use crate::system::{Home, atomic, file};
 
 /// How long the loss of an event is shown when nothing later is heard of its session.
 const LOSS_SHOWN_FOR: Millis = 600_000;

@@ -5,6 +5,7 @@ mod changes;
 mod checkouts;
 mod disk;
 mod processes;
+mod saved;
 mod spool;
 mod state_file;
 mod transcripts;

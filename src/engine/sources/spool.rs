@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::session::{Board, Event, Key};
-use crate::store::{Home, spool};
-use crate::system::file;
+use crate::store::spool;
+use crate::system::{Home, file};
 
 const MAX_DELIVERED: usize = 1000;
 

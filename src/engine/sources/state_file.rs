@@ -11,11 +11,10 @@ use serde_json::Value;
 use super::checkouts::Trouble;
 use crate::agents::tail::Cursor;
 use crate::session::Board;
-use crate::store::document::Versioned;
-use crate::store::lock::Lock;
-use crate::store::{Document, Home, atomic};
-use crate::system::digest;
+use crate::system::document::Versioned;
 use crate::system::file::Stamp;
+use crate::system::lock::Lock;
+use crate::system::{Document, Home, atomic, digest};
 
 /// The lock is held only for one write.
 const LOCK_PATIENCE: Duration = Duration::from_millis(250);

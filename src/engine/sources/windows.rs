@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::session::{Board, Event, Facts, Millis, Pane, Session, Signal, Via, Window, text};
-use crate::store::Home;
-use crate::system::clock;
+use crate::system::{Home, clock};
 use crate::tools::tmux::Server;
 
 /// For `list-panes -a -F`, as the end of each line. tmux escapes any tab in a name.

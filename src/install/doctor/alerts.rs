@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use crate::alerts::deliver::{Channel, LastPush};
 use crate::install::report::{Level, Report};
 use crate::render::format;
 use crate::session::seconds;
-use crate::snapshot::Snapshot;
-use crate::store::Document;
-use crate::system::clock;
+use crate::system::{Document, clock};
 use crate::tools::net::{self, Request};
 use crate::tools::program;
+use crate::view::Snapshot;
+use crate::watcher::alerts::deliver::{Channel, LastPush};
 
 /// Three ways to ask the desktop which program shows its notifications.
 const ASK_BUS: [&str; 3] = [

@@ -1,13 +1,13 @@
 //! Tries each link afresh, all at once.
 
-use crate::client;
 use crate::config::machines::Machine;
+use crate::engine::client;
 use crate::install::report::Report;
 use crate::remote;
 use crate::remote::failure::Failure;
 use crate::remote::wire::{About, Ask};
 use crate::session::text;
-use crate::snapshot::Snapshot;
+use crate::view::Snapshot;
 
 pub fn examine(snapshot: &Snapshot, report: &mut Report) {
     let Snapshot { home, config, .. } = snapshot;

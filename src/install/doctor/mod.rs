@@ -7,14 +7,14 @@ mod running;
 
 use super::machine::Machine;
 use super::report::{Finding, Report};
-use crate::snapshot::Snapshot;
+use crate::engine::client;
 
 pub fn examine(machine: &Machine) -> Vec<Finding> {
     let report = &mut Report::default();
     files::binary(machine, report.about("burgee"));
     running::sharing(machine, report);
     files::targets(machine, report);
-    let snapshot = Snapshot::refresh(&machine.home);
+    let snapshot = client::refresh(&machine.home);
     files::projects(machine, &snapshot.board, report.about("Projects"));
     running::events(&snapshot, report.about("Events"));
     running::watcher(&snapshot, report.about("Watcher"));

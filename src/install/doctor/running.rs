@@ -3,19 +3,18 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::client::ping;
+use crate::agents;
+use crate::engine::client::ping;
 use crate::engine::sources::{Trouble, unreadable_dirs};
 use crate::install::Machine;
 use crate::install::report::{Level, Report};
 use crate::render::{Renderer, check};
 use crate::session::{Millis, Problem, State, seconds};
-use crate::snapshot::Snapshot;
-use crate::store::log::{self, Incident};
-use crate::store::{Home, watcher_lock};
-use crate::system::{clock, file};
-use crate::view::View;
+use crate::system::log::{self, Incident};
+use crate::system::{Home, clock, file, watcher_lock};
+use crate::view::{Snapshot, View};
 use crate::watcher::rescue;
-use crate::{agents, usage};
+use crate::watcher::usage;
 
 /// The feed is rewritten every five minutes while there are sessions.
 const FEED_IS_STALE_AFTER: Millis = 15 * 60_000;

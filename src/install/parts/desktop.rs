@@ -10,7 +10,7 @@ use super::widget_file;
 use crate::install::Machine;
 use crate::install::part::Part;
 use crate::install::report::Report;
-use crate::store::watcher_lock::may_start;
+use crate::system::watcher_lock::may_start;
 use crate::tools::{program, tray};
 
 const CONFIG: &str = include_str!("../../../widgets/conky/burgee.conf");

@@ -2,7 +2,8 @@
 
 use crate::install::Machine;
 use crate::install::report::Report;
-use crate::store::{atomic, spool};
+use crate::store::spool;
+use crate::system::atomic;
 use crate::watcher;
 
 /// Has the watcher keep the file from now on. Returns what went wrong.

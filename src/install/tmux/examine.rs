@@ -8,7 +8,7 @@ use super::settings::Settings;
 use super::{focus, keys};
 use crate::install::Machine;
 use crate::install::report::Report;
-use crate::store::watcher_lock;
+use crate::system::watcher_lock;
 use crate::tools::tmux::{NoServer, Server};
 
 const CONNECT: &str = "type `burgee tmux setup` in it";

@@ -9,8 +9,7 @@ use anyhow::Result;
 
 use super::settings::Settings;
 use super::user_config;
-use crate::store::Home;
-use crate::system::process;
+use crate::system::{Home, process};
 use crate::tools::tmux::focus::{self, FOCUSED_CLIENT, HOOK_INDEX};
 
 const START_REPORTS: &str = "\x1b[?1004h";

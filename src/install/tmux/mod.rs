@@ -17,7 +17,7 @@ pub(super) use examine::examine;
 pub(super) use running::sockets;
 use settings::Settings;
 
-use crate::store::{Home, log};
+use crate::system::{Home, log};
 use crate::tools::program;
 use crate::tools::tmux::{NoServer, Server, servers};
 use crate::watcher;

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use crate::store::Home;
-use crate::system::{file, process};
+use crate::system::{Home, file, process};
 use crate::tools::tmux::{self, servers};
 
 /// The server that this runs in, those that burgee knows, and those that read this home's tmux.conf.

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use super::settings::Settings;
 use crate::install::{binary, user_file};
-use crate::store::Home;
-use crate::system::file;
+use crate::system::{Home, file};
 
 /// The last two are Oh my tmux!'s, which loads them through a variable.
 const USUAL: [&str; 4] =

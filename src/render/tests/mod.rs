@@ -4,7 +4,7 @@ mod language;
 use super::Renderer;
 use crate::config::Config;
 use crate::config::outputs::Host;
-use crate::store::Home;
+use crate::system::Home;
 use crate::system::screen::Screen;
 use crate::view::View;
 
@@ -13,7 +13,7 @@ fn renderer_with(files: &[(&str, &str)]) -> (Renderer, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let home = Home::under(folder.path().into());
     for (name, source) in files {
-        crate::store::atomic::replace(&home.templates().join(format!("{name}.hbs")), source.as_bytes())
+        crate::system::atomic::replace(&home.templates().join(format!("{name}.hbs")), source.as_bytes())
             .unwrap();
     }
     (

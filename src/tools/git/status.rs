@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use crate::session::Git;
-use crate::store::Home;
+use crate::system::Home;
 use crate::tools::program;
 
 const DEADLINE: Duration = Duration::from_secs(5);

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 pub use protocol::{Failure, Http, Request, Response};
 
 use super::{program, shell};
-use crate::store::Home;
+use crate::system::Home;
 
 const NAME: &str = "burgee-net";
 

@@ -12,61 +12,17 @@ use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::alerts::Sounds;
+pub use crate::config::cue::{Cue, SILENCE, is_silence};
 use crate::session::text;
-use crate::store::{Home, atomic};
-use crate::system::{IS_MACOS, file};
+use crate::system::{Home, IS_MACOS, atomic, file};
 use crate::tools::program;
 
-pub const SILENCE: &str = "none";
 const EXTENSIONS: [&str; 9] = ["wav", "aiff", "aif", "caf", "m4a", "mp3", "oga", "ogg", "flac"];
 const PLAYERS: [&str; 4] = ["afplay", "pw-play", "paplay", "aplay"];
 const MAX_PLAY: Duration = Duration::from_secs(10);
 const MAX_OFFERED: usize = 40;
 const MACOS_FOLDERS: [&str; 3] = ["~/Library/Sounds", "/Library/Sounds", "/System/Library/Sounds"];
 const LINUX_FOLDERS: [&str; 2] = ["~/.local/share/sounds", "/usr/share/sounds/freedesktop/stereo"];
-
-/// An occasion that has a sound of its own, the most urgent first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-#[value(rename_all = "snake_case")]
-pub enum Cue {
-    NeedsYou,
-    Done,
-    Usage,
-}
-
-impl Cue {
-    pub const ALL: [Self; 3] = [Self::NeedsYou, Self::Done, Self::Usage];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::NeedsYou => "needs_you",
-            Self::Done => "done",
-            Self::Usage => "usage",
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::NeedsYou => "Needs you",
-            Self::Done => "Finished",
-            Self::Usage => "Plan limits",
-        }
-    }
-
-    pub fn configured(self, sounds: &Sounds) -> &str {
-        match self {
-            Self::NeedsYou => &sounds.needs_you,
-            Self::Done => &sounds.done,
-            Self::Usage => &sounds.usage,
-        }
-    }
-}
-
-pub fn is_silence(choice: &str) -> bool {
-    [SILENCE, "off", "silent", "silence", ""].iter().any(|word| choice.trim().eq_ignore_ascii_case(word))
-}
 
 /// A choice as a word that is safe in a menu action. An id's id is itself.
 pub fn id(choice: &str) -> String {

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::escape;
 use crate::session::{Board, Event, Key, Millis, Pane, Session, Signal, State, Via};
-use crate::store::{Home, spool};
-use crate::system::clock;
+use crate::store::spool;
+use crate::system::{Home, clock};
 use crate::tools::{presence, tmux};
 
 /// The client that last reported gaining focus. tmux flags every client as focused until its terminal

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{child, program};
 use crate::session::Pane;
-use crate::store::Home;
+use crate::system::Home;
 
 pub const DEADLINE: Duration = Duration::from_secs(2);
 const MAX_COMPLAINT: u64 = 1024;

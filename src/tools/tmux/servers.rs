@@ -8,8 +8,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::session::Board;
-use crate::store::{Document, Home, spool};
+use crate::store::spool;
 use crate::system::file::Stamp;
+use crate::system::{Document, Home};
 
 const MAX_SERVERS: usize = 32;
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::session::Pane;
-use crate::store::Home;
+use crate::system::Home;
 use crate::tools::tmux::Server;
 
 const FORMAT: &str = "#{pid} #{pane_id} #{pane_tty} #{pane_title}";

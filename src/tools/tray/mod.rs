@@ -12,9 +12,8 @@ use protocol::Event;
 use rustix::process::{Signal, kill_process};
 
 use super::program;
-use crate::store::Home;
-use crate::store::lock::{self, Lock};
-use crate::system::process;
+use crate::system::lock::{self, Lock};
+use crate::system::{Home, process};
 
 pub const HELPER: &str = "burgee-tray";
 /// Set for the commands that its clicks run.

@@ -7,11 +7,10 @@ use super::{Extra, Quota, Spend, Usage, UsageLevel, Window};
 use crate::agents::{self, accounts};
 use crate::config;
 use crate::remote::wire::Account;
-use crate::saved::usage::{self, Attempts, Fetched};
 use crate::session::limits::{self, Figure, Money, Pace, length_name};
 use crate::session::{Millis, seconds};
-use crate::snapshot::Snapshot;
-use crate::view::View;
+use crate::store::usage::{self, Attempts, Fetched};
+use crate::view::{Snapshot, View};
 
 /// These are in seconds.
 pub(super) const STALE_AFTER: i64 = 15 * 60;

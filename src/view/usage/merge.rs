@@ -7,7 +7,7 @@ use super::{Usage, Window};
 use crate::config;
 use crate::remote::wire::Account;
 use crate::session::{Millis, seconds};
-use crate::snapshot::Snapshot;
+use crate::view::Snapshot;
 
 /// Seconds by which two readings of one window can differ on its reset.
 const RESET_DRIFT: i64 = 120;

@@ -8,12 +8,12 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use super::click::Clicks;
-use crate::alerts::Notice;
-use crate::alerts::deliver::{Channel, Refusal, Route, desktop};
 use crate::session::MAX_LIVE;
-use crate::store::{Home, log};
 use crate::system::tasks::{Backoff, blocking};
+use crate::system::{Home, log};
 use crate::view::View;
+use crate::watcher::alerts::Notice;
+use crate::watcher::alerts::deliver::{Channel, Refusal, Route, desktop};
 use crate::watcher::context::Context;
 
 const MAX_RETRIES: usize = 4;

@@ -10,10 +10,9 @@ use tokio::sync::oneshot;
 use tokio::task::spawn_local;
 use tokio::time::timeout;
 
-use crate::alerts::deliver::desktop::{self, Clickable};
-use crate::store::{Home, log};
-use crate::system::process;
+use crate::system::{Home, log, process};
 use crate::tools::{child, program};
+use crate::watcher::alerts::deliver::desktop::{self, Clickable};
 
 /// The action that a click on the notification itself invokes.
 const ACTION: &str = "default";

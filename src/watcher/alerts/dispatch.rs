@@ -5,13 +5,13 @@ use std::sync::Arc;
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::channels::{Channels, is_still_due};
-use crate::alerts::deliver::{Channel, Route};
-use crate::alerts::{Debounce, Here, Notice, Pace, Share};
 use crate::config::alerts::PushWhen;
 use crate::session::{Millis, Pane, seconds};
 use crate::system::clock;
 use crate::system::tasks::{blocking, sleep_until};
 use crate::tools::tmux::focus;
+use crate::watcher::alerts::deliver::{Channel, Route};
+use crate::watcher::alerts::{Debounce, Here, Notice, Pace, Share};
 use crate::watcher::context::Context;
 
 /// Timers stand still while the machine sleeps, so a held alert is compared with the wall clock this often.

@@ -13,10 +13,9 @@ use crate::remote::Clocks;
 use crate::remote::failure::Failure;
 use crate::remote::report::Report;
 use crate::remote::wire::{RECEIPT_AFTER, Receipt};
-use crate::rows::Transition;
-use crate::store::{Document, Home};
-use crate::system::clock;
+use crate::session::rows::Transition;
 use crate::system::tasks::Backoff;
+use crate::system::{Document, Home, clock};
 use crate::watcher::context::Message;
 
 /// From one attempt's start to the next.

@@ -9,15 +9,14 @@ use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::JoinSet;
 
 use super::context::Message;
-use crate::alerts::deliver::Channel;
 use crate::config::machines::Machine;
 use crate::engine::Input;
 use crate::remote::report::Report;
 use crate::remote::wire::Receipt;
 use crate::remote::{self, Clocks};
-use crate::snapshot::Snapshot;
-use crate::store::Document;
-use crate::system::{clock, descriptors};
+use crate::system::{Document, clock, descriptors};
+use crate::view::Snapshot;
+use crate::watcher::alerts::deliver::Channel;
 
 pub struct Links {
     messages: mpsc::UnboundedSender<Message>,

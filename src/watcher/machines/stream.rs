@@ -12,9 +12,8 @@ use crate::remote::failure::{self, Failure};
 use crate::remote::route;
 use crate::remote::wire::{Frame, MAX_LINE, Receipt, SILENCE};
 use crate::session::Millis;
-use crate::store::Home;
 use crate::system::children::Group;
-use crate::system::clock;
+use crate::system::{Home, clock};
 use crate::tools::child;
 
 /// More than any banner, between one frame and the next.

@@ -14,8 +14,7 @@ use super::PROGRAM;
 use crate::agents::accounts::Account;
 use crate::agents::endpoint::{Login, Token, Unavailable};
 use crate::config::usage::{TokenSource, TokenStore};
-use crate::store::Home;
-use crate::system::{IS_MACOS, file};
+use crate::system::{Home, IS_MACOS, file};
 use crate::tools::program;
 
 /// Stands in for the config folder as the place of the login. Empty, it means the default place.

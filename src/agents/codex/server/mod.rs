@@ -16,10 +16,9 @@ use threads::{Step, Threads};
 use crate::agents::listener::Listener;
 use crate::agents::poll::{Poll, Role};
 use crate::session::{Event, Facts, Inbox, Signal};
-use crate::store::log;
-use crate::system::clock;
 use crate::system::file::Stamp;
 use crate::system::tasks::{Backoff, blocking};
+use crate::system::{clock, log};
 
 const PAUSES: Backoff = Backoff::new(Duration::from_millis(250), Duration::from_secs(15));
 /// On one socket.

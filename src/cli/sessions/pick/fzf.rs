@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::store::Home;
+use crate::system::Home;
 use crate::tools::program;
 
 const MIN_VERSION: [u32; 2] = [0, 38];

@@ -10,11 +10,10 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
+use crate::engine::client;
 use crate::render::Renderer;
 use crate::session::seconds;
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::system::{clock, digest};
+use crate::system::{Home, clock, digest};
 use crate::view::{Row, View};
 use crate::watcher;
 
@@ -46,7 +45,7 @@ struct Shown {
 }
 
 pub fn first(home: &Home, dir: &Path) -> Result<String> {
-    let snapshot = Snapshot::refresh(home);
+    let snapshot = client::refresh(home);
     Ok(if_changed(home, dir, &snapshot.config, &View::of(&snapshot, clock::now()))?.unwrap_or_default())
 }
 

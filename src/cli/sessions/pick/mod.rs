@@ -11,15 +11,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use list::Item;
 
+use crate::actions::answers;
 use crate::actions::{Caller, Outcome, anywhere, menu, popup};
-use crate::answers;
 use crate::cli::answers::{self as commands, Command};
 use crate::cli::{CLEAR_SCREEN, print};
 use crate::session::{State, Verdict, text};
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::system::clock;
-use crate::view::{self, Row, lookup};
+use crate::system::{Home, clock};
+use crate::view::{self, Row, Snapshot, lookup};
 
 const OUTCOME: &str = "outcome";
 

@@ -8,12 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::list::Item;
 use crate::cli::sessions::show;
+use crate::engine::client;
 use crate::render::Renderer;
 use crate::session::{Millis, Request};
-use crate::snapshot::Snapshot;
-use crate::store::Home;
-use crate::system::clock;
-use crate::view::{self, Row, View, lookup};
+use crate::system::{Home, clock};
+use crate::view::{self, Row, Snapshot, View, lookup};
 
 /// A key pressed sooner than this after a request appears was meant for what was there before.
 const MIN_READING_TIME: Millis = 700;
@@ -56,7 +55,7 @@ impl Page {
 }
 
 pub fn draw(home: &Home, dir: &Path, item: &Item) -> Result<String> {
-    let (snapshot, now) = (Snapshot::load_cached(home), clock::now());
+    let (snapshot, now) = (client::cached(home), clock::now());
     let rows = view::all_rows(&snapshot, now);
     let Ok(row) = lookup::find(&rows, &item.r#ref) else { return Ok("This session has gone.\n".into()) };
     let size = |name| std::env::var(name).ok()?.parse::<usize>().ok();
