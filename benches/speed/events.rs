@@ -69,7 +69,7 @@ fn measure(title: &str, sandbox: &Sandbox, each_second: u32, mut event: impl FnM
 pub fn run() {
     println!("\nWatcher CPU for one event: ten a second, or four changes of state");
     for count in [20, 200] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::unwatched();
         let tmux = sandbox.tmux("bench");
         let agents = scene::sessions(&sandbox, &tmux, count);
         let working: Vec<&Agent> = agents

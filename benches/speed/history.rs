@@ -47,7 +47,7 @@ fn write_month(sandbox: &Sandbox) {
 }
 
 pub fn stats() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     write_month(&sandbox);
     let month = ["stats", "--since", "30d"];
     let figures: Value = serde_json::from_str(&sandbox.run(&[&month[..], &["--json"]].concat())).unwrap();

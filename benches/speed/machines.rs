@@ -15,8 +15,8 @@ const ROUNDS: usize = 60;
 const AT_REST: Duration = Duration::from_secs(120);
 
 pub fn run() {
-    let near = Sandbox::new();
-    let machines: Vec<_> = (0..MACHINES).map(|_| Sandbox::new()).collect();
+    let near = Sandbox::unwatched();
+    let machines: Vec<_> = (0..MACHINES).map(|_| Sandbox::unwatched()).collect();
     let entries: String = machines.iter().zip(0..).map(|(far, number)| serve(&near, far, number)).collect();
     let _far_watchers: Vec<_> = machines.iter().map(Sandbox::watch).collect();
     let mut agents = Vec::new();

@@ -9,7 +9,7 @@ use crate::{peers, scene};
 const MB: usize = 1_000_000;
 
 fn with_sessions(count: usize, measure: impl FnOnce(&Sandbox, &Tmux, &Agent)) {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("bench");
     measure(&sandbox, &tmux, &scene::sessions(&sandbox, &tmux, count)[0]);
 }
@@ -68,7 +68,7 @@ pub fn statusline() {
 
 /// Five values of the user's own, one of them for each session, in a template of the user's own.
 pub fn customized() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let names = ["one", "two", "three", "four", "five"];
     let value = |name: &str| format!("[[values]]\nname = '{name}'\nevery = '5s'\ncommand = 'echo {name}'\n");
     sandbox.write(".config/burgee/config.toml", names.map(value).concat() + "per = 'session'\n");

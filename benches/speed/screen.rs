@@ -17,7 +17,7 @@ use crate::{peers, scene};
 const ROUNDS: usize = 60;
 
 pub fn run() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("bench");
     let agents = scene::sessions(&sandbox, &tmux, 20);
     tmux.run(&["set", "-g", "status-interval", "0", ";", "set", "-g", "status-right", "#{@burgee}"]);

@@ -46,7 +46,7 @@ fn memory_line(pid: &Value) -> String {
 }
 
 pub fn rest() {
-    let (empty, busy) = (Sandbox::new(), Sandbox::new());
+    let (empty, busy) = (Sandbox::unwatched(), Sandbox::unwatched());
     let tmux = busy.tmux("bench");
     let _watcher = empty.watch();
     let agents = scene::sessions(&busy, &tmux, 20);
@@ -69,7 +69,7 @@ pub fn rest() {
 }
 
 pub fn memory() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("bench");
     let agents = scene::sessions(&sandbox, &tmux, 20);
     println!("\nWatcher memory, 20 sessions");

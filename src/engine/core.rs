@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::transitions::TransitionQueue;
+use super::transitions::{Batch, TransitionQueue};
 use crate::agents;
 use crate::config::Config;
 use crate::remote::report::Report;
 use crate::session::rows::Transition;
-use crate::session::{Board, Event, MAX_LIVE, Millis, Problem, Session, Via};
+use crate::session::{Board, Event, Happened, MAX_LIVE, Millis, Problem, Via};
 use crate::store::journal::Day;
 use crate::store::values::Results;
 use crate::view::{self, Saved, Snapshot, View};
@@ -44,8 +44,7 @@ pub enum Input {
 
 pub struct Publication {
     pub view: View,
-    /// All that has happened since the last publication, in order.
-    pub transitions: Vec<Transition>,
+    pub batch: Batch,
     /// The `ref` of every row, hidden ones included.
     pub refs: HashSet<String>,
     /// When time alone will change the view.
@@ -116,28 +115,31 @@ impl Engine {
     pub fn publish(&mut self, now: Millis) -> Publication {
         let snapshot = &*self.snapshot;
         let rows = view::all_rows(snapshot, now);
-        let transitions = self.queue.drain(snapshot, &rows);
+        let batch = self.queue.drain(snapshot, &rows);
         let refs = rows.iter().map(|row| row.r#ref.clone()).collect();
         let view = View::of_rows(rows, snapshot, now);
-        Publication { expires_at: view::expires_at(&view, snapshot, now), view, transitions, refs }
+        Publication { expires_at: view::expires_at(&view, snapshot, now), view, batch, refs }
     }
 }
 
 /// In the order of their own times, so that a late line of a transcript cannot undo a newer hook.
-fn apply(board: &mut Board, mut events: Vec<Event>, now: Millis) -> Vec<(Millis, Session)> {
+fn apply(board: &mut Board, mut events: Vec<Event>, now: Millis) -> Happened {
     let news = events.iter().filter(|event| event.via != Via::Log && !event.signals.is_empty());
     board.rewind(now, news.map(|event| event.at).fold(now, Millis::min));
     events.iter_mut().for_each(|event| event.at = event.at.min(now));
     events.sort_by_key(|event| event.at);
-    let mut transitions = Vec::new();
+    let mut happened = Happened::default();
     for event in events {
         board.advance(event.at);
-        transitions.append(&mut board.take_transitions());
+        happened.append(board.take_happened());
         let is_history = event.via == Via::Log && now - event.at > MAX_LOG_LAG;
         agents::apply(board, event);
-        transitions.extend(board.take_transitions().into_iter().filter(|_| !is_history));
+        let caused = board.take_happened();
+        if !is_history {
+            happened.append(caused);
+        }
     }
     board.advance(now);
-    transitions.append(&mut board.take_transitions());
-    transitions
+    happened.append(board.take_happened());
+    happened
 }

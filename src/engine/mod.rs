@@ -12,3 +12,4 @@ pub use core::{Engine, Input, Publication};
 pub use refresh::Refresher;
 pub use replay::Replay;
 pub use sources::SaveOutcome;
+pub use transitions::Batch;

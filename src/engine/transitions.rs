@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::remote::report::Report;
 use crate::session::rows::{self, Row, Transition};
-use crate::session::{Millis, Session, State};
+use crate::session::{Happened, Noted, State};
 use crate::view::Snapshot;
 
 /// What makes a row news. The cost of a turn is taken once that is over.
@@ -14,9 +14,17 @@ fn mark(row: &Row) -> Mark {
     (row.state, row.since, row.spent_usd.or(row.cost_usd).filter(|_| !row.state.is_mid_turn()))
 }
 
+/// All that has happened since the last publication, in order.
+#[derive(Default)]
+pub struct Batch {
+    pub transitions: Vec<Transition>,
+    /// Prompts, and how requests were answered.
+    pub notes: Vec<Noted>,
+}
+
 #[derive(Default)]
 pub struct TransitionQueue {
-    local: Vec<(Millis, Session)>,
+    local: Happened,
     remote: Vec<Transition>,
     /// By `ref`, as last drained.
     marks: HashMap<String, Mark>,
@@ -24,11 +32,11 @@ pub struct TransitionQueue {
 
 impl TransitionQueue {
     pub fn is_empty(&self) -> bool {
-        self.local.is_empty() && self.remote.is_empty()
+        self.local.changes.is_empty() && self.local.notes.is_empty() && self.remote.is_empty()
     }
 
-    pub fn push_local(&mut self, copies: Vec<(Millis, Session)>) {
-        self.local.extend(copies);
+    pub fn push_local(&mut self, happened: Happened) {
+        self.local.append(happened);
     }
 
     pub fn push_remote(&mut self, Report { name, shift, .. }: &Report, transitions: Vec<Transition>) {
@@ -40,9 +48,11 @@ impl TransitionQueue {
     }
 
     /// What was queued, and then each of the current `rows` that has changed in some other way.
-    pub fn drain(&mut self, snapshot: &Snapshot, rows: &[Row]) -> Vec<Transition> {
+    pub fn drain(&mut self, snapshot: &Snapshot, rows: &[Row]) -> Batch {
         let current: HashMap<_, _> = rows.iter().map(|row| (row.r#ref.as_str(), row)).collect();
-        let local = self.local.drain(..).filter_map(|(at, copy)| {
+        let Happened { changes, mut notes } = std::mem::take(&mut self.local);
+        notes.retain(|noted| current.contains_key(noted.r#ref.as_str()));
+        let local = changes.into_iter().filter_map(|(at, copy)| {
             let row = Row::of(&copy, snapshot);
             // A session that is on the board and has no row is a spare, or part of another's row.
             let has_row = current.contains_key(row.r#ref.as_str()) || snapshot.board.get(&copy.key).is_none();
@@ -76,6 +86,6 @@ impl TransitionQueue {
                 self.marks.insert(row.r#ref.clone(), mark(row));
             }
         }
-        transitions
+        Batch { transitions, notes }
     }
 }

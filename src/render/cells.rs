@@ -160,7 +160,7 @@ mod tests {
         );
         assert_eq!(
             cut(["jsmith/PROJ-0001234-checkout", "jsmith/PROJ-0001235-checkout"])[1],
-            "…0001235-checko…"
+            "…-0001235-check…"
         );
         assert_eq!(cut(["one-very-long-branch", "another-long-branch"])[0], "one-very-long-b…");
         assert_eq!(super::cut("git commi… x", 11, "…"), "git commi…");

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::transitions::Happened;
 use super::handover::Handover;
 use super::limits::Limits;
 use super::model::Ending;
@@ -50,7 +51,7 @@ pub struct Board {
     pub limits: Limits,
     pub problems: Vec<Problem>,
     #[serde(skip)]
-    transitions: Vec<(Millis, Session)>,
+    happened: Happened,
 }
 
 /// A broken source, config or template, shown on every output while the rest still draws.
@@ -119,16 +120,13 @@ impl Board {
         }
     }
 
-    /// A copy of each session at each change of state since the last call, with its time.
-    pub fn take_transitions(&mut self) -> Vec<(Millis, Session)> {
-        std::mem::take(&mut self.transitions)
+    /// Since the last call.
+    pub fn take_happened(&mut self) -> Happened {
+        std::mem::take(&mut self.happened)
     }
 
     pub fn forget_replies(&mut self) {
-        for session in &mut self.sessions {
-            session.reply = None;
-            session.notes.retain(|note| note.kind != super::NoteKind::Prompt);
-        }
+        self.sessions.iter_mut().for_each(|session| session.reply = None);
     }
 
     pub fn is_full(&self) -> bool {
@@ -261,7 +259,7 @@ impl Board {
         let (work, teammate) = (Handover::of(session, at), session.working_teammate());
         let before = transitions::Before::of(session, &signals);
         let follow_up = reduce(session, signals, via, at);
-        self.transitions.extend(before.transitions(session));
+        self.happened.record(before, session);
         self.follow_ups.retain(|(_, key)| *key != session.key);
         self.follow_ups.extend(follow_up.map(|at| (at, session.key.clone())));
         if !session.is_live() {

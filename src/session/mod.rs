@@ -14,7 +14,8 @@ mod identity;
 mod input;
 pub mod limits;
 mod model;
-mod notes;
+mod note;
+mod note_taking;
 mod progress;
 pub mod redact;
 mod reduce;
@@ -29,7 +30,7 @@ mod transitions;
 mod visible;
 
 pub use answer::{Choice, Inbox, Question, Request, Route, Terms, Verdict, check_text};
-pub use board::{Board, LOST_FOR, MAX_LIVE, Problem};
+pub use board::{Board, Happened, LOST_FOR, MAX_LIVE, Problem};
 pub use context::Context;
 pub use event::{
     Ask, AskKind, Call, Event, Failure, Level, Ongoing, Setback, Sight, Signal, Subagent, Trigger, Via,
@@ -38,7 +39,7 @@ pub use facts::{Bead, Facts, Git, Pane, Process, PullRequest, Teammate, Terminal
 pub use identity::{Key, SessionId};
 pub use input::{Flaw, Input};
 pub use model::Session;
-pub use notes::{Note, NoteKind};
+pub use note::{Note, NoteKind, Noted};
 pub use progress::{PlanChange, Schedule, Step, StepStatus};
 pub use reply::Reply;
 pub use state::State;

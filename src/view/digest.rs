@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Row;
-use crate::session::{Note, NoteKind, State, seconds};
+use crate::session::{Note, NoteKind, Noted, State, seconds};
 use crate::store::journal::Entry;
-use crate::store::journal::notes::Noted;
 
 /// A note and a change of state are of one event if they are within so many seconds.
 const SLACK: i64 = 2;

@@ -8,11 +8,10 @@ use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::engine::Input;
 use crate::engine::client::Request;
 use crate::engine::sources::Findings;
+use crate::engine::{Batch, Input};
 use crate::render::Renderer;
-use crate::session::rows::Transition;
 use crate::session::{Event, Key, Millis, Problem};
 use crate::system::Home;
 use crate::system::tasks::sleep_until;
@@ -55,7 +54,7 @@ pub enum Message {
     Request(Request, oneshot::Sender<Vec<u8>>),
 }
 
-pub type Subscribers = Rc<RefCell<Vec<mpsc::UnboundedSender<Rc<[Transition]>>>>>;
+pub type Subscribers = Rc<RefCell<Vec<mpsc::UnboundedSender<Rc<Batch>>>>>;
 
 #[derive(Clone)]
 pub struct Context {
@@ -108,10 +107,15 @@ impl Context {
     }
 }
 
-pub struct Transitions(mpsc::UnboundedReceiver<Rc<[Transition]>>);
+pub struct Transitions(mpsc::UnboundedReceiver<Rc<Batch>>);
 
 impl Transitions {
-    pub fn drain(&mut self) -> Vec<Transition> {
-        std::iter::from_fn(|| self.0.try_recv().ok()).flat_map(|batch| batch.to_vec()).collect()
+    pub fn drain(&mut self) -> Batch {
+        let mut all = Batch::default();
+        while let Ok(batch) = self.0.try_recv() {
+            all.transitions.extend_from_slice(&batch.transitions);
+            all.notes.extend_from_slice(&batch.notes);
+        }
+        all
     }
 }

@@ -8,17 +8,14 @@ use anyhow::Result;
 use super::context::{Context, Published, Transitions};
 use super::schedule::{Deadline, SAVE_EVERY};
 use crate::config::{Config, Retention};
-use crate::engine::Input;
-use crate::session::rows::{self, Transition};
+use crate::engine::{Batch, Input};
+use crate::session::rows;
 use crate::session::{Millis, NoteKind, State, seconds};
-use crate::store::journal::notes::{self, Noted};
 use crate::store::journal::{self, Books, Day, Entry};
 use crate::store::retention;
 use crate::system::tasks::blocking;
 use crate::system::{Home, clock, log};
 
-/// A note this much older than the watcher may be of the event that started it.
-const NOTES_BEFORE_START: Millis = 15_000;
 const COUNT_EVERY: Millis = 60_000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,8 +39,6 @@ struct Journal {
     /// The books are a checkpoint of the lines, and are saved less often.
     save: Deadline,
     saved_at: Millis,
-    /// Since when notes are written, and a digest of each that has been met.
-    noted: Option<(Millis, HashSet<u64>)>,
     /// The totals that the view has.
     shown: Day,
     /// The settings and the day for which old data was last deleted.
@@ -57,7 +52,6 @@ pub async fn run(mut context: Context, mut transitions: Transitions) {
         let (published, now) = (context.latest(), clock::now());
         let settings = Settings::of(&published.snapshot.config);
         let written = journal.write(&published, transitions.drain(), settings, now);
-        let written = written.and(journal.write_notes(&published, settings, now));
         drop(published);
         let written = written.and(journal.save_if_due(&context, now));
         let failure =
@@ -85,7 +79,7 @@ impl Journal {
     fn write(
         &mut self,
         published: &Published,
-        transitions: Vec<Transition>,
+        Batch { transitions, mut notes }: Batch,
         settings: Settings,
         now: Millis,
     ) -> Result<()> {
@@ -123,36 +117,9 @@ impl Journal {
                 own.is_some_and(|it| it.facts.title.is_some() || it.facts.generated_title.is_some());
             (entry.reply, entry.title) = (None, entry.title.take().filter(|_| is_named));
         }
-        if entries.is_empty() { Ok(()) } else { journal::append(home, now, &entries) }
-    }
-
-    fn write_notes(&mut self, published: &Published, settings: Settings, now: Millis) -> Result<()> {
-        let is_first = self.noted.is_none();
-        let (since, met) = self.noted.get_or_insert((now - NOTES_BEFORE_START, HashSet::new()));
-        let (before, mut news) = (std::mem::take(met), Vec::new());
-        for session in published.snapshot.board.sessions() {
-            for note in &session.notes {
-                let id = crate::system::digest(&(&session.key, note.at, note.kind, &note.text));
-                let is_wanted = match note.kind {
-                    // A transcript that is read for the first time has old ones.
-                    NoteKind::Prompt => note.at >= *since && !settings.retention.drops_replies,
-                    NoteKind::Asked => note.at >= *since,
-                    NoteKind::Allowed | NoteKind::Denied => note.at >= *since || !is_first,
-                };
-                if met.insert(id)
-                    && !before.contains(&id)
-                    && is_wanted
-                    && published.refs.contains(&session.key.to_string())
-                {
-                    news.push(Noted { r#ref: session.key.to_string(), note: note.without_call() });
-                }
-            }
-        }
-        if news.is_empty() || settings.days == 0 {
-            Ok(())
-        } else {
-            notes::append(&published.snapshot.home, now, &news)
-        }
+        notes.retain(|it| it.note.kind != NoteKind::Prompt || !settings.retention.drops_replies);
+        let noted = if notes.is_empty() { Ok(()) } else { journal::notes::append(home, now, &notes) };
+        if entries.is_empty() { noted } else { journal::append(home, now, &entries).and(noted) }
     }
 
     fn save_if_due(&mut self, context: &Context, now: Millis) -> Result<()> {

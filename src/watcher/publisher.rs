@@ -62,7 +62,7 @@ impl Publisher {
 
     /// Returns when the view will next change by itself.
     pub fn publish(&mut self, engine: &mut Engine, trouble: Option<Problem>, now: Millis) -> Option<Millis> {
-        let Publication { mut view, transitions, refs, expires_at } = engine.publish(now);
+        let Publication { mut view, batch, refs, expires_at } = engine.publish(now);
         let (snapshot, last) = (engine.snapshot().clone(), self.sender.borrow().clone());
         let is_restyled = self.faults.is_none();
         let renderer = match is_restyled {
@@ -79,8 +79,8 @@ impl Publisher {
             .inputs
             .borrow_mut()
             .retain(|key, _| snapshot.board.get(key).is_some_and(|it| it.is_live()));
-        if !transitions.is_empty() {
-            let batch = Rc::from(transitions);
+        if !batch.transitions.is_empty() || !batch.notes.is_empty() {
+            let batch = Rc::new(batch);
             self.context.subscribers.borrow_mut().retain(|queue| queue.send(Rc::clone(&batch)).is_ok());
         }
         let own = snapshot.problems.iter().filter(|problem| problem.source == "state").cloned();

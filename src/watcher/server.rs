@@ -69,7 +69,7 @@ async fn send_updates(stream: &mut UnixStream, mut context: Context, with_machin
     let (mut transitions, mut style) = (context.transitions(), None);
     loop {
         let published = context.latest();
-        let (mut state, mut transitions) = (Served::of(&published.snapshot), transitions.drain());
+        let (mut state, mut transitions) = (Served::of(&published.snapshot), transitions.drain().transitions);
         if !with_machines {
             state.machines = Default::default();
             transitions.retain(|transition| transition.row.machine.is_none());

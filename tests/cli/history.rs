@@ -28,7 +28,7 @@ fn todays_file(home: &Sandbox) -> std::path::PathBuf {
 
 #[test]
 fn log_and_stats_tell_what_happened_across_a_restart_and_a_torn_line() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let watcher = home.watch();
     let agent = home.claude("a", "shop");
     agent.prompt("Fix the login");
@@ -62,7 +62,7 @@ fn log_and_stats_tell_what_happened_across_a_restart_and_a_torn_line() {
 
 #[test]
 fn the_config_says_what_is_kept() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let old = home.write(&format!("{JOURNAL}/2020-01-01.jsonl"), "");
     let _watcher = home.watch();
     let agent = home.claude("a", "shop");
@@ -86,7 +86,7 @@ fn the_config_says_what_is_kept() {
 
 #[test]
 fn wait_returns_when_the_session_stops_working() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let mut agent = home.claude("a", "shop");
     let start =
         |more: &[&str]| Running::start(home.burgee(&["wait", "shop"]).args(more).stdout(Stdio::piped()));
@@ -116,7 +116,7 @@ fn wait_returns_when_the_session_stops_working() {
 
 #[test]
 fn wait_succeeds_only_for_a_turn_that_finished() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let _watcher = home.watch();
     type Ending = fn(&Sandbox, &Agent);
     let endings: [(&str, u8, Ending, i32); 6] = [

@@ -127,12 +127,9 @@ fn breaches(path: &str, code: &str, agents: &[String]) -> Vec<String> {
 #[test]
 fn imports_point_down_the_core_is_pure_and_agents_keep_to_their_folders() {
     let files = sources(&source_dir());
-    let agent = |path: &str| {
-        Some(path.strip_prefix("agents/")?.strip_suffix("/mod.rs")?.to_owned())
-            .filter(|name| !name.contains('/'))
-    };
-    let agents: Vec<_> = files.iter().filter_map(|(path, _)| agent(path)).collect();
-    assert!(files.len() > 100 && agents.len() >= 4);
+    let agents = files.iter().filter(|(_, code)| code.contains("impl Agent for"));
+    let agents: Vec<_> = agents.filter_map(|(path, _)| Some(path.split('/').nth(1)?.to_owned())).collect();
+    assert!(files.len() > 100 && agents.len() >= 7);
     let found: Vec<_> = files.iter().flat_map(|(path, code)| breaches(path, code, &agents)).collect();
     assert!(found.is_empty(), "{found:#?}");
 }

@@ -22,7 +22,7 @@ fn is_accepted(sandbox: &Sandbox, words: &[&str]) -> bool {
 }
 
 fn with_ejected_templates() -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let config = sandbox.config_dir();
     fs::create_dir_all(&config).unwrap();
     assert!(sandbox.program("cp").arg("-R").arg(path("templates")).arg(&config).status().unwrap().success());
@@ -53,7 +53,7 @@ fn spellings() -> impl Iterator<Item = (&'static str, &'static str)> {
     table
         .lines()
         .skip(2)
-        .map_while(|row| row.trim().strip_prefix("| `")?.strip_suffix("` |")?.split_once("` | `"))
+        .map_while(|row| row.trim().strip_prefix("- `")?.strip_suffix("` |")?.split_once("` | `"))
         .flat_map(|(old, new)| old.split("`, `").zip(new.split("`, `")))
 }
 
@@ -213,7 +213,7 @@ fn a_linked_template_is_migrated_in_place_and_a_read_only_one_names_its_line() {
 #[ignore = "needs tmux"]
 fn a_running_tmux_server_is_migrated_by_the_watcher_or_by_its_old_hook() {
     for has_watcher in [true, false] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::unwatched();
         let tmux = sandbox.tmux("t");
         let known = json!({"version": 1, "data": {"sockets": [tmux.socket]}});
         sandbox.write(".local/state/burgee/tmux.json", known.to_string());

@@ -70,7 +70,7 @@ fn converse<'a>(home: &'a Sandbox, id: &str, source: &str, totals: &[f64]) -> Ag
 
 #[test]
 fn each_dollar_counts_once_across_forks_and_resumes() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let _watcher = home.watch();
     let mut sum = 0.0;
     let story: [(_, _, &[f64], _); 7] = [
@@ -93,7 +93,7 @@ fn each_dollar_counts_once_across_forks_and_resumes() {
 
 #[test]
 fn an_opencode_subagent_counts_in_the_totals_and_not_in_its_parents_cost() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let _watcher = home.watch();
     let send = |kind: &str, id: &str, cost: f64| {
         let info = json!({"id": id, "cost": cost, "parentID": (id != "ses_a").then_some("ses_a")});

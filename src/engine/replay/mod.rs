@@ -49,7 +49,7 @@ impl Replay {
     /// What has happened since the last call.
     pub fn transitions(&mut self) -> Vec<Transition> {
         if self.engine.has_transitions() {
-            self.engine.publish(self.simulation.now).transitions
+            self.engine.publish(self.simulation.now).batch.transitions
         } else {
             Vec::new()
         }

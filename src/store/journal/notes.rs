@@ -3,19 +3,11 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::dates::{NOTES, date_of, files, path};
 use super::jsonl;
-use crate::session::{Millis, Note, NoteKind};
+use crate::session::{Millis, NoteKind, Noted};
 use crate::system::Home;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Noted {
-    pub r#ref: String,
-    #[serde(flatten)]
-    pub note: Note,
-}
 
 pub fn append(home: &Home, now: Millis, notes: &[Noted]) -> Result<()> {
     jsonl::append(&path(home, date_of(now), NOTES), notes)

@@ -32,7 +32,7 @@ async fn decide(
     while context.changed_or(again_at.into_iter().chain(save.at()).min()).await {
         let (published, now) = (context.latest(), clock::now());
         let Published { snapshot, view, .. } = &*published;
-        decider.take(transitions.drain());
+        decider.take(transitions.drain().transitions);
         let decision = decider.decide(view, &snapshot.board, &snapshot.config.alerts, now);
         if decider.sent != saved {
             save.set(now.max(now.min(saved_at) + SAVE_EVERY), now);

@@ -79,10 +79,21 @@ fn a_stale_or_unclear_id_changes_nothing() {
     assert!(sandbox.fail(&["folder", "put", "ab", "Work"]).contains("give more of the id"));
     assert!(sandbox.fail(&["session", "pin", "nothing"]).contains("no project 'nothing'"));
     for command in [
-        "jump", "resume", "seen", "hide", "unhide", "close", "file", "unfile", "rename", "nudge", "tail",
-        "stop",
+        "jump",
+        "resume",
+        "close",
+        "session seen",
+        "session hide",
+        "session unhide",
+        "session rename",
+        "folder put",
+        "folder take",
+        "koryph nudge",
+        "koryph tail",
+        "koryph stop",
     ] {
-        assert!(sandbox.fail(&[command, "zz"]).contains("no session has the id 'zz'"), "{command}");
+        let words: Vec<_> = command.split(' ').chain(["zz"]).collect();
+        assert!(sandbox.fail(&words).contains("no session has the id 'zz'"), "{command}");
     }
     assert_eq!(fs::read(sandbox.state("tidy.json")).unwrap(), before);
 }
@@ -185,7 +196,7 @@ fn fifty_filings_at_once_lose_none() {
 
 #[test]
 fn choices_and_filed_conversations_outlive_the_session_state() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let (open, closed) = (sandbox.claude("open", "shop"), sandbox.claude("closed", "blog"));
     for agent in [&open, &closed] {
         agent.prompt("go");

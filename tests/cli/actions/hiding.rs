@@ -68,7 +68,7 @@ fn silence_hides_only_what_is_unfiled_and_needs_nothing() {
 
 #[test]
 fn the_watcher_hides_a_row_when_its_time_comes() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a1", "shop");
     agent.hook("SessionStart", json!({"source": "startup"})).becomes("idle");
     pass_time(&sandbox, 24 * HOUR - 3000);
@@ -119,7 +119,7 @@ fn ls_lists_and_closed_lists_only_what_can_be_resumed() {
     sandbox.run(&["report", "deploy", "working"]);
     sandbox.run(&["report", "deploy", "ended"]);
     sandbox.run(&["session", "hide", closed.row()["ref"].as_str().unwrap()]);
-    for spelling in ["ls", "list"] {
+    for spelling in ["ls", "status"] {
         let table = sandbox.run(&[spelling]);
         assert!(table.contains("still open") && !table.contains("old work"), "{table}");
     }

@@ -94,7 +94,7 @@ fn a_pane_is_in_view_only_while_its_client_is_known_to_have_focus() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_result_that_arrives_in_view_is_seen_at_the_next_key() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("t");
     set_up(&tmux, &sandbox, BURGEE);
     let terminal = tmux.attach();

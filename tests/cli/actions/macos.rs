@@ -90,7 +90,7 @@ fn ghostty_1_3_finds_the_tab_by_a_passing_directory_and_gets_the_real_one_back()
 
 #[test]
 fn an_agents_folder_that_appears_later_is_noticed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     let feed = || sandbox.read(".local/state/burgee/widget/feed.json");
     wait_until("the first feed is written", || !feed().is_empty());

@@ -82,7 +82,7 @@ fn ask(sandbox: &Sandbox, agent: &crate::harness::Agent, command: &str) -> Runni
 #[test]
 #[ignore = "needs tmux"]
 fn allow_is_offered_only_beneath_the_whole_input() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.config("[answers]\nenabled = true");
     let _watcher = sandbox.watch();
     let tmux = sandbox.tmux("t");

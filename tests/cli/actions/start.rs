@@ -133,7 +133,7 @@ fn a_pinned_project_can_be_started_with_no_session_left() {
 
 #[test]
 fn an_agent_that_takes_no_id_has_its_next_new_session_filed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     stand_in(&sandbox, "codex", "");
     let [earlier, elsewhere, started, later] = [("a", "shop"), ("b", "blog"), ("c", "shop"), ("d", "shop")]
         .map(|(id, dir)| sandbox.agent("codex", id, dir));
@@ -200,7 +200,7 @@ fn new_never_takes_the_account_of_another_repository_with_its_name() {
             .unwrap()
             .success()
     );
-    sandbox.run(&["pin", "~/src/acme/api"]);
+    sandbox.run(&["session", "pin", "~/src/acme/api"]);
     sandbox.run(&["new", "api", "--here"]);
     sandbox.run(&["new", "~/src/third/api", "--here"]);
     let own = format!("{}|{}|", acme.cwd.display(), acme.config_dir.display());

@@ -57,7 +57,7 @@ fn hyprland_focuses_the_window_of_the_nearest_ancestor_in_either_syntax() {
 #[test]
 fn a_notification_is_shown_without_actions_if_need_be_and_a_failed_click_says_why() {
     for (script, expected) in [("exit 1", "|--|"), ("echo default", "it has not said which terminal")] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::unwatched();
         recorder(&sandbox, "notify-send", &format!("case $1 in --action=*) {script} ;; esac"));
         let _watcher = sandbox.watch();
         let agent = sandbox.claude("a", "shop");
@@ -71,7 +71,7 @@ fn a_notification_is_shown_without_actions_if_need_be_and_a_failed_click_says_wh
 #[test]
 #[ignore = "needs sway, foot, dunst, notify-send, dbus and tmux"]
 fn under_sway_a_jump_or_a_click_on_the_notification_raises_the_terminal() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.script("notify-send", r#"exec /usr/bin/notify-send "$@""#);
     let bus = format!("unix:path={}", sandbox.path("bus").display());
     let desktop = |program: &str| {

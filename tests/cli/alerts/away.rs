@@ -168,7 +168,7 @@ fn someone_who_has_just_typed_a_prompt_is_not_away() {
 #[test]
 #[cfg(all(target_os = "linux", not(feature = "darwin-rules")))]
 fn a_notification_is_withdrawn_once_its_prompt_is_answered() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let stay = r#"trap 'echo closed >>"$HOME/calls"; exit' INT; echo shown >>"$HOME/calls""#;
     home.script("notify-send", &format!("{stay}; while :; do sleep 0.1; done"));
     let _watcher = watching(&home);

@@ -88,7 +88,7 @@ fn a_way_that_hangs_or_fails_holds_up_nothing_else() {
         home.read(".local/state/burgee/burgee.log").contains("aplay failed")
     });
 
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     home.config("[alerts]\nsound = false\ndesktop = false\ncommand = ['nonesuch']");
     let outcome = home.burgee(&["alerts", "test"]).output().unwrap();
     assert!(!outcome.status.success());

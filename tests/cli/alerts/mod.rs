@@ -18,7 +18,7 @@ const PLAYERS: [&str; 4] = ["afplay", "pw-play", "paplay", "aplay"];
 
 /// A home whose alerts are appended to a file, and reach no real desktop. `more` continues `[alerts]`.
 fn listening(more: &str) -> Sandbox {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     PLAYERS.iter().chain(&["osascript", "notify-send"]).for_each(|name| record(&home, name, 0));
     home.config(&format!("[alerts]\ncommand = ['sh', '-c', 'cat >> alerts.jsonl']\n{more}"));
     home

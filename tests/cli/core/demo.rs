@@ -4,7 +4,7 @@ use crate::harness::Sandbox;
 
 #[test]
 fn it_shows_five_outputs_changing_and_leaves_nothing_behind() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let mut demo = sandbox.burgee(&["demo"]);
     demo.env("TMPDIR", sandbox.home())
         .env("BURGEE_HOME", sandbox.path("chosen"))

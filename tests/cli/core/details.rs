@@ -174,7 +174,7 @@ fn a_rewind_takes_the_reply_with_it() {
 
 #[test]
 fn a_loop_that_is_called_off_loses_its_mark() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a", "shop");
     let crons = json!([{"loop": true, "recurring": false, "prompt": "watch", "next_fire_at": 4e12}]);
     assert_eq!(agent.prompt("watch").hook("Stop", json!({"session_crons": crons})).row()["loop"]["cycle"], 1);

@@ -33,7 +33,7 @@ fn edit_state(sandbox: &Sandbox, edit: impl FnOnce(&mut Value)) {
 
 #[test]
 fn killing_the_watcher_under_load_loses_and_repeats_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a", "shop");
     let stop = json!({"session_crons": [{"schedule": "* * * * *", "recurring": true, "prompt": "tick"}]});
     agent.prompt("/loop tick").hook("Stop", stop.clone());
@@ -56,7 +56,7 @@ fn killing_the_watcher_under_load_loses_and_repeats_nothing() {
 
 #[test]
 fn the_watcher_carries_on_when_its_folder_is_deleted() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     let agent = sandbox.claude("a", "shop");
     agent.prompt("Fix it");
@@ -71,7 +71,7 @@ fn the_watcher_carries_on_when_its_folder_is_deleted() {
 
 #[test]
 fn the_watcher_exits_when_the_whole_home_is_gone() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let home = sandbox.path("other");
     fs::create_dir(&home).unwrap();
     let mut watcher = Running::start(sandbox.burgee(&["watch"]).env("HOME", &home));
@@ -113,7 +113,7 @@ fn with_a_full_disk_the_truth_is_shown_and_no_event_is_lost() {
 
 #[test]
 fn nothing_is_missed_when_file_events_overflow_during_a_sleep() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let watcher = sandbox.watch();
     let agent = sandbox.claude("a", "shop");
     agent.prompt("go");

@@ -49,7 +49,7 @@ fn the_journal_its_totals_and_the_timeline_open_whole() {
 
 #[test]
 fn the_desktop_and_the_last_push_are_remembered() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     restore(&sandbox, STATE, &["desktop.json", "push.json"]);
     sandbox.config(
         "alerts.push.url = 'http://127.0.0.1:9/topic'\n[[values]]\nname = 'v'\ncommand = 'echo $DISPLAY >seen'",
@@ -144,7 +144,7 @@ fn a_config_a_theme_and_a_template_still_mean_the_same() {
 #[test]
 #[ignore = "needs tmux"]
 fn remembered_servers_and_helpers_are_used() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("a");
     restore(&sandbox, STATE, &["tmux.json", "helpers.json"]);
     let link = r#"mkdir elsewhere && printf '#!/bin/sh\n: >"$HOME/used"; exec %s "$@"' "$(command -v tmux)" >elsewhere/tmux && chmod +x elsewhere/tmux"#;

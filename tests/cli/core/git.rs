@@ -11,6 +11,15 @@ fn repository(sandbox: &Sandbox, name: &str, init: &str, script: &str) {
     shell(sandbox, name, &format!("git init -q -b main {init}; git add .; git commit -qm one; {script}"));
 }
 
+/// `BURGEE_TEST_GIT` names one that is newer than the system's.
+fn with_new_git() -> Sandbox {
+    let sandbox = Sandbox::unwatched();
+    if let Ok(git) = std::env::var("BURGEE_TEST_GIT") {
+        sandbox.script("git", &format!("exec '{git}' \"$@\""));
+    }
+    sandbox
+}
+
 fn shell(sandbox: &Sandbox, name: &str, script: &str) {
     let mut sh = sandbox.program("sh");
     let output = sh.args(["-ec", script]).current_dir(sandbox.path("src").join(name)).output().unwrap();
@@ -24,7 +33,7 @@ fn changes(agent: &Agent) -> Value {
 #[test]
 #[ignore = "needs git 2.45"]
 fn a_reftable_repository_has_its_branch_whatever_git_has_done_to_it() {
-    let sandbox = Sandbox::new();
+    let sandbox = with_new_git();
     for hash in ["sha1", "sha256"] {
         repository(&sandbox, hash, &format!("--ref-format=reftable --object-format={hash}"), "");
         let agent = sandbox.claude(hash, hash);
@@ -54,7 +63,7 @@ fn a_reftable_repository_has_its_branch_whatever_git_has_done_to_it() {
 #[test]
 #[ignore = "needs git 2.45"]
 fn the_watcher_follows_a_reftable_repository() {
-    let sandbox = Sandbox::new();
+    let sandbox = with_new_git();
     repository(&sandbox, "shop", "--ref-format=reftable", "touch new");
     let agent = sandbox.claude("a", "shop");
     agent.prompt("go");
@@ -65,7 +74,7 @@ fn the_watcher_follows_a_reftable_repository() {
 #[test]
 #[ignore = "needs git"]
 fn a_filtered_file_is_dirty_only_when_that_is_certain() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let filtered = "git config filter.up.clean 'tr a-z A-Z'; echo '*.bin filter=up' >.gitattributes
         printf abc >'deep/a *.bin'; printf abc >b.bin; touch -t 202001010000 deep/* b.bin
         git add .; git commit -qm two; touch deep/* b.bin";
@@ -92,7 +101,7 @@ fn a_filtered_file_is_dirty_only_when_that_is_certain() {
 #[test]
 #[ignore = "needs git"]
 fn no_program_that_a_repository_names_is_run() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let trap = sandbox.script("trap", "pwd >>\"$HOME/ran\"; cat").display().to_string();
     let filter = |name: &str, file: &str, verb: &str| {
         format!(

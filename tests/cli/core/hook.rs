@@ -43,7 +43,7 @@ fn any_input_or_argument_gives_silence_and_no_row() {
 
 #[test]
 fn an_unwritable_or_missing_home_gives_silence() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let not_a_folder = sandbox.write("file", "");
     for home in [not_a_folder.to_str().unwrap(), "/proc/none"] {
         assert_silent(
@@ -78,7 +78,7 @@ fn it_does_not_wait_for_the_end_of_input() {
 #[test]
 fn two_hundred_at_once_lose_nothing() {
     for with_watcher in [false, true] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::unwatched();
         let _watcher = with_watcher.then(|| sandbox.watch());
         let start = |_| Running::start(sandbox.burgee(&["hook", "claude"]).stdin(Stdio::piped()));
         let mut hooks: Vec<_> = (0..200).map(start).collect();

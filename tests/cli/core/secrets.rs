@@ -34,7 +34,7 @@ fn stored(folder: &Path) -> String {
 
 #[test]
 fn a_planted_secret_reaches_no_output_or_file_and_the_text_around_it_survives() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     let agent = sandbox.claude("a", "shop");
     let name = prop::sample::select(&["password", "DB_PASSWORD", "api_key", "clientSecret"][..]);

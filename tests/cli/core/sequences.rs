@@ -17,7 +17,8 @@ fn plain(t: u64, event: &str) -> Value {
 }
 
 fn registry(t: u64, status: &str) -> Value {
-    let entry = json!({"pid": 10, "sessionId": "a", "status": status, "statusUpdatedAt": t});
+    let entry =
+        json!({"pid": 10, "sessionId": "a", "status": status, "statusUpdatedAt": 1_800_000_000_000 + t});
     json!({"t": t, "src": "registry", "file": "10.json", "payload": entry})
 }
 

@@ -81,7 +81,7 @@ fn pid_domain() -> String {
 fn each_side_sees_and_ends_only_its_own_sessions() {
     let has_machine_id = std::fs::metadata("/etc/machine-id").is_ok_and(|file| file.len() > 0);
     for start in [Guest::container, Guest::machine].iter().take(if has_machine_id { 2 } else { 1 }) {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::unwatched();
         let mut watcher = sandbox.watch();
         let mut host = sandbox.claude("host", "shop");
         host.prompt("go").ask_to_run("make").register("waiting", json!({"pidDomain": pid_domain()}));
@@ -116,7 +116,7 @@ fn the_first_command_makes_the_home_its_machines() {
 #[test]
 #[ignore = "needs unshare"]
 fn containers_leave_each_other_alone_with_no_watcher_and_share_the_users_choices() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let [mut first, mut second] = [Guest::container(&sandbox), Guest::container(&sandbox)];
     first.asks("a");
     second.asks("b");
@@ -133,7 +133,7 @@ fn containers_leave_each_other_alone_with_no_watcher_and_share_the_users_choices
 #[test]
 #[ignore = "needs unshare"]
 fn a_restarted_container_keeps_its_history_and_the_feed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     // Both exist at once, so that the second cannot be given the first's namespace number.
     let [mut before, mut after] = [Guest::container(&sandbox), Guest::container(&sandbox)];
     before.asks("old");

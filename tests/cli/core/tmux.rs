@@ -8,7 +8,7 @@ use crate::harness::{BURGEE, Sandbox, Tmux, wait_for, wait_until};
 
 /// Templates that are easy to assert on.
 fn plain_sandbox() -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let counts = "{{#if counts.total}}asking={{counts.needs_you}} working={{counts.working}}{{/if}}";
     sandbox.write(".config/burgee/templates/tmux.hbs", counts);
     for name in ["tmux-window", "tmux-pane"] {

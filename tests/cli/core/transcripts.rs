@@ -60,7 +60,7 @@ fn only_the_end_of_a_huge_file_is_read() {
 
 #[test]
 fn a_fifo_or_device_as_the_transcript_hangs_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     assert!(sandbox.program("mkfifo").arg("pipe.jsonl").status().unwrap().success());
     let agent = sandbox.claude("a", "shop");

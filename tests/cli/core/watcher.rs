@@ -32,7 +32,7 @@ fn watcher_pid(sandbox: &Sandbox) -> Option<u64> {
 
 #[test]
 fn it_wakes_for_a_first_registry_a_transcript_a_hook_and_an_exit() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     let mut agent = sandbox.claude("a", "shop");
     agent.register("idle", json!({}));
@@ -47,7 +47,7 @@ fn it_wakes_for_a_first_registry_a_transcript_a_hook_and_an_exit() {
 
 #[test]
 fn there_is_one_and_it_stops_when_told() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let mut watcher = sandbox.watch();
     assert!(sandbox.run(&["watch"]).contains("running already"));
     assert!(sandbox.run(&["watch", "--stop"]).contains("has stopped"));
@@ -58,7 +58,7 @@ fn there_is_one_and_it_stops_when_told() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_hook_starts_it_detached_and_without_the_agents_secrets() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent =
         sandbox.claude("a", "shop").with("BURGEE_AUTOSTART", "1").with("ANTHROPIC_API_KEY", "plain-words");
     agent.prompt("go");
@@ -73,7 +73,7 @@ fn a_hook_starts_it_detached_and_without_the_agents_secrets() {
 #[test]
 #[cfg(target_os = "linux")]
 fn with_no_sessions_it_sleeps_with_no_timer() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let watcher = sandbox.watch();
     let switches = || {
         let threads = fs::read_dir(format!("/proc/{}/task", watcher.pid())).unwrap();
@@ -94,7 +94,7 @@ fn with_no_sessions_it_sleeps_with_no_timer() {
 
 #[test]
 fn a_newer_binary_replaces_it_and_an_older_one_does_not() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     assert!(sandbox.program("cp").args([BURGEE, "old"]).status().unwrap().success());
     assert!(sandbox.program("touch").args(["-t", "200101010000", "old"]).status().unwrap().success());
     let old = || {
@@ -136,7 +136,7 @@ fn follow_prints_each_change_and_ends_quietly_on_a_closed_pipe() {
 
 #[test]
 fn swiftbar_is_refreshed_on_a_change_of_state_and_only_while_it_runs() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     fs::create_dir(sandbox.path("Library")).unwrap();
     sandbox.script(
         "pgrep",
@@ -157,7 +157,7 @@ fn swiftbar_is_refreshed_on_a_change_of_state_and_only_while_it_runs() {
 #[test]
 #[ignore = "needs git"]
 fn git_changes_are_cached_without_running_what_the_repository_names() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a", "shop");
     let trap = sandbox.script("trap", r#"touch "$HOME/ran"; cat"#);
     let set_up = format!(

@@ -30,7 +30,7 @@ fn shows(home: &Sandbox, text: &str) {
 #[test]
 #[ignore = "needs Conky and Xvfb"]
 fn it_follows_sessions_and_saves_says_when_it_is_stale_and_ends_at_uninstall() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let desktop = Desktop::start(&home);
     let mut conky = start(&desktop);
     shows(&home, "Nothing to show yet");
@@ -57,7 +57,7 @@ fn it_follows_sessions_and_saves_says_when_it_is_stale_and_ends_at_uninstall() {
 #[test]
 #[ignore = "needs Conky and Xvfb"]
 fn no_title_runs_a_command_wherever_a_template_puts_it() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let desktop = Desktop::start(&home);
     let (_conky, _watcher) = (start(&desktop), home.watch());
     let titles = [

@@ -59,7 +59,7 @@ const WIDGET_FILES: [&str; 2] =
 
 #[test]
 fn a_widget_is_rendered_only_once_it_is_used_and_obeys_privacy() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let _watcher = home.watch();
     let agent = home.claude("a", "shop");
     agent.prompt("Fix the login test").ask_to_run("cargo test");

@@ -50,7 +50,7 @@ impl Desktop<'_> {
 #[test]
 #[ignore = "needs xfce4-panel, Xvfb, xdotool and tmux"]
 fn a_click_in_the_real_panel_jumps_and_the_menu_outlives_the_panel_and_the_watcher() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let (mut desktop, mut watcher, tmux) = (Desktop::start(&home), home.watch(), home.tmux("work"));
     let _terminal = tmux.attach();
     let pane = tmux.run(&["new-window", "-d", "-P", "-F", "#{pane_id}", "sh"]);

@@ -176,7 +176,7 @@ fn exec_is_unattended_and_leaves_no_row() {
 
 #[test]
 fn with_no_server_to_ask_a_command_is_approved_once_it_runs() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let hook = |event: &str| {
         let payload = json!({"session_id": "c1", "hook_event_name": event, "tool_name": "Bash",
             "tool_use_id": "t", "tool_input": {"command": "sleep 0.9; true"}});

@@ -83,7 +83,7 @@ fn thread(id: &str, status: Value) -> Value {
 
 #[test]
 fn an_approval_shows_before_the_command_ends() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let session = sandbox.agent("codex", "c1", "shop");
     let _watcher = sandbox.watch();
     session.prompt("deploy").ask_to_run("make deploy");
@@ -95,7 +95,7 @@ fn an_approval_shows_before_the_command_ends() {
 
 #[test]
 fn a_session_with_no_hooks_goes_through_every_state() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let session = sandbox.agent("codex", "c1", "shop");
     let _watcher = sandbox.watch();
     let mut server = Server::start(&sandbox, "s", &[]);
@@ -127,7 +127,7 @@ fn a_session_with_no_hooks_goes_through_every_state() {
 
 #[test]
 fn helpers_get_no_row_and_a_subagent_speaks_through_its_parent() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let session = sandbox.agent("codex", "c1", "shop");
     let _watcher = sandbox.watch();
     let (mut titler, mut reviewer) = (thread("titler", active(&[])), thread("reviewer", active(&[])));
@@ -149,7 +149,7 @@ fn helpers_get_no_row_and_a_subagent_speaks_through_its_parent() {
 
 #[test]
 fn a_request_from_the_server_is_never_answered() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _session = sandbox.agent("codex", "c1", "shop");
     let _watcher = sandbox.watch();
     let mut server = Server::start(&sandbox, "s", &[]);
@@ -162,7 +162,7 @@ fn a_request_from_the_server_is_never_answered() {
 
 #[test]
 fn hooks_carry_on_past_a_server_that_talks_nonsense_and_the_next_server_is_heard() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let session = sandbox.agent("codex", "c1", "shop");
     let _watcher = sandbox.watch();
     accept(&sandbox, "first").write_all(b"HTTP/1.1 404 Not Found\r\n\r\n").unwrap();
@@ -174,7 +174,7 @@ fn hooks_carry_on_past_a_server_that_talks_nonsense_and_the_next_server_is_heard
 
 #[test]
 fn with_no_watcher_a_command_asks_the_server_itself() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let session = sandbox.agent("codex", "c1", "shop");
     session.prompt("deploy").ask_to_run("make deploy");
     let listener = bind(&sandbox, "s");
@@ -199,7 +199,7 @@ fn with_no_watcher_a_command_asks_the_server_itself() {
 
 #[test]
 fn a_wait_inside_an_mcp_tool_with_no_permission_hook_is_its_form() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let session = sandbox.agent("codex", "c1", "shop");
     let _watcher = sandbox.watch();
     let mut server = Server::start(&sandbox, "s1", &[json!({"id": "c1", "status": active(&[])})]);
@@ -214,7 +214,7 @@ fn a_wait_inside_an_mcp_tool_with_no_permission_hook_is_its_form() {
 
 #[test]
 fn a_conversation_that_changes_directory_keeps_one_row() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let [before, after] =
         [("c1", "shop"), ("c2", "blog")].map(|(id, project)| sandbox.agent("codex", id, project));
     let _watcher = sandbox.watch();
@@ -230,7 +230,7 @@ fn a_conversation_that_changes_directory_keeps_one_row() {
 
 #[test]
 fn an_answer_goes_to_the_request_that_was_shown_and_counts_once_resolved() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.config("[answers]\nenabled = true\n[alerts]\nenabled = false");
     let session = sandbox.agent("codex", "c1", "shop");
     let _watcher = sandbox.watch();

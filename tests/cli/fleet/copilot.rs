@@ -199,7 +199,7 @@ fn a_lock_whose_pid_is_now_anothers_is_not_listed() {
 
 #[test]
 fn the_watcher_finds_a_new_session_and_an_old_one_that_is_resumed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let old = sandbox.write(".copilot/session-state/old/workspace.yaml", "");
     File::open(old.parent().unwrap()).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     let _watcher = sandbox.watch();

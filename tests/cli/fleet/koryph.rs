@@ -227,7 +227,7 @@ fn a_bead_keeps_its_title_after_its_wave_and_leads_to_its_worktree() {
 
 #[test]
 fn a_merge_that_waits_for_a_person_tells_them_and_an_automatic_one_does_not() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.config("[alerts]\ncommand = ['sh', '-c', 'cat >> alerts.jsonl']");
     let project = Project::new(&sandbox, "shop");
     let _watcher = sandbox.watch();

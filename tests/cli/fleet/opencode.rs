@@ -213,7 +213,7 @@ fn a_kill_ends_every_session_of_the_process_and_each_can_be_resumed() {
 
 #[test]
 fn a_request_is_answered_only_with_all_of_it_in_view() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.config("[answers]\nenabled = true\n[alerts]\nenabled = false");
     let _watcher = sandbox.watch();
     let terminal = Terminal::new(&sandbox);

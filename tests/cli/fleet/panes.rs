@@ -42,7 +42,7 @@ fn connected(sandbox: &Sandbox) -> Tmux<'_> {
 #[test]
 #[ignore = "needs tmux"]
 fn a_shared_session_is_linked_by_its_title_only_where_codex_runs_and_nothing_else_fits() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = connected(&sandbox);
     open(&tmux, "true", "Tidy up | docs");
     open(&tmux, "codex", "Tidy up | blog");
@@ -59,7 +59,7 @@ fn a_shared_session_is_linked_by_its_title_only_where_codex_runs_and_nothing_els
 #[test]
 #[ignore = "needs tmux"]
 fn quitting_the_client_ends_a_finished_session_and_only_unlinks_a_busy_one() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = connected(&sandbox);
     let panes = ["shop", "blog"].map(|project| open(&tmux, "codex", &format!("Tidy up | {project}")));
     let (finished, busy) = (hosted(&sandbox, &tmux, "c1", "shop"), hosted(&sandbox, &tmux, "c2", "blog"));
@@ -75,7 +75,7 @@ fn quitting_the_client_ends_a_finished_session_and_only_unlinks_a_busy_one() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_pane_that_moves_to_another_conversation_takes_its_glyph() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = connected(&sandbox);
     let pane = open(&tmux, "codex", "Tidy up | shop");
     let old = hosted(&sandbox, &tmux, "old", "shop");
@@ -90,7 +90,7 @@ fn a_pane_that_moves_to_another_conversation_takes_its_glyph() {
 #[test]
 #[ignore = "needs tmux"]
 fn codex_with_no_server_is_in_the_pane_that_its_hooks_name() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = connected(&sandbox);
     let payload = json!({"session_id": "c1", "hook_event_name": "UserPromptSubmit"});
     sandbox.native("codex", &format!("echo '{payload}' | '{BURGEE}' hook codex"));
@@ -102,7 +102,7 @@ fn codex_with_no_server_is_in_the_pane_that_its_hooks_name() {
 #[test]
 #[ignore = "needs tmux"]
 fn gemini_is_working_once_its_title_has_shown_the_dialog_and_moved_on() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("t");
     let real = sandbox.program("sh").args(["-c", "command -v tmux"]).output().unwrap().stdout;
     let real = String::from_utf8(real).unwrap();
@@ -134,7 +134,7 @@ fn forked<'a>(sandbox: &'a Sandbox, tmux: &Tmux, id: &str, parent: &str, side_pa
 #[test]
 #[ignore = "needs tmux"]
 fn a_fork_takes_its_parents_pane_until_the_parent_is_used_again() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = connected(&sandbox);
     open(&tmux, "codex", "Tidy up | shop");
     let parent = hosted(&sandbox, &tmux, "parent", "shop");
@@ -151,7 +151,7 @@ fn a_fork_takes_its_parents_pane_until_the_parent_is_used_again() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_side_panel_shares_its_parents_pane_whichever_title_shows() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = connected(&sandbox);
     open(&tmux, "codex", "A side question | shop");
     let parent = hosted(&sandbox, &tmux, "parent", "shop");

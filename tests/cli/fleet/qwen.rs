@@ -99,7 +99,7 @@ fn the_process_that_runs_a_failures_hook_is_not_the_agent() {
 
 #[test]
 fn with_no_hooks_the_registry_and_transcript_stand_in_and_the_token_is_kept_nowhere() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let mut session = sandbox.agent("qwen", "q1", "shop");
     let _watcher = sandbox.watch();
     register(&session, json!({}));

@@ -51,7 +51,7 @@ fn rows_end_with_their_process_and_not_with_each_other() {
 
 #[test]
 fn a_scripts_outcome_outlives_it() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     let script = format!(r#"'{BURGEE}' report "$1" working --pid $$ && '{BURGEE}' report "$1" "$1""#);
     for state in ["done", "error", "working"] {

@@ -28,7 +28,7 @@ fn counting_reads(sandbox: &Sandbox) -> impl Fn() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_dialog_adds_a_wait_and_a_quotation_or_an_unknown_screen_changes_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let (tmux, read_twice) = (sandbox.tmux("t"), counting_reads(&sandbox));
     let session = sandbox.agent("gemini", "g1", "shop").in_pane(&tmux, "%0");
     let _watcher = sandbox.watch();
@@ -55,7 +55,7 @@ fn a_dialog_adds_a_wait_and_a_quotation_or_an_unknown_screen_changes_nothing() {
 #[test]
 #[ignore = "needs tmux"]
 fn an_allowed_tools_form_takes_the_place_of_its_request() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let (tmux, read_twice) = (sandbox.tmux("t"), counting_reads(&sandbox));
     let _watcher = sandbox.watch();
     let ask =
@@ -73,7 +73,7 @@ fn an_allowed_tools_form_takes_the_place_of_its_request() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_title_holds_back_a_turns_end_and_tells_of_a_halt() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("t");
     let session = sandbox.agent("gemini", "g1", "shop").in_pane(&tmux, "%0");
     let _watcher = sandbox.watch();
@@ -91,7 +91,7 @@ fn a_title_holds_back_a_turns_end_and_tells_of_a_halt() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_request_that_is_named_is_the_one_that_shows() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("t");
     let session = sandbox.agent("qwen", "q1", "shop").in_pane(&tmux, "%0");
     let _watcher = sandbox.watch();
@@ -126,7 +126,7 @@ fn the_request_that_is_named_is_the_one_that_shows() {
 #[test]
 #[ignore = "needs tmux"]
 fn an_agent_held_before_its_first_event_has_a_row_that_its_session_takes_over() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("t");
     let session = sandbox.agent("gemini", "g1", "shop").in_pane(&tmux, "%0");
     let _watcher = sandbox.watch();
@@ -145,7 +145,7 @@ fn an_agent_held_before_its_first_event_has_a_row_that_its_session_takes_over() 
 #[test]
 #[ignore = "needs tmux"]
 fn closing_a_terminal_is_no_death_and_a_crash_in_one_is() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("t");
     let _watcher = sandbox.watch();
     let [(closed, _), (_, crashed)] = ["closed", "crashed"].map(|id| {

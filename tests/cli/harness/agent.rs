@@ -28,6 +28,7 @@ impl<'a> Agent<'a> {
         let variables = vec![("CLAUDE_PID".into(), process.pid().to_string())];
         let config_dir = sandbox.path(&format!(".{agent}"));
         fs::create_dir_all(&config_dir).unwrap();
+        sandbox.ensure_watcher();
         Self { sandbox, agent, id: id.into(), cwd, config_dir, process, started_at: now_millis(), variables }
     }
 

@@ -1,5 +1,5 @@
 //! Every program that a test starts comes from [`Sandbox::program`]: a throwaway home, a cleared environment,
-//! and tmux only on a private socket.
+//! and tmux only on a private socket. As for users, a watcher runs from the first session on.
 
 mod agent;
 mod native;
@@ -12,6 +12,7 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant, SystemTime};
 
 pub use agent::Agent;
@@ -31,14 +32,23 @@ const SILENT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/harness/sil
 
 pub struct Sandbox {
     home: PathBuf,
+    /// `None` if the test starts its own, or none.
+    watcher: Option<OnceLock<Running>>,
     _folder: tempfile::TempDir,
 }
 
 impl Sandbox {
     pub fn new() -> Self {
+        let mut sandbox = Self::unwatched();
+        sandbox.watcher = Some(OnceLock::new());
+        sandbox
+    }
+
+    /// For tests of what happens with no watcher, and those that start and stop their own.
+    pub fn unwatched() -> Self {
         // Short, because it holds sockets.
         let folder = tempfile::Builder::new().prefix("burgee").tempdir_in("/tmp").unwrap();
-        Self { home: folder.path().canonicalize().unwrap(), _folder: folder }
+        Self { home: folder.path().canonicalize().unwrap(), watcher: None, _folder: folder }
     }
 
     pub fn home(&self) -> &Path {
@@ -149,7 +159,21 @@ impl Sandbox {
         self.watch_with(self.burgee(&["watch"]))
     }
 
-    pub fn watch_with(&self, mut command: Command) -> Running {
+    pub fn watch_with(&self, command: Command) -> Running {
+        assert!(self.watcher.is_none(), "OWNWATCH use Sandbox::unwatched");
+        self.start_watcher(command)
+    }
+
+    fn ensure_watcher(&self) {
+        self.watcher
+            .iter()
+            .for_each(|cell| _ = cell.get_or_init(|| self.start_watcher(self.burgee(&["watch"]))));
+    }
+
+    fn start_watcher(&self, mut command: Command) -> Running {
+        if let Some(n) = std::thread::current().name() {
+            _ = fs::write(format!("/tmp/w/watched/{n}"), "");
+        }
         let watcher = Running::start(&mut command);
         let lock = ".local/state/burgee/watcher.lock";
         wait_until("the watcher starts", || self.read(lock).contains(&format!("\"pid\":{},", watcher.pid())));

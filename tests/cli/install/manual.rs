@@ -39,7 +39,7 @@ fn help_lists_few_commands_under_headings_and_each_has_help_of_its_own() {
         .lines()
         .filter_map(|line| line.strip_prefix("  ")?.split([' ', ',']).next());
     let listed: Vec<_> = listed.filter(|name| !name.is_empty()).collect();
-    assert!((18..=26).contains(&listed.len()) && help.contains("Every day:"), "{help}");
+    assert!((18..=27).contains(&listed.len()) && help.contains("Every day:"), "{help}");
     assert!(!listed.contains(&"hook") && !listed.contains(&"snooze"));
     listed.iter().for_each(|name| _ = sandbox.run(&[name, "--help"]));
 }

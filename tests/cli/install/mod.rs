@@ -40,7 +40,7 @@ impl Deref for Setup {
 
 impl Setup {
     fn bare() -> Self {
-        let setup = Self(Sandbox::new());
+        let setup = Self(Sandbox::unwatched());
         setup.link(BURGEE, "bin/burgee");
         setup
     }

@@ -7,7 +7,7 @@ use crate::harness::{BURGEE, Sandbox, Tmux, wait_for, wait_until};
 
 /// A home whose tmux.conf is `config`, with burgee installed.
 fn installed(config: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.config("[alerts]\nenabled = false\n");
     sandbox.write(".tmux.conf", config);
     sandbox.run(&["install", "--yes"]);
@@ -163,7 +163,7 @@ fn what_needs_you_is_the_last_thing_to_go_from_a_narrow_bar() {
 #[test]
 #[ignore = "needs tmux"]
 fn install_connects_a_running_server_and_uninstall_puts_it_back() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("t");
     tmux.run(&["set", "-g", "status-left", "$USER #{burgee}", ";", "set", "-g", "@burgee-menu-key", "w"]);
     tmux.run(&["set", "-ga", "status-format[0]", "#(echo $HOME)"]);
@@ -299,7 +299,7 @@ fn sessions_are_marked_and_named_and_a_click_on_the_counts_leads_somewhere() {
     first.prompt("go");
     second.prompt("go").ask_to_run("ls");
     wait_until("it goes by its tmux session", || first.row()["label"] == "shop:api");
-    assert_has(&sandbox.run(&["show", "api2"]), "$ ls");
+    assert_has(&sandbox.run(&["show", "api2"]), "command: ls");
     bar(&terminal, |bar| bar.contains("◆ 1"));
 
     let keys = |keys: &[&str]| terminal.run(&[&["send-keys", "-t", "%0"], keys].concat());

@@ -3,7 +3,7 @@
 use crate::harness::{Sandbox, feed};
 
 fn mac() -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     std::fs::create_dir(sandbox.path("Library")).unwrap();
     sandbox.script("pgrep", "");
     sandbox.script("sw_vers", "echo 26.5");

@@ -11,7 +11,7 @@ fn request(near: &Sandbox) -> String {
 
 #[test]
 fn answers_need_the_opt_in_on_both_machines() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     let machine = entry(&near, "box", &far);
     near.config(&machine);
     far.config(ANSWERS);
@@ -39,7 +39,7 @@ fn answers_need_the_opt_in_on_both_machines() {
 
 #[test]
 fn wait_seen_and_close_reach_the_other_machine_and_never_its_twin_here() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     near.config(&entry(&near, "box", &far));
     let (mut here, mut there) = (near.claude("a", "shop"), far.claude("a", "shop"));
     here.prompt("go").stop();
@@ -71,7 +71,7 @@ fn wait_seen_and_close_reach_the_other_machine_and_never_its_twin_here() {
 
 #[test]
 fn folders_names_and_silences_are_kept_here_for_each_machines_row() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     near.config(&entry(&near, "box", &far));
     let (here, there) = (near.claude("a", "blog"), far.claude("a", "shop"));
     here.prompt("go");
@@ -99,7 +99,7 @@ fn folders_names_and_silences_are_kept_here_for_each_machines_row() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_jump_opens_one_terminal_and_then_goes_back_to_it() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     near.config(&entry(&near, "box", &far));
     let (ours, theirs) = (near.tmux("near"), far.tmux("far"));
     theirs.run(&["new-window", "-d", "sh", ";", "new-window", "-d", "sh"]);

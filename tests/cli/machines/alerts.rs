@@ -17,7 +17,7 @@ fn has_decided(home: &Sandbox, reference: &str) {
 
 #[test]
 fn one_wait_raises_one_alert_and_one_push_whatever_the_link_does() {
-    let (near, far, phone) = (Sandbox::new(), Sandbox::new(), Phone::new("topic", &[]));
+    let (near, far, phone) = (Sandbox::unwatched(), Sandbox::unwatched(), Phone::new("topic", &[]));
     near.config(&(config(Some(&phone)) + &entry(&near, "box", &far)));
     far.config(&config(Some(&phone)));
     let (watcher, _far_watcher) = (watching(&near), watching(&far));
@@ -48,7 +48,7 @@ fn one_wait_raises_one_alert_and_one_push_whatever_the_link_does() {
 
 #[test]
 fn a_machine_pushes_for_a_follower_that_cannot_and_alerts_again_once_removed() {
-    let (near, far, phone) = (Sandbox::new(), Sandbox::new(), Phone::new("topic", &[]));
+    let (near, far, phone) = (Sandbox::unwatched(), Sandbox::unwatched(), Phone::new("topic", &[]));
     near.config(&(config(None) + &entry(&near, "box", &far)));
     far.config(&config(Some(&phone)));
     let _watchers = [watching(&near), watching(&far)];
@@ -66,7 +66,7 @@ fn a_machine_pushes_for_a_follower_that_cannot_and_alerts_again_once_removed() {
 
 #[test]
 fn two_that_list_each_other_each_tell_of_their_own() {
-    let (left, right) = (Sandbox::new(), Sandbox::new());
+    let (left, right) = (Sandbox::unwatched(), Sandbox::unwatched());
     left.config(&(config(None) + &entry(&left, "right", &right)));
     right.config(&(config(None) + &entry(&right, "left", &left)));
     let _watchers = [watching(&left), watching(&right)];
@@ -80,7 +80,7 @@ fn two_that_list_each_other_each_tell_of_their_own() {
 
 #[test]
 fn a_step_of_the_other_clock_repeats_no_alert() {
-    let near = Sandbox::new();
+    let near = Sandbox::unwatched();
     let (puppet, _watcher) = (Puppet::new(&near, 0, &config(None)), watching(&near));
     puppet.send(json!({"rows": [puppet.row("a", "permission", json!({}))]}));
     is_told(&near, &["a permission"]);
@@ -92,7 +92,7 @@ fn a_step_of_the_other_clock_repeats_no_alert() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_prompt_in_view_on_the_other_machine_does_not_alert() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     near.config(&(config(None) + &entry(&near, "box", &far)));
     let tmux = far.tmux("t");
     let (_terminal, _watcher) = (crate::alerts::away::sit_down(&far, &tmux), watching(&near));

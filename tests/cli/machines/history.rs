@@ -6,7 +6,7 @@ use crate::resilience::exactly_once::{is_logged, reply};
 
 #[test]
 fn each_turn_on_another_machine_is_logged_once_across_a_reconnect() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     near.config(&entry(&near, "box", &far));
     let _watchers = (crate::alerts::watching(&far), near.watch());
     is_online(&near);
@@ -27,7 +27,7 @@ fn each_turn_on_another_machine_is_logged_once_across_a_reconnect() {
 
 #[test]
 fn a_machine_with_too_many_rows_sends_the_most_urgent() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     near.config(&entry(&near, "box", &far));
     far.run(&["report", "job0", "working"]);
     let record = std::fs::read_dir(far.state("spool")).unwrap().next().unwrap().unwrap().path();

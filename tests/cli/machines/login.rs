@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn a_watcher_with_a_bare_path_finds_what_the_shell_would() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     entry(&near, "box", &far);
     near.script("own-docker", r#"[ "$DOCKER_HOST" = unix:///d ] && exec to-box "$@""#);
     near.script("own-bar", r#"echo "$HTTPS_PROXY" >"$HOME/bar""#);
@@ -49,7 +49,7 @@ fn what_ssh_asks_for_shows_while_it_waits() {
 
 #[test]
 fn a_line_of_many_small_values_is_refused_before_it_is_parsed() {
-    let near = Sandbox::new();
+    let near = Sandbox::unwatched();
     let (puppet, watcher) = (Puppet::new(&near, 0, ""), near.watch());
     puppet.print(format!("{{\"burgee_link\":1,\"rows\":[{}0]}}\n", "[0],".repeat(1_000_000)));
     wait_for("it is refused", || machine(&near), |it| it["error"].to_string().contains("too much at once"));

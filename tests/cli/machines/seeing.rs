@@ -3,7 +3,7 @@ use crate::harness::wait_until;
 
 #[test]
 fn the_same_id_on_two_machines_is_two_rows_on_every_output() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     near.config(&entry(&near, "box", &far));
     let (here, there) = (near.claude("a", "shop"), far.claude("a", "shop"));
     here.prompt("Local work");
@@ -36,7 +36,7 @@ fn the_same_id_on_two_machines_is_two_rows_on_every_output() {
 
 #[test]
 fn two_that_list_each_other_or_themselves_do_not_loop() {
-    let (left, right) = (Sandbox::new(), Sandbox::new());
+    let (left, right) = (Sandbox::unwatched(), Sandbox::unwatched());
     left.config(&(entry(&left, "right", &right) + &entry(&left, "itself", &left)));
     right.config(&entry(&right, "left", &left));
     let agents = [left.claude("l", "blog"), right.claude("r", "shop")];
@@ -55,7 +55,7 @@ fn two_that_list_each_other_or_themselves_do_not_loop() {
 #[test]
 fn a_clock_that_is_hours_off_changes_neither_ages_nor_the_order() {
     for ahead in [5 * 3600, -7 * 3600] {
-        let near = Sandbox::new();
+        let near = Sandbox::unwatched();
         let (puppet, _watcher) = (Puppet::new(&near, ahead, ""), near.watch());
         is_connecting(&near);
         let local = near.claude("a", "shop");
@@ -73,7 +73,7 @@ fn is_connecting(near: &Sandbox) {
 
 #[test]
 fn a_lost_link_is_one_quiet_line_and_no_end_in_the_journal() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     near.config(&entry(&near, "box", &far));
     let there = far.claude("a", "shop");
     there.prompt("go");
@@ -97,7 +97,7 @@ fn a_lost_link_is_one_quiet_line_and_no_end_in_the_journal() {
 
 #[test]
 fn no_row_is_believed_without_the_watcher_and_no_process_outlives_it() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     near.config(&entry(&near, "box", &far));
     let there = far.claude("a", "shop");
     there.prompt("go");
@@ -114,7 +114,7 @@ fn no_row_is_believed_without_the_watcher_and_no_process_outlives_it() {
 
 #[test]
 fn a_machine_that_never_answers_delays_no_other() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     near.script("slow", "exec cat 3>&1 >/dev/null");
     near.config(&format!("[[machines]]\nname = 'slow'\ncommand = ['slow']\n{}", entry(&near, "box", &far)));
     let there = far.claude("a", "shop");
@@ -126,7 +126,7 @@ fn a_machine_that_never_answers_delays_no_other() {
 
 #[test]
 fn the_same_accounts_usage_shows_once_with_its_latest_figure() {
-    let (near, far, other) = (Sandbox::new(), Sandbox::new(), Sandbox::new());
+    let (near, far, other) = (Sandbox::unwatched(), Sandbox::unwatched(), Sandbox::unwatched());
     near.config(&(entry(&near, "box", &far) + &entry(&near, "work", &other)));
     let resets = now_millis() / 1000 + 7200;
     let _agents =
@@ -158,7 +158,7 @@ fn the_same_accounts_usage_shows_once_with_its_latest_figure() {
 
 #[test]
 fn the_stored_files_of_a_link_open() {
-    let near = Sandbox::new();
+    let near = Sandbox::unwatched();
     let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1");
     for name in ["clocks.json", "listeners.json", "ssh-agent.json"] {
         near.write(
@@ -182,7 +182,7 @@ fn the_stored_files_of_a_link_open() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_window_that_holds_a_connection_is_marked_for_the_machines_sessions() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     let door = door(&near, "box", &far);
     entry(&near, "box", &far);
     near.config(&format!("[[machines]]\nname = 'box'\ncommand = ['env', '{door}']\n"));

@@ -7,7 +7,7 @@ fn doctor(home: &Sandbox) -> String {
 
 #[test]
 fn add_copies_burgee_installs_it_and_keeps_the_rest_of_the_config() {
-    let (near, far) = (Sandbox::new(), Sandbox::new());
+    let (near, far) = (Sandbox::unwatched(), Sandbox::unwatched());
     let (door, before) = (door(&near, "box", &far), "# mine\n[answers]\nenabled = true\n");
     near.config(before);
     far.write(".claude/settings.json", "{}");
@@ -84,7 +84,7 @@ fn an_entry_that_cannot_work_is_named_and_never_run() {
 
 #[test]
 fn ssh_never_prompts_has_the_shells_agent_and_stays_away_after_a_refusal() {
-    let near = Sandbox::new();
+    let near = Sandbox::unwatched();
     let _agent = std::os::unix::net::UnixListener::bind(near.path("agent.sock")).unwrap();
     let script = "echo \"$SSH_AUTH_SOCK $*\" >> \"$HOME/logins\"; echo 'dev@box: Permission denied (publickey).' >&2; exit 255";
     near.script("ssh", script);

@@ -4,7 +4,7 @@ const TOKEN: &str = "ghp_abcdefghijklmnopqrstuvwxyz";
 
 #[test]
 fn text_from_a_link_is_cleaned_again_and_a_bad_row_costs_only_itself() {
-    let near = Sandbox::new();
+    let near = Sandbox::unwatched();
     let (puppet, _watcher) = (Puppet::new(&near, 0, ""), near.watch());
     puppet.print(b"Welcome!\n\xff\xfe{\"a\": 1}\n[]\n");
     let nasty = format!("a\x1b[31m\u{202e}|\n#(x) {TOKEN}");
@@ -36,7 +36,7 @@ fn text_from_a_link_is_cleaned_again_and_a_bad_row_costs_only_itself() {
 
 #[test]
 fn only_what_is_shown_exactly_can_be_allowed() {
-    let near = Sandbox::new();
+    let near = Sandbox::unwatched();
     let (puppet, _watcher) = (Puppet::new(&near, 0, ANSWERS), near.watch());
     let asks = |id: &str, line: &str| {
         let request = json!({"id": id.repeat(24), "can_allow": true, "input": ["Bash", "command: harmless"]});
@@ -53,7 +53,7 @@ fn only_what_is_shown_exactly_can_be_allowed() {
 
 #[test]
 fn rows_past_the_limit_are_left_out_and_said_to_be() {
-    let near = Sandbox::new();
+    let near = Sandbox::unwatched();
     let (puppet, _watcher) = (Puppet::new(&near, 0, ""), near.watch());
     for batch in 0..2 {
         let rows: Vec<_> =
@@ -67,7 +67,7 @@ fn rows_past_the_limit_are_left_out_and_said_to_be() {
 
 #[test]
 fn garbage_and_other_versions_are_named() {
-    let near = Sandbox::new();
+    let near = Sandbox::unwatched();
     let cases = [
         ("exec yes", "something other than burgee's rows"),
         ("exec cat /dev/zero", "something other than burgee's rows"),
@@ -94,7 +94,7 @@ fn garbage_and_other_versions_are_named() {
 
 #[test]
 fn an_answer_from_a_machine_opens_nothing_unasked_and_prints_only_text() {
-    let near = Sandbox::new();
+    let near = Sandbox::unwatched();
     let (puppet, _watcher) =
         (Puppet::new(&near, 0, "[sessions]\nterminal = ['sh', '-c', 'touch opened']"), near.watch());
     puppet.send(json!({"rows": [puppet.row("a", "working", json!({}))]}));

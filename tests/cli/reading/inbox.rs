@@ -187,7 +187,7 @@ fn a_seen_result_can_be_unread_again() {
 
 #[test]
 fn a_turn_with_no_activity_shows_as_quiet_on_every_output() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let agent = home.claude("a", "shop");
     let work = || {
         agent.hook(

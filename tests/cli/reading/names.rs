@@ -57,7 +57,7 @@ fn a_command_takes_a_name_and_lists_what_an_ambiguous_one_fits() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_row_has_its_tmux_window_with_or_without_a_watcher() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let tmux = home.tmux("work");
     tmux.run(&["new-window", "-n", "the tests", "sh"]);
     let (first, second) =

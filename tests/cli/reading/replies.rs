@@ -56,7 +56,7 @@ fn with_replies_off_or_a_mistake_in_the_config_none_is_written() {
 
 #[test]
 fn a_running_watcher_forgets_replies_when_they_are_turned_off() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let _watcher = home.watch();
     let agent = home.claude("a", "shop");
     finish(&agent, "one", REPLY);

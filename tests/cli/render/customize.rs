@@ -125,7 +125,7 @@ fn the_menu_groups_by_project_and_loses_no_session() {
 
 #[test]
 fn a_value_gets_the_json_of_its_own_session() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let command = r#"grep -Eo '"(session_id|version)":"[^"]*"' | sort | cut -d'"' -f4"#;
     sandbox
         .config(&format!("[[values]]\nname = 'mine'\nper = 'session'\nevery = '1h'\ncommand = {command:?}"));
@@ -144,7 +144,7 @@ fn a_value_gets_the_json_of_its_own_session() {
 
 #[test]
 fn the_watcher_draws_the_menu_as_the_command_would_and_sees_a_click_at_once() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let title = r#"{{#each sessions}}{{title}} {{/each}}| color={{color "done"}} {{run "jump"}}"#;
     template(&sandbox, "swiftbar", title);
     let (_watcher, agent) = (sandbox.watch(), sandbox.claude("a", "shop"));

@@ -14,7 +14,7 @@ fn feed_where(sandbox: &Sandbox, accept: impl Fn(&Value) -> bool) -> Value {
 
 #[test]
 fn a_prompt_reaches_the_feed_and_only_an_empty_one_never_goes_stale() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     assert_eq!(feed_where(&sandbox, Value::is_object)["stale_at"], Value::Null);
     let agent = sandbox.claude("s1", "api");
@@ -51,7 +51,7 @@ fn a_private_feed_holds_no_title_or_command_even_from_your_own_template() {
 
 #[test]
 fn a_saved_template_takes_effect_and_one_that_is_not_json_never_reaches_the_feed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     template(&sandbox, "widget", "{\"mine\": {{counts.total}} }");
     feed_where(&sandbox, |feed| *feed == json!({"mine": 0}));
@@ -68,7 +68,7 @@ fn a_saved_template_takes_effect_and_one_that_is_not_json_never_reaches_the_feed
 #[test]
 #[ignore = "slow"]
 fn a_reader_never_meets_a_partial_feed_in_a_thousand_updates() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     let agent = sandbox.claude("s1", "api");
     agent.prompt("0");
@@ -93,7 +93,7 @@ fn a_reader_never_meets_a_partial_feed_in_a_thousand_updates() {
 
 #[test]
 fn an_output_of_your_own_is_kept_current_and_its_command_runs_on_change() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     template(&sandbox, "bar", "{{#each sessions}}{{project}}{{else}}none{{/each}}");
     sandbox.script("tell", "{ cat; echo \" $1\"; } >> \"$HOME/told\"");
     sandbox.config(

@@ -50,7 +50,7 @@ fn the_pull_request_is_linked_is_in_the_menu_and_goes_with_its_branch() {
 
 #[test]
 fn values_run_only_while_there_are_sessions_reach_every_output_and_stay_text() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.write("context", "#[fg=red]prod|x\n");
     sandbox.config(
 "[statusline]\nsegments = ['kube', 'here']\n[[values]]\nname = 'kube'\ncommand = 'echo >>runs; cat context'\nevery = '1s'\n\
@@ -92,7 +92,7 @@ fn values_run_only_while_there_are_sessions_reach_every_output_and_stay_text() {
 
 #[test]
 fn a_value_that_fails_is_a_problem_by_name_and_one_that_hangs_holds_up_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let values = [
         ("slow", "sleep 60"),
         ("broken", "echo no cluster >&2; exit 3"),

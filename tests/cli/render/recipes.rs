@@ -38,7 +38,7 @@ fn starship_names_who_needs_you_and_their_text_stays_text() {
 
 #[test]
 fn sketchybar_is_sent_each_change_as_one_argument() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.script("sketchybar", r#"printf '[%s]' "$@" >"$HOME/sent""#);
     sandbox.write("sent", "");
     super::template(&sandbox, "sketchybar", fence(COOKBOOK, "handlebars templates/sketchybar.hbs"));
@@ -54,7 +54,7 @@ fn sketchybar_is_sent_each_change_as_one_argument() {
 #[test]
 #[ignore = "needs git and jq"]
 fn the_values_show_a_kube_context_a_ci_run_and_an_id() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.script("kubectl", "echo prod");
     sandbox.script(
         "gh",

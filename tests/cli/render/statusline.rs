@@ -160,7 +160,7 @@ fn a_kept_wrapped_output_of_the_first_format_still_shows() {
 
 #[test]
 fn it_runs_no_program_and_is_true_while_the_watcher_is_stopped() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     template(&sandbox, "statusline", "{{session.title}}");
     let own = sandbox.claude("own", "shop");
     sandbox.write("src/shop/.git/HEAD", "ref: refs/heads/main\n");

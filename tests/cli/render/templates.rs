@@ -322,7 +322,7 @@ fn a_refused_template_stays_set_aside_until_it_is_saved_again() {
 
 #[test]
 fn vars_shows_the_last_real_input_whole_and_sanitized() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let vars = || sandbox.run(&["template", "vars", "claude"]);
     assert!(vars().contains("input, made up, since"), "{}", vars());
     let (_watcher, agent) = (sandbox.watch(), sandbox.claude("s1", "api"));

@@ -54,7 +54,7 @@ fn a_template_can_use_a_themes_options_and_a_sessions_text_cannot() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_sessions_text_cannot_complete_an_option() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     template(
         &sandbox,
         "tmux",
@@ -70,7 +70,7 @@ fn a_sessions_text_cannot_complete_an_option() {
 }
 
 fn shows_any_text(source: &str, expected: impl Fn(&str) -> String) {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     template(&sandbox, "tmux", source);
     let tmux = sandbox.tmux("bar");
     for (option, value) in [("@peach", "#fab387"), ("@mine", "theme"), ("@nested", "(#{@mine})")] {

@@ -14,7 +14,7 @@ fn has_ended(pid: &str) -> bool {
 #[test]
 fn every_child_and_its_own_children_end_with_the_watcher() {
     for is_killed in [false, true] {
-        let home = Sandbox::new();
+        let home = Sandbox::unwatched();
         home.script("linger", "sleep 600 & echo $$ $! >> \"$HOME/pids\"; wait");
         home.config(
             "[alerts]\ncommand = ['linger']\n[[values]]\nname = 'v'\ncommand = 'linger'\n\
@@ -36,7 +36,7 @@ fn every_child_and_its_own_children_end_with_the_watcher() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_value_that_floods_standard_error_fills_no_file_and_is_quoted_briefly() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let flood =
         "echo cannot connect >&2; head -c 30000000 /dev/zero >&2; ls -lL /proc/$$/fd/2 > kind; exit 1";
     home.config(&format!("[[values]]\nname = 'noisy'\ncommand = '{flood}'"));
@@ -51,7 +51,7 @@ fn a_value_that_floods_standard_error_fills_no_file_and_is_quoted_briefly() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_killed_watcher_leaves_no_counts_or_marks_behind() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     home.config("[[outputs]]\ntemplate = 'widget'\nfile = '~/bar.json'");
     let tmux = home.tmux("a");
     let mut watcher = home.watch();
@@ -79,7 +79,7 @@ fn a_killed_watcher_leaves_no_counts_or_marks_behind() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_window_of_a_session_that_died_is_marked_until_that_is_seen() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let tmux = home.tmux("a");
     let _watcher = home.watch();
     let mut agent = home.claude("a", "shop").in_pane(&tmux, "%0");

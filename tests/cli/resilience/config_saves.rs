@@ -22,7 +22,7 @@ fn old_day(sandbox: &Sandbox, days_ago: i64) -> PathBuf {
 }
 
 fn with_good_config() -> (Sandbox, PathBuf) {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let old = old_day(&sandbox, 60);
     sandbox.config(GOOD);
     sandbox.run(&["config"]);

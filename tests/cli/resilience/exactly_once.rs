@@ -33,7 +33,7 @@ fn stats(home: &Sandbox) -> Value {
 
 #[test]
 fn a_turn_with_a_prompt_queued_behind_it_is_logged_and_counted() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let _watcher = watching(&home);
     // Older versions report the second prompt when it is typed, and newer ones when it starts.
     for (id, is_reported_early) in [("early", true), ("late", false)] {
@@ -57,7 +57,7 @@ fn a_turn_with_a_prompt_queued_behind_it_is_logged_and_counted() {
 
 #[test]
 fn turns_that_pass_between_two_looks_are_all_logged_and_a_crash_repeats_none() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let mut watcher = watching(&home);
     let agent = home.claude("a", "shop");
     agent.prompt("one").becomes("working");
@@ -85,7 +85,7 @@ fn turns_that_pass_between_two_looks_are_all_logged_and_a_crash_repeats_none() {
 
 #[test]
 fn a_hidden_session_is_logged_like_any_other() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let _watcher = watching(&home);
     let mut agent = home.claude("a", "shop");
     agent.prompt("go").becomes("working");
@@ -96,7 +96,7 @@ fn a_hidden_session_is_logged_like_any_other() {
 
 #[test]
 fn an_old_transcript_is_not_logged_as_news() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let _watcher = watching(&home);
     let agent = home.claude("a", "shop");
     for minute in 0..3 {
@@ -112,7 +112,7 @@ fn an_old_transcript_is_not_logged_as_news() {
 
 #[test]
 fn an_unbroken_turn_is_one_span_however_much_else_happens() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let _watcher = watching(&home);
     let agent = home.claude("a", "steady");
     agent.prompt("go").becomes("working");
@@ -129,7 +129,7 @@ fn an_unbroken_turn_is_one_span_however_much_else_happens() {
 
 #[test]
 fn a_second_request_is_told_though_the_state_never_changed() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     home.config("[alerts]\ndesktop = false\nsound = false\ncommand = ['sh', '-c', 'cat >> alerts.jsonl']");
     let _watcher = watching(&home);
     let agent = home.claude("a", "shop");
@@ -147,7 +147,7 @@ fn a_second_request_is_told_though_the_state_never_changed() {
 
 #[test]
 fn a_killed_session_with_no_hooks_has_died_and_one_that_quit_has_not() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let _watcher = watching(&home);
     let [mut killed, mut quit] = ["killed", "quit"].map(|id| home.claude(id, id));
     for agent in [&killed, &quit] {

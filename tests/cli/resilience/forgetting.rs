@@ -30,7 +30,7 @@ fn what_a_crash_took_outlasts_any_number_of_orderly_ends() {
 #[ignore = "needs root"]
 fn what_root_writes_in_a_users_home_is_the_users() {
     const USER: u32 = 61234;
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     chown(sandbox.home(), Some(USER), Some(USER)).unwrap();
     // The build directory may be closed to other users.
     assert!(sandbox.program("cp").args([BURGEE, "burgee"]).status().unwrap().success());

@@ -35,7 +35,7 @@ fn leave_copies(sandbox: &Sandbox) -> Agent<'_> {
 
 #[test]
 fn with_no_watcher_each_command_has_done_its_work_when_it_returns() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = leave_copies(&sandbox);
     sandbox.run(&["config", "set", "privacy.replies", "false"]);
     assert_eq!(sandbox.files_with(REPLY), "");
@@ -53,7 +53,7 @@ fn with_no_watcher_each_command_has_done_its_work_when_it_returns() {
 #[test]
 fn an_edit_by_hand_is_applied_by_the_next_command_or_watcher() {
     for has_watcher in [false, true] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::unwatched();
         let _agent = leave_copies(&sandbox);
         sandbox.config(&format!("privacy.replies = false\n{OUTPUT}"));
         let _watcher = has_watcher.then(|| sandbox.watch());

@@ -47,7 +47,7 @@ fn ask_through(sandbox: &Sandbox, wrapper: &[&str], agent: &Agent) {
 
 #[test]
 fn with_the_watcher_suspended_renders_are_true_the_feed_says_so_and_doctor_names_it() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let watcher = sandbox.watch();
     let (own, asking, mut killed) =
         (sandbox.claude("a", "shop"), sandbox.claude("b", "api"), sandbox.claude("c", "gone"));
@@ -78,7 +78,7 @@ fn with_the_watcher_suspended_renders_are_true_the_feed_says_so_and_doctor_names
 #[test]
 #[ignore = "needs tmux"]
 fn a_suspended_watcher_is_replaced_and_leaves_its_successors_outputs_alone() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.config("[alerts]\ncommand = [\"sh\", \"-c\", \"cat >> alerts\"]");
     let tmux = sandbox.tmux("a");
     let mut watcher = sandbox.watch();
@@ -99,7 +99,7 @@ fn a_suspended_watcher_is_replaced_and_leaves_its_successors_outputs_alone() {
 
 #[test]
 fn a_held_lock_keeps_no_output_from_the_truth() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     let agent = sandbox.claude("a", "shop");
     agent.prompt("go");
@@ -121,7 +121,7 @@ fn a_held_lock_keeps_no_output_from_the_truth() {
 #[test]
 fn an_event_that_cannot_be_stored_goes_to_the_watcher_or_is_said_to_be_lost() {
     const NO_ROOM: [&str; 4] = ["sh", "-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh"];
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a", "shop");
     agent.prompt("go").becomes("working");
     ask_through(&sandbox, &NO_ROOM, &agent);
@@ -138,7 +138,7 @@ fn an_event_that_cannot_be_stored_goes_to_the_watcher_or_is_said_to_be_lost() {
 
 #[test]
 fn with_too_few_descriptors_the_watcher_looks_for_itself_and_doctor_says_so() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch_with(through(
         &sandbox,
         &["sh", "-c", "ulimit -n 56; exec \"$@\"", "sh"],
@@ -189,7 +189,7 @@ fn a_failed_read_never_empties_the_board() {
 
 #[test]
 fn a_slow_git_is_left_alone_and_its_old_flags_are_not_shown() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.script("git", "case \"$*\" in *status*) if [ -e \"$HOME/slow\" ]; then echo >>\"$HOME/runs\"; exec sleep 60; fi; echo '? new';; esac");
     sandbox.write("src/shop/.git/HEAD", "ref: refs/heads/main\n");
     let _watcher = sandbox.watch();
@@ -218,7 +218,7 @@ fn with_mounts(sandbox: &Sandbox, script: &str) -> (Running, [String; 4]) {
 #[test]
 #[ignore = "needs root and FUSE"]
 fn a_dead_mount_costs_only_its_own_rows_branch() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.config("[alerts]\ncommand = [\"sh\", \"-c\", \"cat >> alerts\"]");
     let (stuck, asking) = (sandbox.claude("a", "remote"), sandbox.claude("b", "api"));
     for name in ["remote", "api"] {
@@ -261,7 +261,7 @@ fn a_dead_mount_costs_only_its_own_rows_branch() {
 #[test]
 #[ignore = "needs root"]
 fn on_a_full_disk_every_output_is_true_or_gone() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     fs::create_dir_all(sandbox.state("")).unwrap();
     let (holder, enter) = with_mounts(&sandbox, "mount -t tmpfs -o size=256k x .local/state/burgee");
     let enter = enter.each_ref().map(String::as_str);
@@ -297,7 +297,7 @@ fn on_a_full_disk_every_output_is_true_or_gone() {
 #[test]
 #[ignore = "needs root and FUSE"]
 fn with_the_agents_files_stuck_hooks_still_count_and_no_row_is_invented() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     fs::create_dir_all(sandbox.path(".claude/sessions")).unwrap();
     let mount = "exec 9<>/dev/fuse && mount -ic -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 x \"$HOME/.claude/sessions\"";
     let (holder, enter) = with_mounts(&sandbox, mount);

@@ -14,7 +14,7 @@ const FEED: &str = ".local/state/burgee/widget/feed.json";
 
 #[test]
 fn a_started_watcher_keeps_no_descriptor_or_colour_setting_and_alerts_of_what_started_it() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.config("[alerts]\ncommand = [\"sh\", \"-c\", \"cat >> alerts\"]\n[[outputs]]\ntemplate = \"tmux\"\nfile = \"bar\"");
     let mut job = sandbox.program("sh");
     job.args(["-c", "\"$0\" report backup error --message 'disk full' 7>&1", BURGEE])
@@ -30,7 +30,7 @@ fn a_started_watcher_keeps_no_descriptor_or_colour_setting_and_alerts_of_what_st
 
 #[test]
 fn a_watcher_started_with_no_desktop_uses_the_one_last_seen() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.config("[alerts]\ncommand = [\"sh\", \"-c\", \"echo $DISPLAY > display\"]");
     let mut watch = sandbox.burgee(&["watch"]);
     watch.env("DISPLAY", ":77");
@@ -105,7 +105,7 @@ fn old_temporary_files_are_swept_and_new_ones_left() {
 
 #[test]
 fn an_output_file_keeps_its_link_and_mode() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let real = sandbox.write("dotfiles/bar", "");
     fs::set_permissions(&real, fs::Permissions::from_mode(0o644)).unwrap();
     symlink(&real, sandbox.path("bar")).unwrap();
@@ -130,7 +130,7 @@ fn a_record_with_an_unknown_signal_loses_only_that_and_is_counted() {
 
 #[test]
 fn a_branch_switched_from_outside_shows_with_no_event() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let head = sandbox.write("src/shop/.git/HEAD", "ref: refs/heads/main\n");
     let _watcher = sandbox.watch();
     let agent = sandbox.claude("a", "shop");
@@ -152,7 +152,7 @@ fn a_branch_switched_from_outside_shows_with_no_event() {
 
 #[test]
 fn activity_is_never_lost_while_it_is_gathered() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let mut watcher = sandbox.watch();
     let agent = sandbox.claude("a", "shop");
     let read =
@@ -170,7 +170,7 @@ fn activity_is_never_lost_while_it_is_gathered() {
 
 #[test]
 fn the_status_line_is_the_same_whoever_draws_it() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.write(".config/burgee/templates/statusline.hbs", "{{session.label}} {{session.cost_usd}} {{claude.version}} {{len others}} {{#paint \"done\"}}{{clock 1000 \"%H\"}}{{/paint}}");
     let agents = [
         sandbox.claude("a", "shop"),

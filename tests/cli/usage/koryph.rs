@@ -12,7 +12,7 @@ fn account(name: &str, level: &str, five_hours: Value, weekly: Value) -> Value {
 }
 
 fn with_koryph(accounts: &[Value]) -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.write(".koryph/answer", json!(accounts).to_string());
     sandbox.script("koryph", r#"echo "$*" >> "$HOME/calls"; cat "$KORYPH_HOME/answer""#);
     sandbox

@@ -70,7 +70,7 @@ struct OptedIn {
 
 impl OptedIn {
     fn new(reply: Reply) -> Self {
-        let opted_in = Self { sandbox: Sandbox::new(), server: Server::start(reply) };
+        let opted_in = Self { sandbox: Sandbox::unwatched(), server: Server::start(reply) };
         opted_in.configure("");
         opted_in.log_in(".claude", TOKEN);
         opted_in

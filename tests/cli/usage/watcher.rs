@@ -66,7 +66,7 @@ fn a_hanging_endpoint_does_not_hold_it_up() {
 
 #[test]
 fn a_window_leaves_the_feed_at_its_reset() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     let window = |after| json!({"used_percentage": 95, "resets_at": now() + after});
     let session = sandbox.claude("a", "api");

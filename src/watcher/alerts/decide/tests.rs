@@ -180,7 +180,9 @@ fn nothing_is_scheduled_with_nothing_to_remind_of() {
 fn a_timed_snooze_ends_with_the_reminder_that_is_due() {
     let mut watch = Watch::new();
     watch.view.alerts.snoozed_until = Some(1800);
-    assert_eq!(watch.set("a", "question").wait(30 * MINUTE).again_at, Some(1_801_000));
+    assert!(watch.set("a", "question").wait(30 * MINUTE).raised.is_empty());
+    let snapshot = crate::view::Snapshot::bare(Board::default());
+    assert_eq!(crate::view::expires_at(&watch.view, &snapshot, 0), Some(1_801_000));
     watch.view.alerts.snoozed_until = None;
     assert_eq!(watch.wait(MINUTE).raised, ["1801 a question again"]);
 }

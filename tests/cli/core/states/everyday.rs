@@ -95,7 +95,7 @@ fn signal(agent: &Agent, sandbox: &Sandbox, name: &str) {
 
 #[test]
 fn the_watcher_notices_a_suspended_agent_and_its_return() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _watcher = sandbox.watch();
     let agent = sandbox.claude("a", "shop");
     let feed_says = |state: &str| {

@@ -24,7 +24,7 @@ fn spawn_and_stop(lead: &Agent, name: &str) {
 
 #[test]
 fn a_lead_works_while_its_teammate_does_and_only_the_lead_is_announced() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.config(
         "[alerts]\ndesktop = false\nsound = false\ncommand = ['sh', '-c', 'cat >> \"$HOME/alerts\"']",
     );

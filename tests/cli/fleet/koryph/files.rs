@@ -67,7 +67,7 @@ fn with_no_koryph_nothing_is_stored() {
 
 #[test]
 fn the_watcher_sees_a_ledger_that_comes_after_its_folder() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let mut project = Project::new(&sandbox, "shop");
     // A live engine would be checked on a timer, and the ledger found that way.
     project.engine.kill();
@@ -84,7 +84,7 @@ fn the_watcher_sees_a_ledger_that_comes_after_its_folder() {
 
 #[test]
 fn the_watcher_follows_the_ledger_and_notices_the_engine_die() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let mut project = Project::new(&sandbox, "shop");
     let _watcher = sandbox.watch();
     // Asking for the status would read the ledger itself.

@@ -1,32 +1,9 @@
-//! What the user last said to a session, which no state shows: prompts, and what they allowed or denied.
+//! Takes notes of prompts and dialogs, and works out how each dialog was answered.
 
-use serde::{Deserialize, Serialize};
+use super::{AskKind, Millis, Note, NoteKind, Session, Setback, Signal, Via};
 
-use super::{AskKind, Call, Millis, Session, Setback, Signal, Via, is_default};
-
-/// They are kept only until the journal has them.
+/// The latest dialogs are kept, since an answer can be reported after its dialog has closed.
 const MAX_NOTES: usize = 8;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Note {
-    /// When it was typed, or asked.
-    pub at: Millis,
-    pub kind: NoteKind,
-    pub text: String,
-    /// Until it is decided.
-    #[serde(default, skip_serializing_if = "is_default")]
-    call: Option<Call>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NoteKind {
-    Prompt,
-    /// No source has said how the dialog was answered.
-    Asked,
-    Allowed,
-    Denied,
-}
 
 impl Session {
     /// Runs before the signals are recorded, while a dialog that they close is still open.
@@ -85,15 +62,5 @@ impl Session {
             }
         }
         self.notes.drain(..self.notes.len().saturating_sub(MAX_NOTES.max(self.asks.len())));
-    }
-}
-
-impl Note {
-    pub fn without_call(&self) -> Self {
-        Self { call: None, ..self.clone() }
-    }
-
-    fn decide(&mut self, allowed: bool) {
-        (self.kind, self.call) = (if allowed { NoteKind::Allowed } else { NoteKind::Denied }, None);
     }
 }
