@@ -40,6 +40,9 @@ pub struct Refresher {
     suspensions: Suspensions,
     /// What `begin` leaves for `finish`.
     pending: (Changes, Vec<Event>, Vec<(Key, PathBuf)>),
+    spool_read_at: Millis,
+    /// Lines that were logged after the spool was read. They wait for the next refresh, to overtake no hook.
+    early_lines: Vec<Event>,
     problems: Problems,
     swept_at: Millis,
 }
@@ -68,6 +71,8 @@ impl Refresher {
             troubles: BTreeMap::new(),
             suspensions: Suspensions::default(),
             pending: Default::default(),
+            spool_read_at: 0,
+            early_lines: Vec::new(),
             problems: Problems::default(),
             swept_at: 0,
         }
@@ -90,6 +95,7 @@ impl Refresher {
     pub fn begin(&mut self, changes: &mut Changes) -> Option<Reading> {
         changes.everything |= !std::mem::take(&mut self.problems.reading).is_empty();
         changes.everything |= self.snapshot().config.settles_at.is_some_and(|at| at <= clock::now());
+        self.spool_read_at = clock::now();
         let (mut events, lost) = self.read_spool(&mut changes.everything);
         events.extend_from_slice(self.inbox.commit());
         if changes.everything {
@@ -131,6 +137,7 @@ impl Refresher {
     fn load(&mut self) -> anyhow::Result<()> {
         let stored = self.file.load(&self.home)?;
         self.inbox.restart(stored.applied);
+        self.early_lines.clear();
         self.loaded_bookmarks = Some(Bookmarks { cursors: stored.cursors, notes: stored.notes });
         self.troubles = stored.troubles;
         self.step(Input::Board(stored.board.into()));
@@ -145,6 +152,10 @@ impl Refresher {
             events = found;
             self.agent_files = Some(files);
         }
+        let logged_since = self.spool_read_at + 1..=clock::now();
+        let is_early = |event: &mut Event| event.via == Via::Log && logged_since.contains(&event.at);
+        let early = events.extract_if(.., is_early).collect();
+        events.splice(..0, std::mem::replace(&mut self.early_lines, early));
         self.step(Input::Events(events));
 
         let now = clock::now();
@@ -182,6 +193,9 @@ impl Refresher {
 
     /// Stores the board and deletes its records.
     pub fn save(&mut self) -> SaveOutcome {
+        if !self.early_lines.is_empty() {
+            return SaveOutcome::Outdated;
+        }
         let Some(AgentFiles { bookmarks, .. }) = &mut self.agent_files else { return SaveOutcome::Failed };
         let board = &self.engine.snapshot().board;
         let saved = self.file.save(&self.home, board, bookmarks, &self.inbox.applied, &self.troubles);
@@ -238,6 +252,7 @@ impl Refresher {
             .chain(board.next_follow_up())
             .chain(self.suspensions.next_check(board))
             .chain(retry)
+            .chain(self.early_lines.first().map(|_| now))
             .min()
     }
 }

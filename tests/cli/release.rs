@@ -53,7 +53,7 @@ fn spellings() -> impl Iterator<Item = (&'static str, &'static str)> {
     table
         .lines()
         .skip(2)
-        .map_while(|row| row.trim().strip_prefix("- `")?.strip_suffix("` |")?.split_once("` | `"))
+        .map_while(|row| row.trim().strip_prefix("| `")?.strip_suffix("` |")?.split_once("` | `"))
         .flat_map(|(old, new)| old.split("`, `").zip(new.split("`, `")))
 }
 
@@ -110,7 +110,7 @@ fn config_keys() {
 fn template_variables_and_helpers() {
     let reference = Sandbox::new().run(&["template", "vars", "--markdown", "--sample", "typical"]);
     let listed: Vec<_> =
-        reference.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+        reference.lines().filter_map(|row| row.strip_prefix("- `")?.split('`').next()).collect();
     for released in fixture("template-names.txt").lines() {
         // A helper may gain optional arguments.
         let keeps = |name: &&str| {

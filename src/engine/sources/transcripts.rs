@@ -1,6 +1,6 @@
 //! Reads what each session's transcript has gained.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::changes::Changes;
@@ -8,7 +8,7 @@ use crate::agents;
 use crate::agents::tail::Cursor;
 use crate::session::{Board, Event, Facts, Key, Signal, Via};
 
-/// Covers the files that have changed, and those that `events` name.
+/// Covers the files that have changed, and those of the sessions that have `events`.
 pub(super) fn read(
     board: &Board,
     cursors: &mut BTreeMap<String, Cursor>,
@@ -18,7 +18,10 @@ pub(super) fn read(
     let known = board.live().filter_map(|session| Some((&session.key, session.facts.transcript.as_deref()?)));
     let named =
         events.iter().filter_map(|event| Some((event, event.facts().find_map(|f| f.transcript.as_deref())?)));
-    let mut paths: BTreeMap<&Key, &Path> = known.filter(|(_, path)| changes.touches(path)).collect();
+    // An event can come before the notice of the line that explains it.
+    let concerned: BTreeSet<_> = events.iter().map(|event| &event.key).collect();
+    let is_due = |(key, path): &(&Key, &Path)| changes.touches(path) || concerned.contains(key);
+    let mut paths: BTreeMap<&Key, &Path> = known.filter(is_due).collect();
     let mut born_at = BTreeMap::new();
     for (event, path) in named {
         paths.insert(&event.key, path);

@@ -37,7 +37,7 @@ fn nudge_tail_and_stop_go_through_koryphs_own_commands() {
 
 #[test]
 fn a_refusal_names_its_cause() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     dispatch(&sandbox);
     recorder(&sandbox, "koryph", "echo 'no such phase' >&2; exit 2");
     let other = sandbox.claude("c1", "blog");

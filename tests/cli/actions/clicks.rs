@@ -24,7 +24,7 @@ fn clicks(menu: &str) -> BTreeMap<Vec<String>, bool> {
 
 #[test]
 fn every_click_runs_and_does_something() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.write(".config/burgee/templates/swiftbar/extra.hbs", "{{> swiftbar/more-settings}}");
     beads::dispatch(&sandbox);
     for program in ["claude", "koryph", "wezterm", "open"] {

@@ -23,7 +23,7 @@ fn close_never_signals_a_process_that_may_be_somebody_elses() {
         ("\"shared_process\":false", "\"shared_process\":true", "other sessions share"),
     ];
     for (stored, changed, cause) in cases {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::unwatched();
         let mut agent = sandbox.claude("a", "shop");
         finish(&agent);
         let state = ".local/state/burgee/state.json";

@@ -117,7 +117,7 @@ fn sessions_keep_their_hand_set_order_whatever_their_state() {
 
 #[test]
 fn a_pin_lifts_a_project_but_never_over_a_longer_wait() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agents = [("a", "blog"), ("b", "shop"), ("c", "blog"), ("d", "shop")]
         .map(|(id, project)| sandbox.claude(id, project));
     for (index, agent) in agents.iter().enumerate() {

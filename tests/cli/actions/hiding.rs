@@ -25,7 +25,7 @@ fn a_hidden_row_returns_with_its_next_activity() {
 
 #[test]
 fn the_mark_of_a_hidden_session_goes_a_week_after_the_session() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("brief", "shop");
     agent.hook("SessionStart", json!({"source": "startup"}));
     sandbox.run(&["session", "hide", "brief"]);
@@ -39,7 +39,7 @@ fn the_mark_of_a_hidden_session_goes_a_week_after_the_session() {
 
 #[test]
 fn silence_hides_only_what_is_unfiled_and_needs_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let [asking, done, ended, filed, idle, working] =
         ["asking", "done", "ended", "filed", "idle", "working"].map(|id| sandbox.claude(id, id));
     asking.ask_to_run("ls");
@@ -81,7 +81,7 @@ fn the_watcher_hides_a_row_when_its_time_comes() {
 
 #[test]
 fn recently_closed_keeps_ten_whether_or_not_ended_rows_stay() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     for n in 10..22 {
         end(&sandbox.claude(&format!("s{n}"), "shop"));
         pass_time(&sandbox, 2000);

@@ -25,7 +25,7 @@ fn a_jump_lands_on_the_exact_pane_and_counts_as_a_look() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_key_goes_to_the_longest_wait_and_again_to_the_next() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let tmux = sandbox.tmux("t");
     let terminal = tmux.attach();
     tmux.run(&["run-shell", &format!("{BURGEE} tmux setup")]);

@@ -21,7 +21,7 @@ fn use_plain_terminal(sandbox: &Sandbox) {
 #[test]
 #[ignore = "needs tmux"]
 fn resume_reopens_it_where_it_came_from_once_however_many_clicks() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     stand_in(&sandbox, "claude", "exec sleep 600");
     let tmux = sandbox.tmux("t");
     let pane = new_pane(&tmux, &["new-session", "-s", "other"]);
@@ -70,7 +70,7 @@ fn the_default_account_is_not_replaced_by_the_callers() {
 
 #[test]
 fn a_resume_that_cannot_work_says_why_and_can_be_tried_again() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     stand_in(&sandbox, "claude", "");
     let agent = sandbox.claude("a1", "shop");
     finish(&agent);

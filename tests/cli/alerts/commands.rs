@@ -125,7 +125,7 @@ fn a_stale_id_gets_a_message_and_changes_nothing() {
 
 #[test]
 fn choices_made_at_once_are_all_kept_and_survive_a_rebuild_of_the_state() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let agents: Vec<_> = (10..30).map(|number| home.claude(&format!("s{number}"), "shop")).collect();
     agents.iter().for_each(|agent| _ = agent.register("idle", json!({})));
     let mute = |agent: &Agent| {

@@ -85,7 +85,7 @@ fn the_watcher_exits_when_the_whole_home_is_gone() {
 #[test]
 fn a_corrupt_or_newer_state_is_set_aside_reported_and_rebuilt() {
     for (contents, why) in [("{\"version\":1,\"da", "corrupt"), ("{\"version\":99,\"data\":[]}", "newer")] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::unwatched();
         let agent = sandbox.claude("a", "shop");
         sandbox.write(STATE, contents);
         assert_eq!(agent.register("waiting", json!({})).row()["state"], "permission");
@@ -97,7 +97,7 @@ fn a_corrupt_or_newer_state_is_set_aside_reported_and_rebuilt() {
 
 #[test]
 fn with_a_full_disk_the_truth_is_shown_and_no_event_is_lost() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a", "shop");
     agent.prompt("go").row();
     agent.ask_to_run("ls");
@@ -171,7 +171,7 @@ fn a_reused_pid_is_not_the_session_and_a_later_hook_revives_the_row() {
 
 #[test]
 fn a_damaged_spool_record_is_dropped_and_the_rest_count() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.write(".local/state/burgee/spool/0-damaged.json", "{\"version\":1,\"data\":[{");
     assert_eq!(sandbox.claude("a", "shop").prompt("go").row()["state"], "working");
     assert_eq!(fs::read_dir(sandbox.state("spool")).unwrap().count(), 0);

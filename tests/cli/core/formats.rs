@@ -30,12 +30,15 @@ fn assert_holds(whole: &Value, part: &Value) {
 
 #[test]
 fn the_journal_its_totals_and_the_timeline_open_whole() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let lines = "journal/2026-12-30.jsonl";
     restore(&sandbox, STATE, &[lines, "journal/2026-12-29.json", "today.json", "timeline.json"]);
     let parsed = |text: String| text.lines().map(|line| line.parse::<Value>().unwrap()).collect();
     let since = |command| parsed(sandbox.run(&[command, "--json", "--since", "2026-12-29"]));
     assert_holds(&since("log"), &parsed(fixture(&sandbox, lines).replace("\"version\":1,", "")));
+    restore(&sandbox, STATE, &["journal/2026-12-30.notes"]);
+    let told = sandbox.run(&["log", "--since", "2026-12-29"]);
+    assert!(told.contains("you      fix the login test") && told.contains("allowed  $ cargo test"), "{told}");
     let day = |date| json!({"date": date, "turns": 1, "working": 6, "waiting": 5, "cost_usd": 1.5});
     assert_holds(&since("stats"), &json!([{"days": [day("2026-12-29"), day("2026-12-30")]}]));
 
@@ -63,14 +66,14 @@ fn the_desktop_and_the_last_push_are_remembered() {
 
 #[test]
 fn the_last_good_config_is_in_force() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     restore(&sandbox, STATE, &["last-config.json"]);
     assert_eq!(sandbox.burgee(&["config", "show", "theme"]).output().unwrap().stdout, b"nord\n");
 }
 
 #[test]
 fn another_machines_claim_is_kept() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     restore(&sandbox, STATE, &["owner.json"]);
     sandbox.run(&["report", "job", "working"]);
     // One that could not be read would be written over.
@@ -80,7 +83,7 @@ fn another_machines_claim_is_kept() {
 
 #[test]
 fn a_refused_template_stays_refused() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.write(".config/burgee/templates/waybar.hbs", "{{> loop}}");
     sandbox.write(".config/burgee/templates/loop.hbs", "{{> loop}}");
     sandbox.run(&["report", "job", "working"]);
@@ -98,7 +101,7 @@ fn a_refused_template_stays_refused() {
 
 #[test]
 fn the_state_and_the_spool_open_whole() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     fs::create_dir(sandbox.path(".claude")).unwrap();
     sandbox.config("[sessions]\nhide_after_hours = 0");
     restore(&sandbox, STATE, &["state.json", "spool/1798236000000000-1-0.json"]);
@@ -131,7 +134,7 @@ fn the_state_and_the_spool_open_whole() {
 
 #[test]
 fn a_config_a_theme_and_a_template_still_mean_the_same() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     fs::create_dir(sandbox.path(".claude-acme")).unwrap();
     restore(&sandbox, ".config/burgee", &["config.toml", "themes/mine.toml", "templates/tmux.hbs"]);
     let agent = sandbox.claude("a", "shop").with("CLAUDE_CONFIG_DIR", sandbox.path(".claude-acme").display());

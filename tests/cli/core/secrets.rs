@@ -108,7 +108,7 @@ fn a_mistake_in_the_config_does_not_repeat_an_address_or_a_command() {
 
 #[test]
 fn no_secret_is_shown_or_kept_wherever_it_comes_from_and_wherever_the_cut_falls() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a", "shop");
     let secrets = [
         "sk-ant-api03-Zq9Zq9Zq9Zq9",

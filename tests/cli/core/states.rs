@@ -161,7 +161,7 @@ fn a_prewarmed_desktop_session_is_not_listed_until_it_is_used() {
 
 #[test]
 fn the_last_fifty_ended_conversations_stay() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let mut agent = sandbox.claude("a", "shop");
     for number in 0..55 {
         agent.id = format!("s{number}");

@@ -241,7 +241,8 @@ fn a_stopped_server_is_asked_one_thing_at_a_time_and_gets_every_option_when_it_r
     let _stopped = hang(1);
     sandbox.run(&["watch", "--stop"]);
     let calls = sandbox.read("calls");
-    assert_eq!(calls.lines().filter(|call| call.ends_with("-p .")).find(is_running), None);
+    let asking = || calls.lines().filter(|call| call.ends_with("-p .")).find(is_running);
+    wait_until("its question ends with it", || asking().is_none());
 }
 
 #[test]

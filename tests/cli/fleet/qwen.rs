@@ -83,7 +83,7 @@ fn an_idle_notice_that_the_next_prompt_overtakes_ends_nothing() {
 
 #[test]
 fn the_process_that_runs_a_failures_hook_is_not_the_agent() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let failure = json!({"session_id": "q1", "hook_event_name": "StopFailure", "error_details": "No."});
     sandbox.write("failure.json", failure.to_string());
     sandbox.native("node", &format!("{BURGEE} hook qwen <failure.json"));

@@ -132,7 +132,7 @@ fn reports_never_crowd_out_live_or_ended_sessions() {
 
 #[test]
 fn a_report_from_another_terminal_leaves_the_old_pane() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let report = |variables: &[(&str, &str)]| {
         let mut command = sandbox.burgee(&["report", "job", "working"]);
         assert!(command.envs(variables.iter().copied()).status().unwrap().success());
@@ -152,7 +152,7 @@ fn a_report_from_another_terminal_leaves_the_old_pane() {
 #[test]
 fn a_session_resumed_in_another_terminal_leaves_the_old_pane() {
     for (program, host) in [("iTerm.app", json!("iTerm")), ("", json!(null))] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::unwatched();
         let server = format!("{},1,0", sandbox.path("socket").display());
         let first = sandbox.claude("a", "shop").with("TMUX", server).with("TMUX_PANE", "%3");
         assert_eq!(first.prompt("Go").stop().row()["host"], "tmux");

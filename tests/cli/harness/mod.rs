@@ -160,7 +160,7 @@ impl Sandbox {
     }
 
     pub fn watch_with(&self, command: Command) -> Running {
-        assert!(self.watcher.is_none(), "OWNWATCH use Sandbox::unwatched");
+        assert!(self.watcher.is_none(), "a test that starts a watcher needs Sandbox::unwatched");
         self.start_watcher(command)
     }
 
@@ -171,9 +171,6 @@ impl Sandbox {
     }
 
     fn start_watcher(&self, mut command: Command) -> Running {
-        if let Some(n) = std::thread::current().name() {
-            _ = fs::write(format!("/tmp/w/watched/{n}"), "");
-        }
         let watcher = Running::start(&mut command);
         let lock = ".local/state/burgee/watcher.lock";
         wait_until("the watcher starts", || self.read(lock).contains(&format!("\"pid\":{},", watcher.pid())));

@@ -41,7 +41,7 @@ fn a_late_transcript_line_does_not_bring_back_the_last_turns_reply() {
 #[test]
 fn with_replies_off_or_a_mistake_in_the_config_none_is_written() {
     for config in ["[privacy]\nreplies = false", "[privacy]\nreplys = false", "[privacy"] {
-        let home = Sandbox::new();
+        let home = Sandbox::unwatched();
         let (earlier, agent) = (home.claude("a", "shop"), home.claude("b", "shop"));
         finish(&earlier, "one", "Said earlier.");
         assert_ne!(home.files_with("Said earlier"), "");

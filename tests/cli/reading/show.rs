@@ -19,7 +19,7 @@ fn show_prints_the_reply_and_the_plan() {
 
 #[test]
 fn an_edit_is_a_coloured_diff_even_with_answers_off() {
-    let home = Sandbox::new();
+    let home = Sandbox::unwatched();
     let agent = home.claude("a", "shop");
     let edit =
         json!({"file_path": "/a.go", "old_string": "if x {\n\told()\n}", "new_string": "if x {\n\tnew()\n}"});

@@ -66,7 +66,7 @@ fn an_edit_by_hand_is_applied_by_the_next_command_or_watcher() {
 
 #[test]
 fn a_machine_that_shares_the_home_and_is_off_loses_its_copies_too() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let _agent = leave_copies(&sandbox);
     fs::create_dir_all(sandbox.state("machines/1")).unwrap();
     for name in ["state.json", "journal", "widget", "spool"] {
@@ -78,7 +78,7 @@ fn a_machine_that_shares_the_home_and_is_off_loses_its_copies_too() {
 
 #[test]
 fn uninstall_leaves_no_copy_of_a_session_or_of_the_config() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     drop(leave_copies(&sandbox));
     sandbox.run(&["config", "set", "widget.private", "true"]);
     sandbox.run(&["uninstall", "--yes"]);

@@ -163,7 +163,7 @@ fn with_too_few_descriptors_the_watcher_looks_for_itself_and_doctor_says_so() {
 
 #[test]
 fn a_failed_read_never_empties_the_board() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a", "shop");
     agent.register("busy", json!({})).becomes("working");
     // A link to itself fails for root too.

@@ -45,7 +45,7 @@ fn a_watcher_started_with_no_desktop_uses_the_one_last_seen() {
 
 #[test]
 fn damaged_choices_are_never_written_over_nor_is_what_depends_on_them() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let (filed, other) = (sandbox.claude("a", "shop"), sandbox.claude("b", "api"));
     other.prompt("go");
     filed.prompt("go");
@@ -205,7 +205,7 @@ fn follow_ends_when_its_reader_has_gone() {
 
 #[test]
 fn uninstall_takes_only_its_own_files_from_a_shared_directory() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let theirs = ["widget/index.html", "requests/2026.txt", "spool/mail"]
         .map(|name| sandbox.write(&format!("shared/{name}"), "mine"));
     for args in [&["report", "job", "done"][..], &["uninstall", "--yes"]] {

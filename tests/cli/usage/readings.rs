@@ -190,7 +190,7 @@ fn a_new_login_in_the_same_folder_drops_the_old_figures() {
 
 #[test]
 fn a_new_codex_login_drops_the_old_figures_and_a_renewed_token_does_not() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let session = sandbox.agent("codex", "a", "api");
     let log_in = |auth: Value| {
         // A login is told by its file's time, in milliseconds.

@@ -58,7 +58,7 @@ fn another_home_comes_from_the_config_or_the_variable_last_seen() {
 
 #[test]
 fn with_no_koryph_nothing_is_stored() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     sandbox.run(&["report", "job", "idle"]);
     assert_eq!(sandbox.view()["problems"], json!([]));
     let state = sandbox.read(".local/state/burgee/state.json");
