@@ -171,7 +171,8 @@ fn an_absent_agent_gets_no_line_no_file_and_no_watch() {
     {
         use std::collections::BTreeSet;
         use std::os::unix::fs::MetadataExt;
-        let needed = [setup.state("spool"), setup.config_dir(), setup.path(".claude/sessions")];
+        let needed =
+            [setup.state(""), setup.state("spool"), setup.config_dir(), setup.path(".claude/sessions")];
         let needed = needed.map(|dir| format!("ino:{:x}", dir.metadata().unwrap().ino())).into();
         let watched = || -> BTreeSet<String> {
             let descriptors =
