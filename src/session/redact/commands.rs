@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::names::{self, Holds, is_name_byte};
 use super::rules::{INPUT_FLAGS, PROGRAMS, Program, SWITCHES, Takes, WRAPPED};
-use super::value::{Looks, Value, gap};
+use super::value::{Looks, SAMPLE, Value, gap};
 use super::{Pairs, contains, ends_with, is_one_of, run, tail};
 
 const MAX_RULES: usize = 8;
@@ -111,6 +111,9 @@ impl Command {
             if contains(super::head(rest, 26), "| convertto-securestring") {
                 return value.if_at_least(Looks::Path);
             }
+        }
+        if let Some(secret) = listed_flag(text, place.clone()) {
+            return Some(secret);
         }
         if word == b"<<<" && self.reads_secret {
             return next(text, place.end).if_at_least(Looks::Words);
@@ -233,8 +236,7 @@ fn flag(text: &[u8], place: Range<usize>) -> Option<Range<usize>> {
         }
     }
     let name = &word[run(word, |b| b == b'-')..];
-    let is_switch = || is_one_of(&name[..run(name, |b| b != b'-')], SWITCHES);
-    let holds = names::holds(name).filter(|_| name.iter().all(|b| is_name_byte(*b)) && !is_switch())?;
+    let holds = names::holds(name).filter(|_| name.iter().all(|b| is_name_byte(*b)) && !is_switch(name))?;
     // A line that was meant to be continued still gives its secret away.
     let value = next(text, place.end + usize::from(text.get(place.end) == Some(&b'\n')));
     // `-pw` may be two flags, as in `grep -pw`.
@@ -242,9 +244,29 @@ fn flag(text: &[u8], place: Range<usize>) -> Option<Range<usize>> {
     value.if_at_least(least).filter(|_| !is_flag(&value))
 }
 
+/// A flag and its value as two items of a list: `"--token", "abc"` in JSON, or two lines of YAML.
+fn listed_flag(text: &[u8], place: Range<usize>) -> Option<Range<usize>> {
+    let word = &text[place.clone()];
+    let closing = tail(word, |b| b"\"',".contains(&b));
+    let name = tail(&word[..word.len() - closing.len()], is_name_byte).strip_prefix(b"--")?;
+    let holds = names::holds(name).filter(|_| !is_switch(name))?;
+    let between =
+        &text[place.end..place.end + run(super::head(&text[place.end..], SAMPLE), |b| b" \n+-".contains(&b))];
+    let value = Value::at(text, place.end + between.len());
+    let is_item =
+        between.ends_with(b" - ") && between[0] == b'\n' || closing.len() == 2 && value.quote.is_some();
+    let is_word = !value.sample().starts_with(b"-") && !value.sample().contains(&b' ');
+    value.if_at_least(holds.least()).filter(|_| is_item && is_word)
+}
+
+fn is_switch(flag: &[u8]) -> bool {
+    is_one_of(&flag[..run(flag, |b| b != b'-')], SWITCHES)
+}
+
 /// `set api_key abc`, `the password is hunter2`, `Bearer abc`, and SQL's `PASSWORD 'abc'`.
 fn spaced(text: &[u8], place: Range<usize>, sets: bool) -> Option<Range<usize>> {
-    let name = tail(&text[place.clone()], is_name_byte);
+    let word = &text[place.clone()];
+    let name = tail(word.strip_suffix(b"**").unwrap_or(word), is_name_byte);
     // .NET's `user-secrets set "Db:Password" abc`.
     if name.is_empty() && sets && matches!(text[place.clone()], [b'"', _, .., b'"']) {
         let holds = names::holds(tail(&text[place.start..place.end - 1], is_name_byte))?;
@@ -265,7 +287,7 @@ fn spaced(text: &[u8], place: Range<usize>, sets: bool) -> Option<Range<usize>> 
             .filter(|holds| *holds != Holds::Doubtful || sets || is_one_of(name, &["key"]))?,
     };
     let mut value = next(text, place.end);
-    let is_stated = value.quote.is_none() && is_one_of(value.sample(), &["is", "to", "is:"]);
+    let is_stated = value.quote.is_none() && is_one_of(value.sample(), &["is", "to", "is:", "—", "–", "→"]);
     if is_stated {
         value = next(text, value.start + value.sample().len());
     }
@@ -283,7 +305,12 @@ fn spaced(text: &[u8], place: Range<usize>, sets: bool) -> Option<Range<usize>> 
         Holds::Doubtful => Looks::Random,
         _ if sets && is_compound && (is_last || value.quote.is_some()) => Looks::Words,
         Holds::Password if value.quote == Some(b'\'') || is_netrc() => Looks::Words,
-        Holds::Password if is_stated && value.quote.is_some() => Looks::Words,
+        // ``user `me` and password `abc` ``.
+        Holds::Password
+            if value.quote.is_some() && (is_stated || text[..place.start].ends_with(b"` and ")) =>
+        {
+            Looks::Words
+        }
         Holds::Secret if is_stated && value.quote.is_some() => Looks::Odd,
         Holds::Password => Looks::Odd,
         Holds::Secret if sets => Looks::Odd,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::names::{self, Holds, is_name_byte};
-use super::rules::NOT_SECRETS;
+use super::rules::{NOT_SECRETS, SECRET_LISTS, VALUE_FIELDS};
 use super::value::{Looks, Value};
 use super::{contains, is_one_of, run, tail};
 
@@ -24,9 +24,12 @@ impl Line<'_> {
         self.body.starts_with(b"```")
     }
 
-    /// The name before the first `:` or `=`, and what follows that.
+    /// The name before the first `:` or `=`, and what follows that. A heading is a name with nothing after it.
     fn field(&self) -> Option<(&[u8], &[u8])> {
-        let at = self.body.iter().position(|b| b":=".contains(b))?;
+        let Some(at) = self.body.iter().position(|b| b":=".contains(b)) else {
+            return matches!(self.body, [b'*', b'*', ..] | [b'#', b'#', ..])
+                .then(|| (unquoted(self.body), &[][..]));
+        };
         Some((unquoted(&self.body[..at]), self.body[at + 1..].trim_ascii()))
     }
 }
@@ -53,6 +56,12 @@ pub fn unquoted(word: &[u8]) -> &[u8] {
     &word[..word.len() - tail(word, is_mark).len()]
 }
 
+/// Without a closing remark in brackets: `Password (temporary)`.
+pub fn unremarked(words: &[u8]) -> &[u8] {
+    let remark = words.trim_ascii_end().ends_with(b")").then(|| memchr::memmem::find(words, b" (")).flatten();
+    &words[..remark.filter(|at| *at > 0).unwrap_or(words.len())]
+}
+
 pub fn find(text: &[u8], lines: &[Line], secrets: &mut Vec<Range<usize>>) {
     for document in lines.split(|line| line.indent == 3 && text[..line.end()].ends_with(b"\n---")) {
         let is_secret = document.iter().filter_map(Line::field).any(|(name, value)| {
@@ -67,6 +76,12 @@ pub fn find(text: &[u8], lines: &[Line], secrets: &mut Vec<Range<usize>>) {
                 let entries = under(line, below);
                 data(text, entries, secrets);
                 at += entries.len();
+            } else if matches!(value, b"" | b"{" | b"[") && is_one_of(name, SECRET_LISTS) {
+                let values = under(line, below)
+                    .iter()
+                    .map(|entry| entry.field().map_or(entry.start, |it| entry.end() - it.1.len()));
+                let least = if is_one_of(name, &["passwords"]) { Looks::Words } else { Looks::Odd };
+                secrets.extend(values.filter_map(|start| Value::at(text, start).if_at_least(least)));
             } else if let Some(secret) = value_of(text, line, below) {
                 at += below.iter().take_while(|line| line.start < secret.end).count();
                 secrets.push(secret);
@@ -112,8 +127,15 @@ fn data(text: &[u8], mut entries: &[Line], secrets: &mut Vec<Range<usize>>) {
 fn value_of(text: &[u8], line: &Line, below: &[Line]) -> Option<Range<usize>> {
     let (label, value) = line.field()?;
     let stated = label.strip_suffix(b" is").unwrap_or(label);
-    let name = tail(unquoted(stated), is_name_byte);
+    let subject = unremarked(&stated[..memchr::memmem::find(stated, b" for ").unwrap_or(stated.len())]);
+    let name = tail(unquoted(subject), is_name_byte);
     let (holds, is_key) = (names::holds(name)?, name == label);
+    // `Password for MySQL: abc`.
+    if subject != stated && !unquoted(value).is_empty() {
+        let word = &value[run(value, |b| b" *".contains(&b))..];
+        let least = if holds == Holds::Password { Looks::Words } else { Looks::Random };
+        return Value::at(text, line.end() - word.len()).if_at_least(least).filter(|_| !word.contains(&b' '));
+    }
     if opens_block(value) {
         let lines = under(line, below);
         let first = Value::at(text, lines.first()?.start);
@@ -123,12 +145,18 @@ fn value_of(text: &[u8], line: &Line, below: &[Line]) -> Option<Range<usize>> {
         let mut filled = below.iter().take(4).filter(|line| !line.body.is_empty()).peekable();
         let is_fenced = filled.next_if(|line| line.is_fence()).is_some();
         let next = filled.next()?;
+        if let Some((_, value)) =
+            next.field().filter(|it| next.indent > line.indent && is_one_of(it.0, VALUE_FIELDS))
+        {
+            return Value::at(text, next.end() - value.len()).if_at_least(holds.least());
+        }
         let value = Value::at(text, next.start);
         let is_alone = value.quote.is_some()
             && next.field().is_none_or(|(_, rest)| rest.iter().all(|b| b"=\"'`,;".contains(b)))
             || !next.body.contains(&b' ') && !next.body.ends_with(b":") && !is_assignment(next.body);
         // `if not token:` is followed by code, and `these pass:` by a test's name.
-        let is_plain = is_key && next.indent > line.indent || is_fenced && holds == Holds::Password;
+        let is_plain = is_key && next.indent > line.indent
+            || (is_fenced || value.quote == Some(b'`')) && holds == Holds::Password;
         let least = match holds {
             _ if is_one_of(name, &["pass"]) && !is_key => return None,
             Holds::Doubtful => Looks::Random,

@@ -97,6 +97,7 @@ pub fn assigned(text: &[u8], at: usize) -> Option<Range<usize>> {
     {
         return None;
     }
+    let spaces = spaces + if operator == b":" { preamble(&text[start + spaces..]) } else { 0 };
     let value = match Value::at(text, start + spaces) {
         _ if ends_with(lead, "set \"") && padding.is_empty() => Value::within(text, start, b'"'),
         // A connection string.
@@ -124,6 +125,17 @@ pub fn assigned(text: &[u8], at: usize) -> Option<Range<usize>> {
     value.if_at_least(if is_variable { Looks::Random } else { holds.least() })
 }
 
+/// The length of what stands before a value: a type, as in `str = "abc"`, or YAML's tag or anchor.
+fn preamble(rest: &[u8]) -> usize {
+    let length = run(head(rest, MAX_NAME), |b| is_name_byte(b) || b"!&?[]<>".contains(&b));
+    match rest.split_at(length) {
+        (_, [b' ', b'=', b' ', b'"' | b'\'', ..]) => length + 3,
+        (b"&mut" | b"&dyn" | b"&str", _) => 0,
+        ([b'!', b'!', ..] | [b'&', ..], [b' ', next, ..]) if *next != b'#' => length + 1,
+        _ => 0,
+    }
+}
+
 fn is_argument(name: &[u8], value: &Value) -> bool {
     let word = value.sample();
     word.strip_suffix(b")").unwrap_or(word) == name
@@ -133,6 +145,7 @@ fn is_argument(name: &[u8], value: &Value) -> bool {
 fn in_a_sentence(text: &[u8], name: &[u8], holds: Holds, lead: &[u8], value: &Value) -> Option<Range<usize>> {
     let starts_line = tail(lead, |b| b != b'\n').iter().all(|b| b" -+>#*".contains(b));
     let after = &text[value.start + value.sample().len()..];
+    let after = after.strip_prefix(b"`").unwrap_or(after);
     let ends_line = matches!(after[gap(after)..], [] | [b'\n' | b'#', ..]);
     let is_quoted = value.quote.is_some_and(|quote| quote != b'`');
     value.if_at_least(match holds {
@@ -165,10 +178,12 @@ fn header(text: &[u8], name: &[u8], value: &Value) -> Option<Range<usize>> {
     Value::at(text, value.start + scheme.len() + spaces).if_at_least(Looks::Words)
 }
 
-/// The text of the element whose opening tag ends at `at`: `<password>abc</password>`.
+/// The text of the element whose opening tag ends at `at`: `<password>abc</password>`, or a table's cell.
 pub fn element(text: &[u8], at: usize) -> Option<Range<usize>> {
     let before = &text[at.saturating_sub(MAX_NAME)..at];
-    let (before, opener) = before.strip_suffix(b"\"").map_or((before, "<"), |before| (before, "name=\""));
+    let forms = [("\"", "name=\""), ("</td><td", ""), ("</th><td", ""), ("", "<")];
+    let (before, opener) =
+        forms.iter().find_map(|(end, opener)| Some((before.strip_suffix(end.as_bytes())?, *opener)))?;
     let name = tail(before, is_name_byte);
     let holds = holds(name).filter(|_| ends_with(&before[..before.len() - name.len()], opener))?;
     Value::at(text, at + 1).until(b'<').if_at_least(holds.least())
@@ -198,7 +213,11 @@ pub fn is_variable_name(word: &[u8]) -> bool {
 pub fn record(text: &[u8], label: Range<usize>) -> Option<Range<usize>> {
     let is_label = |word: &[u8]| NAME_FIELDS.iter().any(|field| ends_with(word, field)) || word == b"v";
     let skip = |at: usize, bytes: &[u8]| at + run(head(&text[at..], MAX_NAME), |b| bytes.contains(&b));
-    if !is_label(&text[label.clone()]) {
+    if is_one_of(&text[label.clone()], &["value"]) {
+        return named_afterwards(text, label);
+    }
+    // PowerShell's `Set-Item Env:TOKEN -Value abc`.
+    if !is_label(&text[label.clone()]) && !ends_with(&text[..text.len().min(label.end + 1)], " env:") {
         return None;
     }
     let start = skip(label.end, b" \"'\\:=>");
@@ -212,7 +231,10 @@ pub fn record(text: &[u8], label: Range<usize>) -> Option<Range<usize>> {
         let is_flag = matches!(text[..at], [.., b' ' | b'-', b'-'] | [.., b' ', b'/']);
         let is_field = before != b'/' && text.get(operator).is_some_and(|b| b":=>".contains(b));
         let is_value = is_one_of(word, VALUE_FIELDS) || before == b'<' && word == b"string";
-        if is_value && is_field {
+        let opens_item = |at: usize| text[..at].ends_with(b"- ");
+        if is_value && opens_item(at) && !opens_item(label.start) {
+            break;
+        } else if is_value && is_field {
             let value = Value::at(text, skip(operator + 1, b" >"));
             return value.until(if before == b'<' { b'<' } else { b'}' }).if_at_least(holds.least());
         } else if is_flag && (is_value || before == b'/' && word == b"d") {
@@ -223,4 +245,17 @@ pub fn record(text: &[u8], label: Range<usize>) -> Option<Range<usize>> {
         at = end.max(at + 1);
     }
     None
+}
+
+/// A record that opens with its value: `- value: abc` then `name: TOKEN`.
+fn named_afterwards(text: &[u8], field: Range<usize>) -> Option<Range<usize>> {
+    let skip = |at: usize, bytes: &[u8]| at + run(head(&text[at..], MAX_NAME), |b| bytes.contains(&b));
+    let before = &text[field.start.saturating_sub(MAX_NAME)..field.start];
+    let opens = before.ends_with(b" - ") || tail(before, |b| b" \"\n+-{".contains(&b)).contains(&b'{');
+    let value = Value::at(text, skip(skip(field.end, b"\""), b": "));
+    let label = skip(value.start + opens.then(|| value.sample())?.len(), b" \"',\n+");
+    let label = label..label + run(head(&text[label..], MAX_NAME), is_name_byte);
+    let name = head(&text[skip(label.end, b" \"':")..], MAX_NAME);
+    let holds = holds(&name[..run(name, is_name_byte)]).filter(|_| is_one_of(&text[label], NAME_FIELDS))?;
+    value.if_at_least(holds.least())
 }

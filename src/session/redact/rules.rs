@@ -129,6 +129,9 @@ pub const NOT_SECRETS: &[&str] = &[
 pub const NAME_FIELDS: &[&str] = &["name", "key", "variable"];
 pub const VALUE_FIELDS: &[&str] = &["value", "default", "parametervalue", "defaultvalue"];
 
+/// What is listed under one of these is a secret if it looks like one.
+pub const SECRET_LISTS: &[&str] = &["passwords", "secrets", "tokens", "api_keys", "apikeys"];
+
 /// Columns that describe a secret and do not hold it.
 #[rustfmt::skip]
 pub const DESCRIBING_COLUMNS: &[&str] = &[

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::layout::{Line, unquoted};
+use super::layout::{Line, unquoted, unremarked};
 use super::names::{self, Holds, is_name_byte, is_variable_name};
 use super::rules::{DESCRIBING_COLUMNS, NOT_SECRETS, VALUE_FIELDS};
 use super::value::{Looks, SAMPLE, looks};
 use super::{head, is_one_of, run};
 
 /// Markdown, a drawn box, aligned columns or tabs, and CSV. The first that a line has divides it.
-const SEPARATORS: [&str; 5] = ["|", "│", "┃", "  ", ","];
+const SEPARATORS: [&str; 6] = ["|", "│", "┃", "  ", ",", ";"];
 const DRAWN: usize = 3;
 const MAX_NAME_WORDS: usize = 4;
 
@@ -49,16 +49,16 @@ fn is_rule(line: &Line) -> bool {
 impl<'a> Row<'a> {
     fn of(text: &'a [u8], line: &Line) -> Option<Self> {
         let find = |separator: &'static str| memchr::memmem::find_iter(line.body, separator);
-        line.body.iter().find(|b| b"| ,".contains(b) || **b == 0xE2)?;
+        line.body.iter().find(|b| b"| ,;".contains(b) || **b == 0xE2)?;
         let kind = SEPARATORS.iter().position(|separator| find(separator).next().is_some())?;
         let separator = SEPARATORS[kind];
         // A sentence has commas too.
-        if separator == "," && find(", ").next().is_some() {
+        if kind > DRAWN && find(", ").chain(find("; ")).next().is_some() {
             return None;
         }
         let (mut cells, mut from) = (Vec::new(), line.start);
         for end in find(separator).chain([line.body.len()]).map(|at| line.start + at) {
-            let raw = &text[from..end];
+            let raw = unremarked(&text[from..end]);
             cells.push(Cell { start: from + run(raw, |b| b" \"'`*".contains(&b)), text: unquoted(raw) });
             from = end + separator.len();
         }
