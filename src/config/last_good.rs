@@ -78,6 +78,13 @@ impl LastGood {
         text.trim().is_empty() || rest.split_once('\n').is_some_and(|(line, _)| !line.trim().is_empty())
     }
 
+    /// Whether `text`, which reads as `typed`, is this one without its last lines, and keeps fewer days.
+    pub(super) fn loses_history_in(&self, text: &str, typed: &Config) -> bool {
+        let is_start =
+            text.ends_with('\n') && text.len() < self.source.len() && self.source.starts_with(text);
+        is_start && typed.history.days < lenient::read(&self.source).0.history.days
+    }
+
     /// With a text that may be only the start of the file. What it gives counts at once, unless that would
     /// disclose or drop something. What it leaves out stays as it was.
     pub(super) fn with_unsettled(&self, text: &str) -> Option<Self> {

@@ -14,6 +14,8 @@ const MAX_BYTES: u64 = 256 << 10;
 const MAX_PROBLEMS: usize = 10;
 /// A file that has not changed for this long is taken to be whole.
 const SETTLES_IN: Millis = 2000;
+/// Or this long, if it is the start of the last one and history would go: a copy can stall between two lines.
+const STUMP_SETTLES_IN: Millis = 60_000;
 
 struct Reading {
     config: Config,
@@ -49,15 +51,16 @@ impl Config {
 
 fn read(home: &Home) -> Reading {
     let (last, text) = (LastGood::find(home), source(home));
-    // After the text, so that a save in between makes it look new and not old.
-    let settles_at =
-        changed_at(home).filter(|at| (clock::now() - at).abs() < SETTLES_IN).map(|at| at + SETTLES_IN);
     let (typed, mistakes) = match &text {
         Ok(text) if text.is_empty() => Default::default(),
         Ok(text) => lenient::read(text),
         Err(error) => (Config::default(), vec![format!("{error:#}")]),
     };
     let text = text.unwrap_or_default();
+    let is_stump = last.as_ref().is_some_and(|last| last.loses_history_in(&text, &typed));
+    let wait = if is_stump { STUMP_SETTLES_IN } else { SETTLES_IN };
+    // After the text, so that a save in between makes it look new and not old.
+    let settles_at = changed_at(home).filter(|at| (clock::now() - at).abs() < wait).map(|at| at + wait);
     let in_force = |config: Config, is_settled: bool| Config {
         retention: Retention {
             drops_replies: !config.privacy.replies,

@@ -82,6 +82,17 @@ fn an_edit_shows_at_once_and_deletes_or_discloses_once_it_has_settled() {
 }
 
 #[test]
+fn a_copy_that_stalls_between_two_lines_deletes_no_day_for_a_minute() {
+    let (sandbox, old) = with_good_config();
+    for (age, is_kept) in [(30, true), (90, false)] {
+        let file = fs::File::open(sandbox.write(FILE, "theme = 'ascii'\n[history]\n")).unwrap();
+        file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(age)).unwrap();
+        assert_eq!(in_force(&sandbox).contains("days = 365"), is_kept);
+        assert!(old.exists() || !is_kept);
+    }
+}
+
+#[test]
 fn a_typo_hides_replies_and_erases_none() {
     for has_good_one in [true, false] {
         let sandbox = Sandbox::new();
