@@ -13,6 +13,7 @@ use crate::view::{self, Row, Snapshot, lookup};
 
 /// The id shows which request was read, so a typo or an old id must not fit by chance.
 const MIN_ID: usize = 8;
+const NOT_TAKEN: &str = "its agent did not take the answer; see its terminal";
 
 fn stale(wanted: &str) -> String {
     let why = if wanted.len() < MIN_ID {
@@ -67,21 +68,25 @@ pub fn answer(snapshot: &Snapshot, wanted: &str, verdict: Verdict) -> Result<Str
     } else {
         ensure!(file.redeem(&verdict)?, stale());
     }
-    if request.questions.is_empty() {
-        let decided = Signal::Decided { label: ask.call.label.clone(), allowed: verdict.approves() };
-        _ = spool::push(home, &[Event::new(session.key.clone(), clock::now(), Via::Other, vec![decided])]);
-    }
+    let at = clock::now();
+    let report = |signal: Option<Signal>| {
+        _ = spool::push(home, &[Event::new(session.key.clone(), at, Via::Other, Vec::from_iter(signal))]);
+    };
     if ask.terms.route == Route::Plugin {
         let is_closed = |now: &Session| now.asks.iter().all(|open| open.request != ask.request).then_some(());
-        pending::outcome(home, &session.key, is_closed)
-            .context("its agent did not take the answer; see its terminal")?;
+        pending::outcome(home, &session.key, is_closed).context(NOT_TAKEN)?;
     } else {
         // No hook reports an answer, and the tool's result can be a long way off.
-        let answered = ask.call.id.clone().map(|id| Signal::CallApproved { id });
-        _ = spool::push(
-            home,
-            &[Event::new(session.key.clone(), clock::now(), Via::Other, Vec::from_iter(answered))],
-        );
+        report(ask.call.id.clone().map(|id| Signal::CallApproved { id }));
+    }
+    // An MCP tool can insist on its own dialog, and its request does not say so.
+    if ask.terms.route == Route::Hook && verdict.approves() && ask.call.tool.starts_with("mcp__") {
+        let has_moved =
+            |now: &Session| now.since != session.since || now.asks.iter().any(|open| open.at > ask.at);
+        pending::outcome(home, &session.key, |now| has_moved(now).then_some(())).context(NOT_TAKEN)?;
+    }
+    if request.questions.is_empty() {
+        report(Some(Signal::Decided { label: ask.call.label.clone(), allowed: verdict.approves() }));
     }
     Ok(match request.always.filter(|_| verdict == Verdict::Always) {
         Some(grant) => format!("{}; from now on: {grant}", ask.call.label),

@@ -80,6 +80,30 @@ fn allow_and_deny_reach_the_hook_once() {
 }
 
 #[test]
+fn an_allow_that_an_mcp_tool_ignores_is_a_failure_and_is_not_logged() {
+    let (home, _watcher) = answering();
+    let agent = home.claude("a", "shop");
+    agent.prompt("ship it").register("busy", json!({}));
+    let allow = |tool| {
+        let hook = Hook::start(&agent, tool, json!({}));
+        agent.register("waiting", json!({"waitingFor": "permission prompt"}));
+        let mut command = home.burgee(&["allow", &request(&agent, true)]);
+        let allowing = Running::start(command.stdout(Stdio::null()).stderr(Stdio::null()));
+        assert_eq!(hook.output(), ALLOW);
+        allowing
+    };
+    assert!(!allow("mcp__shop__deploy").0.wait().unwrap().success());
+    assert_eq!(agent.row()["state"], "permission");
+    agent.register("busy", json!({})).becomes("working");
+
+    let mut allowing = allow("mcp__shop__build");
+    agent.register("busy", json!({}));
+    assert!(allowing.0.wait().unwrap().success());
+    let log = wait_for("the log has it", || home.run(&["log"]), |log| log.contains("allowed"));
+    assert_eq!(log.matches("allowed").count(), 1, "{log}");
+}
+
+#[test]
 fn of_many_answers_at_once_one_counts() {
     let (home, _watcher) = answering();
     let agent = home.claude("a", "shop");
