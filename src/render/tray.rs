@@ -20,11 +20,16 @@ const STATES: [(&str, Shape, &str); 8] = [
 ];
 
 /// SF Symbols, and the freedesktop icons like them.
-const ICONS: [(&str, &str); 14] = [
+const ICONS: [(&str, &str); 21] = [
     ("arrow.clockwise", "view-refresh"),
     ("arrow.up.forward.app", "go-jump"),
+    ("arrowshape.turn.up.left", "mail-reply-sender"),
+    ("bell", "preferences-system-notifications"),
+    ("bell.slash", "notifications-disabled"),
     ("checkmark.circle", "object-select"),
     ("ellipsis", "view-more"),
+    ("ellipsis.circle", "view-more"),
+    ("envelope.badge", "mail-unread"),
     ("eye", "view-reveal"),
     ("eye.slash", "view-conceal"),
     ("folder", "folder"),
@@ -34,7 +39,9 @@ const ICONS: [(&str, &str); 14] = [
     ("square.and.pencil", "document-edit"),
     ("stop.circle", "process-stop"),
     ("terminal", "utilities-terminal"),
+    ("text.bubble", "document-edit"),
     ("xmark.circle", "window-close"),
+    ("zzz", "alarm"),
 ];
 
 pub fn menu(output: &str, counts: &Counts, theme: &Theme) -> Menu {
