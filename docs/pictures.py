@@ -61,6 +61,8 @@ SYMBOLS = {
     "moon.zzz": '<path d="M13.5 9.5A6 6 0 1 1 6.5 2.5a5.2 5.2 0 0 0 7 7z"/>',
     "arrow.up.forward.app": '<rect x="2.5" y="2.5" width="11" height="11" rx="2.5"/>'
     '<path d="M6 10l4-4M7 6h3v3"/>',
+    "ellipsis.circle": RING + '<path d="M5.3 8h.1M8 8h.1M10.6 8h.1"/>',
+    "plus": '<path d="M8 3v10M3 8h10"/>',
     "clock.arrow.circlepath": RING + '<path d="M8 5v3l2 1.5"/>',
     "gearshape": '<circle cx="8" cy="8" r="4"/>'
     '<circle cx="8" cy="8" r="5.5" stroke-dasharray=".1 4.22" stroke-width="2"/>',
