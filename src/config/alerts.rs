@@ -18,9 +18,9 @@ pub struct Alerts {
     pub tmux: bool,
     /// Play sounds.
     pub sound: bool,
-    /// A program and its arguments, run for each alert with the alert as JSON on standard input.
+    /// A program and its arguments, given each alert as JSON.
     pub command: Vec<String>,
-    /// Alert when a plan limit reaches `warn`, `high` or 100%, and when a spent one is available again.
+    /// Send the `limit` and `available` alerts about plan usage.
     pub usage: bool,
     /// How long without input means that you are away, so that no pane is in view; `"off"` for never.
     pub away_after: Interval,
@@ -72,13 +72,13 @@ impl Default for Remind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Push {
-    /// The address of an ntfy topic or a webhook to post alerts to.
+    /// The address of an ntfy topic or a webhook.
     pub url: String,
     /// `away` or `always`.
     pub when: PushWhen,
     /// Send only the session's label and its state.
     pub private: bool,
-    /// `ntfy`, `json` for a webhook, or `auto`: ntfy if the address's path is one word.
+    /// `ntfy`, `json` for a webhook, or `auto` to go by the address.
     pub format: PushFormat,
 }
 
@@ -124,7 +124,7 @@ pub struct Sounds {
     pub needs_you: String,
     /// When a session finishes.
     pub done: String,
-    /// When a plan limit crosses a threshold or is available again.
+    /// For those about plan usage.
     pub usage: String,
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct History {
-    /// How many days of changes to keep for `burgee log` and `burgee stats`; 0 keeps none.
+    /// Days kept for `burgee log` and `burgee stats`; 0 keeps none.
     pub days: u16,
 }
 

@@ -13,7 +13,7 @@ const MAX_NAME: usize = 32;
 pub struct Machine {
     /// What its sessions are named with, as in `box:shop`.
     pub name: String,
-    /// Its ssh destination, after any options: `dev@box`, a host of your ssh config, or `-p 2222 box`. By default, its name.
+    /// Any ssh options, then the destination: `-p 2222 dev@box`. By default, its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ssh: Option<String>,
     /// In place of ssh, a command that runs a program there, such as `["docker", "exec", "-i", "dev"]`. burgee appends its own arguments.

@@ -13,18 +13,18 @@ pub struct Widget {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct StatusLine {
-    /// Add only the line about who else needs you to your own status line.
+    /// Show only the line about who else needs you.
     pub waiting_only: bool,
-    /// The first line's segments, in order, such as `["cost", "model"]`. `burgee template vars segments` lists them.
+    /// The first line's segments, in order, from `burgee template vars segments`.
     pub segments: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Output {
-    /// The template's name: a shipped one such as `waybar`, or a file of yours in `templates/`.
+    /// A shipped template such as `waybar`, or yours in `templates/`.
     template: String,
-    /// Whose escaping and colours to use. By default it follows the template's name, else `plain`.
+    /// Whose escaping and colours to use; by default, from the template's name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host: Option<Host>,
     /// The file to keep current; `~` and relative paths start at your home.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Privacy {
-    /// Keep and show each agent's last message. Hidden while the config has a mistake.
+    /// Keep and show agents' replies, and your prompts in the log.
     pub replies: bool,
 }
 

@@ -8,7 +8,7 @@ use super::alerts::Interval;
 pub struct Sessions {
     /// Whether the menu groups sessions by `state`, `project` or `folder`.
     pub group_by: Grouping,
-    /// Whether an ended conversation stays in the list, greyed. Recently closed keeps ten either way.
+    /// Keep ended conversations listed, greyed. Recently closed keeps ten either way.
     pub keep_ended: bool,
     /// Hide an unfiled session that needs nothing after this many silent hours; 0 never does.
     pub hide_after_hours: u32,
@@ -17,7 +17,7 @@ pub struct Sessions {
     /// A system-wide SwiftBar shortcut for `burgee jump`, such as `CMD+OPTION+J`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub jump_hotkey: Option<Hotkey>,
-    /// Opens a terminal for a session that has none to go back to. The command to run in it is appended:
+    /// Opens a terminal for a session that has none. The command is appended:
     /// `["foot"]`, `["gnome-terminal", "--"]`.
     pub terminal: Vec<String>,
 }

@@ -8,11 +8,11 @@ use crate::session::Millis;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    /// Colours and glyphs: a theme's name, or a list of them, the later over the earlier.
+    /// Colours and glyphs: a theme, or a list, the later over the earlier.
     pub theme: theme::Themes,
     /// Whether your terminal is `light` or `dark`. `auto` goes by Claude Code's theme and `COLORFGBG`.
     pub background: theme::Background,
-    /// Config folders to watch besides those that burgee finds by itself, and labels for any of them.
+    /// More config folders to watch, and labels for any.
     pub accounts: Vec<sources::Account>,
     /// koryph's dispatched agents.
     pub koryph: sources::Koryph,
@@ -36,7 +36,7 @@ pub struct Config {
     pub outputs: Vec<outputs::Output>,
     /// Commands of your own, whose output every template can show.
     pub values: Vec<values::Value>,
-    /// Other machines and containers, whose sessions are listed with this one's.
+    /// Other machines and containers to list.
     pub machines: Vec<machines::Machine>,
     /// Some of the file could not be used.
     #[serde(skip)]

@@ -9,9 +9,9 @@ pub struct Account {
     /// Whose folder it is: `claude` (the default) or `codex`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
-    /// The folder, as you give it in `CLAUDE_CONFIG_DIR` or `CODEX_HOME`; `~` is your home.
+    /// The folder, as in `CLAUDE_CONFIG_DIR` or `CODEX_HOME`; `~` works.
     pub dir: PathBuf,
-    /// What to call it. By default, the folder's name less `.claude-`.
+    /// By default, the folder's name less `.claude-`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
 }

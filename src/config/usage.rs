@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Usage {
-    /// The percentage from which a window's level is `warn`.
+    /// Where a window's level becomes `warn`.
     pub warn_percent: f64,
-    /// The percentage from which a window's level is `high`.
+    /// Where it becomes `high`.
     pub high_percent: f64,
     /// Also ask Anthropic's undocumented usage endpoint, with Claude Code's token. Read docs/usage.md first.
     pub api: bool,
@@ -17,7 +17,7 @@ pub struct Usage {
     pub token_source: TokenSource,
     /// How often the watcher asks the endpoint and koryph. Less than 300 counts as 300.
     pub interval_seconds: u32,
-    /// How long reading the token may take, and how long the request may.
+    /// The limit for reading the token, and for the request.
     pub timeout_seconds: u32,
     /// Show koryph's quota, from `koryph quota show`.
     pub koryph: bool,

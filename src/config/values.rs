@@ -12,7 +12,7 @@ pub struct Value {
     pub name: Name,
     /// A line for `/bin/sh`, or a program and its arguments as a list. What it prints is the value.
     pub command: CommandLine,
-    /// How often to run it while there are sessions: `"30s"` unless given.
+    /// How often to run it while there are sessions.
     #[serde(default = "half_a_minute")]
     pub every: Interval,
     /// `"session"` runs it for each session, in its directory, with its JSON on standard input.

@@ -14,8 +14,14 @@ use crate::config::schema::{self, Shape};
 use crate::session::text;
 use crate::view::View;
 
-/// These hold sessions too, whose fields are listed once.
-const MORE_SESSIONS: [&str; 4] = ["session.", "others[].", "recently_closed[].", "folders[].sessions[]."];
+/// These hold sessions or questions too, whose fields are listed once.
+const REPEATS: [&str; 5] = [
+    "session.",
+    "others[].",
+    "recently_closed[].",
+    "folders[].sessions[].",
+    "sessions[].request.questions[].",
+];
 
 pub struct Entry {
     /// A variable's path, or a helper with its arguments.
@@ -41,7 +47,7 @@ pub fn variables(renderer: &Renderer, view: &View, status_line: &StatusLine) -> 
         }
         Entry { name, about: shape.description(), example: None, value }
     };
-    let is_repeat = |path: &str| MORE_SESSIONS.iter().any(|list| path.starts_with(list));
+    let is_repeat = |path: &str| REPEATS.iter().any(|list| path.starts_with(list));
     Shape(&schema).paths().into_iter().filter(|(path, _)| !is_repeat(path)).map(entry).collect()
 }
 

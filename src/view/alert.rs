@@ -42,7 +42,7 @@ pub struct AlertLimit {
     pub window: String,
     /// How much is used, rounded down; null once it is available again.
     pub percent: Option<u64>,
-    /// When it starts afresh, in Unix seconds.
+    /// When it starts afresh.
     pub resets_at: Option<i64>,
 }
 

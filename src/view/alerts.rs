@@ -20,7 +20,7 @@ pub struct AlertSettings {
     pub enabled: bool,
     /// Whether everything is muted, until `burgee alerts unmute`.
     pub muted: bool,
-    /// When a snooze of everything ends, in Unix seconds.
+    /// When a snooze of everything ends.
     pub snoozed_until: Option<i64>,
     /// How often each state is reminded of.
     pub reminders: Vec<Reminder>,
@@ -28,7 +28,7 @@ pub struct AlertSettings {
     pub intervals: Vec<String>,
     /// The sound for each occasion, where no session or folder has its own.
     pub cues: Vec<CueSound>,
-    /// By folder id, the sound of each folder that has its own: an id, `none`, or `file` for a path.
+    /// Each folder's own sound, by folder id: an id, `none`, or `file` for a path.
     pub folder_sounds: BTreeMap<String, String>,
     /// Sounds to offer; none when `[alerts] sound` is off.
     pub sounds: Vec<Sound>,

@@ -19,21 +19,21 @@ use crate::session::{Problem, State};
 pub struct View {
     /// The view's format version.
     pub schema: u32,
-    /// When this view was made, in Unix seconds.
+    /// When this view was made.
     pub generated_at: i64,
     /// How many sessions are in each state.
     pub counts: Counts,
-    /// The sessions: those that need you first, longest wait first; then by state, newest first.
+    /// Those that need you first, longest wait first; then by state, newest first.
     pub sessions: Vec<Row>,
     /// Plan limits, for each account that has any.
     pub usage: Vec<usage::Usage>,
     /// Today's totals, at most a minute old; null until something has happened today.
     pub today: Option<history::Figures>,
-    /// The other machines whose sessions are listed, in the config's order.
+    /// The other machines, in the config's order.
     pub machines: Vec<Machine>,
     /// Broken sources, config or templates.
     pub problems: Vec<Problem>,
-    /// Whether an agent has more than one account, so that labels are worth showing.
+    /// Whether an agent has more than one account.
     pub several_accounts: bool,
     /// How the menu groups sessions: `state`, `project` or `folder`.
     pub group_by: Grouping,
@@ -64,7 +64,7 @@ pub struct View {
 pub struct Counts {
     /// Sessions in `permission`, `question` or `error`.
     pub needs_you: usize,
-    /// Sessions that ask to run a tool or have a plan approved.
+    /// Those that ask for approval.
     pub permission: usize,
     /// Sessions that wait for an answer.
     pub question: usize,
@@ -72,7 +72,7 @@ pub struct Counts {
     pub error: usize,
     /// Sessions that are working or compacting.
     pub working: usize,
-    /// Sessions with a finished turn that you have not looked at.
+    /// Those with an unseen result.
     pub done: usize,
     /// Open sessions with nothing to see.
     pub idle: usize,
@@ -111,7 +111,7 @@ pub(super) fn rank(row: &Row) -> (State, Reverse<i64>) {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Folder {
-    /// What commands take for this folder. Safe to use in an action.
+    /// What commands and actions take for it.
     pub id: String,
     /// The folder's name.
     pub name: String,
@@ -124,7 +124,7 @@ pub struct Folder {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Project {
-    /// What commands take for this project. Safe to use in an action.
+    /// What commands and actions take for it.
     pub id: String,
     /// The repository's name, else the directory's.
     pub name: String,
@@ -141,7 +141,7 @@ pub struct Machine {
     pub name: String,
     /// Whether its link is up. Only then are its sessions listed.
     pub online: bool,
-    /// When it last came or went, in Unix seconds.
+    /// When it last came or went.
     pub since: i64,
     /// Why it is out of reach; null while it is online, and during the first attempt.
     pub error: Option<String>,

@@ -38,7 +38,7 @@ settings=("CURRENT_PROJECT_VERSION=$(date +%s)")
 case "$#:${1-}" in
 0: | 1:--uninstall) ;;
 2:--team)
-    [[ $2 =~ ^[A-Z0-9]{10}$ ]] || fail "'$2' is not a team id, which is ten capitals and digits; docs/widget.md shows how to find yours"
+    [[ $2 =~ ^[A-Z0-9]{10}$ ]] || fail "'$2' is not a team id, which is ten capitals and digits; widgets/macos/README.md shows how to find yours"
     # A bundle id belongs to the first team that registers it.
     settings+=(-allowProvisioningUpdates CODE_SIGN_STYLE=Automatic "CODE_SIGN_IDENTITY=Apple Development"
         "DEVELOPMENT_TEAM=$2" "BURGEE_BUNDLE_ID=dev.burgee.app.$2")
@@ -83,4 +83,4 @@ pluginkit -a "$app/$extension"
 open "$app" --args --open-at-login
 
 echo "Installed $app. Right-click the desktop, choose Edit Widgets, and search for Burgee."
-[[ ${1-} == --team ]] || echo "If it is not listed, run this again with --team; see docs/widget.md."
+[[ ${1-} == --team ]] || echo "If it is not listed, run this again with --team; see widgets/macos/README.md."

@@ -197,6 +197,8 @@ fn vars(home: &Home, word: Option<&str>, sample: Option<Sample>, markdown: bool)
 }
 
 fn list_item(Entry { name, about, example, value }: &Entry) -> String {
+    // That `{{eq 1 1}}` gives `true` needs no saying.
+    let example = example.filter(|_| !matches!(value.as_str(), "true" | "false"));
     let shown = example.map(|example| format!(" `{example}` gives `{}`", cells::cut(value, 48, "…")));
     format!("- `{name}`: {about}{}\n", shown.unwrap_or_default())
 }

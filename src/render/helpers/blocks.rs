@@ -76,7 +76,7 @@ pub const BLOCKS: &[Helper<Block>] = &[
     Helper {
         name: "line",
         takes: "[SEPARATOR] width=",
-        about: "Joins the segments inside it, dropping whole ones until the rest fit the width.",
+        about: "Joins its segments, dropping whole ones until the rest fit.",
         example: "{{#line width=8}}{{#segment 9}}kept{{/segment}}{{#segment 1}}dropped{{/segment}}{{/line}}",
         run: line,
     },
@@ -91,7 +91,7 @@ pub const BLOCKS: &[Helper<Block>] = &[
     Helper {
         name: "submenu",
         takes: "",
-        about: "In SwiftBar, makes the lines inside it the submenu of the line before.",
+        about: "In SwiftBar, makes its lines the previous line's submenu.",
         example: "{{#submenu}}An item{{/submenu}}",
         run: |call| {
             let items = call.capture()?;
@@ -104,7 +104,7 @@ pub const BLOCKS: &[Helper<Block>] = &[
     Helper {
         name: "table",
         takes: "drop= keep=",
-        about: "Lines up the rows inside it in columns that fit the terminal. `drop=[3, 2]` lets the third, \
+        about: "Lines up its rows in columns that fit the terminal. `drop=[3, 2]` lets the third, \
                 then the second, go when it is narrow. `keep=[1]` cuts the first only when nothing else can give.",
         example: "{{#table}}{{#row}}one cell{{/row}}{{/table}}",
         run: |call| {
@@ -123,7 +123,7 @@ pub const BLOCKS: &[Helper<Block>] = &[
     Helper {
         name: "row",
         takes: "",
-        about: "One row of a `table`. Each line inside it is a cell.",
+        about: "A row of a `table`; each line is a cell.",
         example: "{{#table}}{{#row}}one cell{{/row}}{{/table}}",
         run: |call| {
             let cells = call.capture()?;

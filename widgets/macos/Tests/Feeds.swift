@@ -6,7 +6,7 @@ import XCTest
 enum Feeds {
     static func folder() throws -> URL {
         let path = ProcessInfo.processInfo.environment["BURGEE_FEEDS"]
-        return URL(fileURLWithPath: try XCTUnwrap(path, "set BURGEE_FEEDS; see docs/widget.md"))
+        return URL(fileURLWithPath: try XCTUnwrap(path, "set BURGEE_FEEDS; see .ci/widgets"))
     }
 
     static func names() throws -> [String] {
