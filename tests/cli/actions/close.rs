@@ -16,6 +16,18 @@ fn close_asks_the_agent_to_end_and_leaves_the_others() {
 }
 
 #[test]
+fn the_menu_offers_close_only_for_a_session_with_a_process_of_its_own() {
+    let sandbox = Sandbox::unwatched();
+    let agent = sandbox.claude("a", "shop");
+    finish(&agent);
+    let is_offered = || sandbox.run(&["render", "swiftbar"]).contains("param2=close");
+    assert!(is_offered());
+    let state = ".local/state/burgee/state.json";
+    sandbox.write(state, sandbox.read(state).replace("\"shared_process\":false", "\"shared_process\":true"));
+    assert!(!is_offered());
+}
+
+#[test]
 fn close_never_signals_a_process_that_may_be_somebody_elses() {
     let cases = [
         ("\"started\":", "\"started\":1", "ended already"),
