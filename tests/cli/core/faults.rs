@@ -132,7 +132,7 @@ fn nothing_is_missed_when_file_events_overflow_during_a_sleep() {
 
 #[test]
 fn events_still_count_after_the_clock_is_set_back() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a", "shop");
     agent.prompt("go").row();
     let future = now_millis() + 86_400_000;
@@ -148,7 +148,7 @@ fn events_still_count_after_the_clock_is_set_back() {
 
 #[test]
 fn silence_alone_never_changes_a_state() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a", "shop");
     agent.ask_to_run("ls").row();
     edit_state(&sandbox, |session| {
@@ -161,7 +161,7 @@ fn silence_alone_never_changes_a_state() {
 
 #[test]
 fn a_reused_pid_is_not_the_session_and_a_later_hook_revives_the_row() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::unwatched();
     let agent = sandbox.claude("a", "shop");
     agent.prompt("go").row();
     edit_state(&sandbox, |session| session["facts"]["process"]["started"] = 1.into());

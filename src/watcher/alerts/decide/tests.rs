@@ -184,7 +184,7 @@ fn a_timed_snooze_ends_with_the_reminder_that_is_due() {
     let snapshot = crate::view::Snapshot::bare(Board::default());
     assert_eq!(crate::view::expires_at(&watch.view, &snapshot, 0), Some(1_801_000));
     watch.view.alerts.snoozed_until = None;
-    assert_eq!(watch.wait(MINUTE).raised, ["1801 a question again"]);
+    assert_eq!(watch.wait(1000).decide().raised, ["1801 a question again"]);
 }
 
 #[test]
