@@ -85,6 +85,11 @@ pub trait Agent: Sync {
         Vec::new()
     }
 
+    /// What it means that a transcript has become shorter.
+    fn transcript_cut(&self) -> Vec<Signal> {
+        Vec::new()
+    }
+
     /// Reads whatever else the agent keeps. Runs at each refresh, so it must be cheap when nothing changed.
     fn poll(&self, _poll: &mut Poll) {}
 

@@ -32,6 +32,11 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    /// When the file lost lines that had been read, if it has.
+    pub fn cut_at(&self, path: &Path) -> Option<Millis> {
+        path.metadata().ok().filter(|file| file.len() < self.offset).map(|file| file::modified(&file))
+    }
+
     /// Decodes the new whole lines, each with its own time or else that of the line before.
     /// Contents are compared rather than names, so a moved file carries on and a rewritten one starts again.
     pub fn read<T>(

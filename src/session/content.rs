@@ -13,6 +13,14 @@ impl Session {
         }
     }
 
+    /// No source says how far back it has gone, and the first prompt is the likeliest to be left.
+    pub(super) fn take_back(&mut self, at: Millis) {
+        if at >= self.evidence.reply_at && self.facts.first_prompt.is_some() {
+            self.facts.last_prompt.clone_from(&self.facts.first_prompt);
+        }
+        self.set_reply(None, at);
+    }
+
     /// A dialog's request as it stands now, without its input.
     pub fn request_for(&self, ask: &Ask) -> Option<Request> {
         let stored = ask.request.as_deref()?;

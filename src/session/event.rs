@@ -108,8 +108,10 @@ pub enum Signal {
     Stopped,
     /// The message that ended a turn.
     Replied(Reply),
-    /// The reply is not the last word after all, or has been rewound off the screen.
+    /// The reply is not the last word after all.
     ReplyGone,
+    /// The latest prompt and its reply have been taken back.
+    Rewound,
     /// What its tmux pane showed, while the agent had done nothing since `active_at`.
     Screen {
         shows: Sight,
@@ -188,7 +190,7 @@ impl Signal {
 
     /// The conversation has gone back to an earlier point.
     pub fn rewound() -> [Self; 2] {
-        [Self::ReplyGone, Self::Seen]
+        [Self::Rewound, Self::Seen]
     }
 
     pub fn echo(self) -> Self {
@@ -339,7 +341,7 @@ pub struct Failure {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Setback {
-    /// The user said no, or pressed Esc.
+    /// The user said no or pressed Esc, or the model was never asked for a reply.
     Refused,
     Failed(Failure),
 }

@@ -30,6 +30,8 @@ facts! {
     title: String,
     generated_title: String,
     last_prompt: String,
+    /// Takes the place of the last one after a rewind.
+    first_prompt: String,
     /// Where it is working now. The exact path, so it must be sanitized before it is shown.
     cwd: PathBuf,
     /// Where it was started, which is where it can be resumed.

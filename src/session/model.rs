@@ -94,6 +94,9 @@ pub(super) struct Evidence {
     /// The model has had its last word, and the user's hooks or a queued compaction still run.
     #[serde(skip_serializing_if = "is_default")]
     pub stopping: bool,
+    /// This turn had no prompt, and began right behind one that finished: a queued compaction or command.
+    #[serde(skip_serializing_if = "is_default")]
+    pub follows_result: bool,
     /// `None` until a hook has said.
     #[serde(skip_serializing_if = "is_default")]
     pub ongoing: Option<Ongoing>,

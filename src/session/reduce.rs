@@ -66,6 +66,7 @@ fn scope(signal: &Signal) -> Scope {
         | Signal::Plan(_)
         | Signal::Replied(_)
         | Signal::ReplyGone
+        | Signal::Rewound
         | Signal::Limits(_)
         | Signal::Echo(_)
         | Signal::Decided { .. }
@@ -167,6 +168,7 @@ impl Session {
             Signal::Plan(change) => change.apply(&mut self.plan),
             Signal::Replied(reply) => self.set_reply(Some(reply), at),
             Signal::ReplyGone => self.set_reply(None, at),
+            Signal::Rewound => self.take_back(at),
             // Limits belong to the account, and the board has recorded them.
             Signal::Limits(_) => {}
             Signal::Decided { .. } => {}

@@ -64,7 +64,7 @@ impl Session {
         let at_dialog = self.evidence.status.is_some_and(|it| it.level == Level::Dialog || it.after_dialog);
         let has_shrunk = tokens.zip(self.context.tokens).is_some_and(|(now, before)| now < before);
         if via == Via::Other && at_dialog && has_shrunk && !self.state.is_mid_turn() {
-            self.set_reply(None, at);
+            self.take_back(at);
             self.look();
         }
     }

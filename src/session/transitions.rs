@@ -56,6 +56,7 @@ impl Session {
         self.evidence.queued = mid_turn && self.facts.steerable != Some(true);
         self.evidence.compacting = false;
         self.run(at);
+        self.evidence.follows_result = false;
     }
 
     pub(super) fn take_trigger(&mut self, by: Trigger, text: Option<String>) {
@@ -65,12 +66,16 @@ impl Session {
     }
 
     pub(super) fn begin(&mut self, at: Millis) {
-        // Compacting on request runs as a turn, and leaves the last reply as it is.
-        if self.evidence.turn == Turn::Running || self.evidence.compacting {
-            return self.run(at);
+        if self.evidence.turn == Turn::Running {
+            self.run(at);
+        } else if self.evidence.compacting {
+            // Compacting on request runs as a turn, but has no result and leaves the last reply as it is.
+            self.run(at);
+            self.evidence.setback = Some(Setback::Refused);
+        } else {
+            self.set_reply(None, at);
+            self.take_prompt(None, at);
         }
-        self.set_reply(None, at);
-        self.take_prompt(None, at);
     }
 
     pub(super) fn compact(&mut self, at: Millis) {
@@ -86,6 +91,7 @@ impl Session {
     pub(super) fn stop(&mut self, at: Millis) {
         match self.evidence.setback.take() {
             None => self.finish(None, at),
+            Some(Setback::Refused) if self.evidence.follows_result => self.finish(None, at),
             Some(Setback::Refused) => self.abort(Turn::Dismissed, at),
             Some(Setback::Failed(failure)) => {
                 self.failure = Some(failure);
@@ -95,7 +101,9 @@ impl Session {
     }
 
     pub(super) fn run(&mut self, at: Millis) {
-        if self.evidence.turn != Turn::Running {
+        let Evidence { turn, turn_at, .. } = self.evidence;
+        if turn != Turn::Running {
+            self.evidence.follows_result = turn == Turn::Finished && at - turn_at < NEXT_TURN_DELAY;
             self.asks.retain(|ask| !ask.after_turn);
             (self.failure, self.continues, self.evidence.setback) = (None, None, None);
             self.evidence.hold_until = None;
@@ -283,6 +291,9 @@ impl Session {
     pub(super) fn merge_facts(&mut self, newer: Facts) {
         if self.facts.is_elsewhere_in(&newer) {
             self.detach();
+        }
+        if newer.last_prompt.is_some() && self.facts.first_prompt.is_none() {
+            self.facts.first_prompt = self.facts.last_prompt.take();
         }
         self.facts.merge(newer);
     }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{PROGRAM, tools};
 use crate::agents::{Sender, fields};
 use crate::session::{Call, Event, Facts, Signal, Subagent, Via, text};
+use crate::system::file;
 
 pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
     let key = super::key(&payload["session_id"])?;
@@ -16,7 +17,9 @@ pub fn decode(payload: &Value, sender: &Sender) -> Option<Event> {
         None => {
             // A tool's hook has the directory that the call runs in.
             facts.cwd = fields::absolute_path(&payload["cwd"]).filter(|_| payload["tool_name"].is_null());
-            facts.transcript = fields::absolute_path(&payload["transcript_path"]);
+            // The hooks of `/review` name the reviewer's rollout, and have no `agent_id`.
+            facts.transcript = fields::absolute_path(&payload["transcript_path"])
+                .filter(|path| file::name(path).contains(key.id.as_str()));
             facts.model = fields::sanitized(&payload["model"], text::NAME);
             turn(name, payload, &mut facts).or_else(|| work(name, payload, None))?
         }

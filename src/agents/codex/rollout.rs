@@ -9,9 +9,13 @@ use crate::session::{Ask, AskKind, Call, Facts, Failure, Setback, Signal, text};
 pub fn decode(line: &Value) -> Vec<Signal> {
     let body = &line["payload"];
     match line["type"].as_str() {
+        // Going back to an earlier prompt starts another rollout for the same thread.
+        Some("session_meta") if body["history_base"].is_object() && body["forked_from_id"].is_null() => {
+            [Signal::facts(origin(body))].into_iter().chain(Signal::rewound()).collect()
+        }
         Some("session_meta") => vec![Signal::facts(origin(body))],
         Some("turn_context") => vec![Signal::facts(settings(body))],
-        Some("compacted") => vec![Signal::Tokens(None), Signal::Setback(None)],
+        Some("compacted") => vec![Signal::Tokens(None)],
         Some("event_msg") => event(body),
         Some("response_item") => response(body),
         _ => Vec::new(),
@@ -122,6 +126,12 @@ fn item(item: &Value) -> Vec<Signal> {
             let ask = Signal::Asked(Ask { after_turn: true, ..Ask::new(AskKind::Question, call) });
             [ask, Signal::Setback(None)].into_iter().chain(fields::reply(&item["text"])).collect()
         }
+        "ExitedReviewMode" if item["review_output"].is_object() => {
+            let verdict = fields::reply(&item["review_output"]["overall_explanation"]);
+            [Signal::Setback(None)].into_iter().chain(verdict).collect()
+        }
+        // On request it is a task of its own. Within a turn, the model's next answer takes this back.
+        "ContextCompaction" => vec![Signal::Setback(Some(Setback::Refused))],
         // A subagent that fails or is interrupted fires no hook.
         "SubAgentActivity" if item["kind"] == "completed" || item["kind"] == "interrupted" => {
             fields::id(&item["agent_thread_id"])

@@ -50,6 +50,10 @@ impl Agent for Copilot {
         log::decode(line)
     }
 
+    fn transcript_cut(&self) -> Vec<Signal> {
+        Signal::rewound().into()
+    }
+
     fn poll(&self, poll: &mut Poll) {
         poll.with_notes(locks::poll);
     }

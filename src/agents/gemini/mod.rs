@@ -3,6 +3,7 @@
 
 mod hook;
 mod program;
+mod resumed;
 mod screens;
 mod setup;
 mod transcript;
@@ -65,5 +66,6 @@ impl Agent for Gemini {
 
     fn poll(&self, poll: &mut Poll) {
         poll.note_unattended(NAME, &["-p", "--prompt"]);
+        poll.with_notes(resumed::poll);
     }
 }

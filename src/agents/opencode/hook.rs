@@ -135,7 +135,9 @@ fn message(info: &Value) -> Vec<Signal> {
     let outcome = match info["error"]["name"].as_str() {
         // Esc between two requests sends no `session.error`.
         Some("MessageAbortedError") => Some(Signal::Interrupted),
-        None if info["finish"].is_string() && info["finish"] != "tool-calls" => Some(Signal::Setback(None)),
+        // Esc during the wait for a retry leaves neither an error nor a reason.
+        None if info["finish"].is_null() => Some(Signal::Setback(Some(Setback::Refused))),
+        None if info["finish"] != "tool-calls" && info["summary"] != true => Some(Signal::Setback(None)),
         _ => None,
     };
     outcome.into_iter().chain(tokens(info)).collect()

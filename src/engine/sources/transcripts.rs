@@ -32,8 +32,10 @@ pub(super) fn read(
     let mut logged = Vec::new();
     for (key, path) in paths {
         let Some(agent) = agents::named(&key.agent) else { continue };
-        let lines =
-            cursors.entry(key.to_string()).or_default().read(path, |line| agent.transcript_line(line));
+        let cursor = cursors.entry(key.to_string()).or_default();
+        let cut = cursor.cut_at(path).map(|at| (at, agent.transcript_cut()));
+        let mut lines = cursor.read(path, |line| agent.transcript_line(line));
+        lines.extend(cut.filter(|(_, signals)| !signals.is_empty()));
         let has_row = board.get(key).is_some_and(|session| session.is_live());
         // Lines older than the row need a row to land on, and their plan limits an account.
         if let Some((first, _)) =

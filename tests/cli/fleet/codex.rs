@@ -211,3 +211,44 @@ fn only_a_turn_that_the_model_finished_and_no_hook_holds_is_done() {
     event(&session, json!({"type": "thread_rolled_back"}));
     assert_has(&session.row(), json!({"state": "idle", "reply": null}));
 }
+
+#[test]
+fn a_review_ends_with_its_verdict_and_going_back_drops_that() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.agent("codex", "c1", "shop");
+    let raw = json!({"type": "event_msg", "payload": {"type": "task_complete", "last_agent_message": "{}"}});
+    let reviewers = sandbox.write("reviewer.jsonl", format!("{raw}\n"));
+    session.hook("SessionStart", json!({}));
+    event(&session, json!({"type": "task_started"}));
+    session.hook("UserPromptSubmit", json!({"prompt": "Review it", "transcript_path": reviewers}));
+    let item = json!({"type": "ExitedReviewMode", "review_output": {"overall_explanation": "It is sound."}});
+    event(&session, json!({"type": "item_completed", "item": item}));
+    event(&session, json!({"type": "task_complete"}));
+    assert_has(&session.becomes("done"), json!({"reply": "It is sound."}));
+    next_millisecond();
+    session
+        .log(json!({"type": "session_meta", "payload": {"id": "c1", "history_base": {"thread_id": "c1"}}}));
+    assert_has(&session.becomes("idle"), json!({"reply": null}));
+}
+
+#[test]
+fn a_compaction_is_no_result_and_keeps_the_one_that_it_was_queued_behind() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.agent("codex", "c1", "shop");
+    let began = jiff::Timestamp::now();
+    let log = |millis: i64, payload: Value| {
+        let timestamp = (began + jiff::SignedDuration::from_millis(millis)).to_string();
+        session.log(json!({"type": "event_msg", "payload": payload, "timestamp": timestamp}));
+    };
+    let compact = |at: i64| {
+        log(at, json!({"type": "task_started"}));
+        log(at, json!({"type": "token_count", "info": {"last_token_usage": {"total_tokens": 5}}}));
+        log(at, json!({"type": "item_completed", "item": {"type": "ContextCompaction"}}));
+        log(at, json!({"type": "task_complete"}));
+    };
+    log(-9000, json!({"type": "task_complete", "last_agent_message": "Added it."}));
+    compact(-8900);
+    assert_has(&session.hook("SessionStart", json!({})).becomes("done"), json!({"reply": "Added it."}));
+    compact(-4000);
+    session.becomes("idle");
+}

@@ -244,3 +244,15 @@ fn a_resumed_session_shows_before_it_takes_its_lock_and_a_stop_hook_holds_its_tu
     sandbox.write(&log, format!("{now} [INFO] Unregistering foreground session: {ID}\n"));
     assert_eq!(session.row()["state"], "ended");
 }
+
+#[test]
+fn a_log_that_is_cut_short_has_been_rewound() {
+    let sandbox = Sandbox::new();
+    let process = start(&sandbox);
+    let session = Session::open(&sandbox, ID, &process);
+    let log = session.prompt("read it").say("It is a shop.").lock.with_file_name("events.jsonl");
+    let earlier = fs::read(&log).unwrap();
+    assert_has(&session.prompt("greet").say("Hello.").row(), json!({"state": "done", "reply": "Hello."}));
+    fs::write(log, earlier).unwrap();
+    assert_has(&session.row(), json!({"state": "idle", "reply": null, "title": "read it"}));
+}

@@ -91,12 +91,33 @@ fn a_headless_run_is_unattended_and_goes_with_its_process() {
 fn the_reply_is_the_last_message_alone_until_it_is_rewound() {
     let sandbox = Sandbox::new();
     let session = sandbox.agent("gemini", "g1", "shop");
-    session.hook("BeforeAgent", json!({}));
+    session.hook("BeforeAgent", json!({"prompt": "greet"})).hook("BeforeAgent", json!({"prompt": "write"}));
     next_millisecond();
     session.log(json!({"type": "gemini", "model": "m", "content": "Written."}));
     next_millisecond();
     let row = session.hook("AfterAgent", json!({"prompt_response": "I will write. Written. Written."})).row();
-    assert_has(&row, json!({"state": "done", "reply": "Written."}));
+    assert_has(&row, json!({"state": "done", "reply": "Written.", "title": "write"}));
     next_millisecond();
-    assert_has(&session.log(json!({"$rewindTo": "m1"})).row(), json!({"state": "idle", "reply": null}));
+    assert_has(
+        &session.log(json!({"$rewindTo": "m1"})).row(),
+        json!({"state": "idle", "reply": null, "title": "greet"}),
+    );
+}
+
+#[test]
+fn a_conversation_that_is_resumed_with_no_hook_takes_the_row() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.agent("gemini", "g1", "shop");
+    session.hook("BeforeAgent", json!({"prompt": "go"})).log(json!({"$set": {"sessionId": "g1"}}));
+    session.hook("AfterAgent", json!({})).hook("SessionEnd", json!({"reason": "clear"})).becomes("ended");
+    session.hook(
+        "SessionStart",
+        json!({"session_id": "g2", "transcript_path": session.transcript().with_file_name("g2.jsonl")}),
+    );
+    for _ in 0..2 {
+        assert_eq!(sandbox.row("g2")["state"], "idle");
+    }
+    assert_eq!(session.log(json!({"$set": {"summary": "Going"}})).row()["state"], "ended");
+    session.log(json!({"$set": {"sessionId": "g1"}})).becomes("idle");
+    assert_eq!(sandbox.row("g2"), json!(null));
 }

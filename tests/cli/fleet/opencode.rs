@@ -97,7 +97,11 @@ fn a_row_has_what_the_bus_knows() {
             "session.updated",
             json!({"info": {"title": "Tidying", "cost": 0.5, "model": {"id": "m1"}}}),
         )
-        .send("a", "message.updated", json!({"info": {"parentID": "msg_1", "tokens": {"total": 250}}}))
+        .send(
+            "a",
+            "message.updated",
+            json!({"info": {"parentID": "msg_1", "finish": "stop", "tokens": {"total": 250}}}),
+        )
         .send("a", "todo.updated", json!({"todos": todos}))
         .tool("a", "edit", json!({"status": "running", "input": {"filePath": "/src/auth.rs"}}));
     let row = sandbox.row("a");
@@ -292,4 +296,16 @@ fn a_forks_history_and_the_users_own_command_are_no_turn() {
     assert_has(&sandbox.row("fork"), json!({"state": "question", "waiting_for": "Free limit reached"}));
     terminal.status("fork", "busy");
     assert_eq!(sandbox.row("fork")["state"], "working");
+}
+
+#[test]
+fn neither_a_retry_that_is_given_up_nor_a_compaction_is_done() {
+    let sandbox = Sandbox::new();
+    let terminal = Terminal::new(&sandbox);
+    let complete = |info: Value| terminal.send("a", "message.updated", json!({"info": info}));
+    terminal.show("a").status("a", "busy").status("a", "retry").is("a", "working");
+    complete(json!({"role": "assistant"})).status("a", "idle").is("a", "idle");
+    terminal.part("a", json!({"type": "compaction"})).status("a", "busy").is("a", "compacting");
+    complete(json!({"finish": "stop", "summary": true})).send("a", "session.compacted", json!({}));
+    terminal.status("a", "idle").is("a", "idle");
 }
