@@ -21,7 +21,7 @@ const MAX_ARGUMENTS: usize = 500;
 pub const HELPER: &str = "=";
 /// `VALUE`
 pub const PRINT: &str = "=print";
-/// `VALUE KEY…`: follows a path.
+/// `VALUE KEY… up=`: follows a path, which began with so many `../`.
 pub const FIELD: &str = "=field";
 /// `NAME LOOPS`: an `@` variable, from so many loops out.
 pub const DATA: &str = "=data";
@@ -44,7 +44,8 @@ pub fn compile(source: &str) -> Result<Template, (At, String)> {
         (scan.tags.get(index.saturating_sub(1)).map_or(At(1, 1), |tag| tag.at), scan::UNREADABLE.into())
     })?;
     if let Some(place) = template.mapping.first().cloned() {
-        Pass { tags: scan.tags.into_iter(), place, levels: 0, arguments: 0 }.body(&mut template)?;
+        Pass { tags: scan.tags.into_iter(), place, levels: 0, is_in_nested_inline: false, arguments: 0 }
+            .body(&mut template)?;
     }
     Ok(template)
 }
@@ -76,6 +77,7 @@ struct Pass {
     place: TemplateMapping,
     /// How many `../` can stay within the file.
     levels: usize,
+    is_in_nested_inline: bool,
     arguments: usize,
 }
 
@@ -138,7 +140,12 @@ impl Pass {
             return Err((tag.at, format!("a tag can have {MAX_ARGUMENTS} arguments")));
         }
         match &mut element {
-            Element::DecoratorBlock(inline) => self.inner(&mut inline.template, true)?,
+            Element::DecoratorBlock(inline) => {
+                let outside = (self.levels, self.is_in_nested_inline);
+                (self.levels, self.is_in_nested_inline) = (0, self.levels > 0);
+                self.inner(&mut inline.template, false)?;
+                (self.levels, self.is_in_nested_inline) = outside;
+            }
             Element::Expression(include) => self.inner(&mut include.template, true)?,
             Element::HelperBlock(block) => {
                 let steps_in = ["each", "with", SECTION].map(literal).contains(&block.params[0]);
@@ -216,14 +223,24 @@ impl Pass {
                 let is_scoped =
                     !steps.is_empty() || ["this.", "this/", "./"].iter().any(|it| written.starts_with(it));
                 let is_name = |key: &String| !is_scoped && key != "length" && key.parse::<usize>().is_err();
+                let up = written.matches("../").count();
+                if up > self.levels && self.is_in_nested_inline {
+                    let advice = "this ../ leads out of an inline partial; use @root, or pass the value to the partial";
+                    return *value = with(FAIL, vec![literal(advice)]);
+                }
                 let start = match keys.first().is_some_and(is_name).then(|| keys.remove(0)) {
                     Some(name) => relative(vec![PathSeg::Named(name.clone())], &name),
-                    None if written.matches("../").count() > self.levels => with(DATA, vec![literal("../")]),
+                    None if up > self.levels => with(DATA, vec![literal("../")]),
                     None => relative(std::mem::take(steps), written),
                 };
-                *value = match keys.is_empty() {
+                let options = HashMap::from_iter((up > 0).then(|| ("up".into(), literal(up))));
+                *value = match keys.is_empty() && up == 0 {
                     true => start,
-                    false => with(FIELD, [start].into_iter().chain(keys.into_iter().map(literal)).collect()),
+                    false => Parameter::Subexpression(call(
+                        FIELD,
+                        [start].into_iter().chain(keys.into_iter().map(literal)),
+                        options,
+                    )),
                 };
             }
             _ => {}

@@ -221,9 +221,18 @@ impl HelperDef for Frame<'_> {
         tag: &handlebars::Helper<'rc>,
         _: &'reg Handlebars<'reg>,
         _: &'rc Context,
-        _: &mut RenderContext<'reg, 'rc>,
+        scope: &mut RenderContext<'reg, 'rc>,
     ) -> Outcome<ScopedJson<'rc>> {
         let (name, args) = self.args(tag);
+        // Past the outermost level, the crate would start again at the current one.
+        if let Some(up) = tag.hash_get("up").filter(|_| name == FIELD).and_then(|up| up.value().as_u64()) {
+            let blocks = scope.replace_blocks(VecDeque::new());
+            let leads_out = up >= blocks.len() as u64;
+            scope.replace_blocks(blocks);
+            if leads_out {
+                return Ok(Json::Null.into());
+            }
+        }
         self.value(name, &args).map(Into::into)
     }
 

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::names::{self, Holds, is_name_byte};
-use super::rules::{INPUT_FLAGS, PROGRAMS, Program, SWITCHES, Takes, WRAPPED};
+use super::rules::{INPUT_FLAGS, PASSWORD_SETTINGS, PROGRAMS, Program, SWITCHES, Takes, WRAPPED};
 use super::value::{Looks, SAMPLE, Value, gap};
 use super::{Pairs, contains, ends_with, is_one_of, run, tail};
 
@@ -298,12 +298,18 @@ fn spaced(text: &[u8], place: Range<usize>, sets: bool) -> Option<Range<usize>> 
         let words: Vec<_> = before.filter(|word| !word.is_empty()).collect();
         matches!(words[..], [.., b"machine", _, b"login", _])
     };
+    // A line of a config that has no `=`: `requirepass abc`, `db.password abc`.
+    let is_setting = || {
+        let lead = text[..place.start].iter().rev().take(SAMPLE).find(|b| !b" +-".contains(b));
+        let is_named = is_compound && holds == Holds::Password || is_one_of(name, PASSWORD_SETTINGS);
+        is_named && is_last && !is_stated && name == word && matches!(lead, None | Some(b'\n'))
+    };
     let least = match holds {
         _ if is_one_of(name, &["pass"]) || is_flag(&value) => return None,
         // `the key 3f2a9c1d` is as likely an id.
         Holds::Doubtful if value.sample().iter().all(|b| b.is_ascii_hexdigit() || *b == b'-') => return None,
         Holds::Doubtful => Looks::Random,
-        _ if sets && is_compound && (is_last || value.quote.is_some()) => Looks::Words,
+        _ if sets && is_compound && (is_last || value.quote.is_some()) || is_setting() => Looks::Words,
         Holds::Password if value.quote == Some(b'\'') || is_netrc() => Looks::Words,
         // ``user `me` and password `abc` ``.
         Holds::Password

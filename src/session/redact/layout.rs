@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::names::{self, Holds, is_name_byte};
-use super::rules::{NOT_SECRETS, SECRET_LISTS, VALUE_FIELDS};
+use super::rules::{LIST_FIELDS, NOT_SECRETS, SECRET_LISTS, VALUE_FIELDS};
 use super::value::{Looks, Value};
 use super::{contains, is_one_of, run, tail};
 
@@ -77,11 +77,20 @@ pub fn find(text: &[u8], lines: &[Line], secrets: &mut Vec<Range<usize>>) {
                 data(text, entries, secrets);
                 at += entries.len();
             } else if matches!(value, b"" | b"{" | b"[") && is_one_of(name, SECRET_LISTS) {
-                let values = under(line, below)
-                    .iter()
-                    .map(|entry| entry.field().map_or(entry.start, |it| entry.end() - it.1.len()));
-                let least = if is_one_of(name, &["passwords"]) { Looks::Words } else { Looks::Odd };
-                secrets.extend(values.filter_map(|start| Value::at(text, start).if_at_least(least)));
+                let entries = under(line, below);
+                let secret = |entry: &Line| {
+                    // A plain word counts only as the value of a name of the user's own, directly in the list.
+                    let field = entry.field();
+                    let is_own = is_one_of(name, &["secrets", "api_keys", "apikeys"])
+                        && field.is_some_and(|it| !is_one_of(it.0, LIST_FIELDS))
+                        && entry.indent == entries[0].indent
+                        && !text[..entry.start].ends_with(b"- ");
+                    let least =
+                        if is_own || is_one_of(name, &["passwords"]) { Looks::Words } else { Looks::Odd };
+                    Value::at(text, field.map_or(entry.start, |it| entry.end() - it.1.len()))
+                        .if_at_least(least)
+                };
+                secrets.extend(entries.iter().filter_map(secret));
             } else if let Some(secret) = value_of(text, line, below) {
                 at += below.iter().take_while(|line| line.start < secret.end).count();
                 secrets.push(secret);

@@ -98,6 +98,7 @@ pub fn assigned(text: &[u8], at: usize) -> Option<Range<usize>> {
         return None;
     }
     let spaces = spaces + if operator == b":" { preamble(&text[start + spaces..]) } else { 0 };
+    let spaces = spaces + wrapper(&text[start + spaces..]);
     let value = match Value::at(text, start + spaces) {
         _ if ends_with(lead, "set \"") && padding.is_empty() => Value::within(text, start, b'"'),
         // A connection string.
@@ -134,6 +135,13 @@ fn preamble(rest: &[u8]) -> usize {
         ([b'!', b'!', ..] | [b'&', ..], [b' ', next, ..]) if *next != b'#' => length + 1,
         _ => 0,
     }
+}
+
+/// The length of a call that only wraps a string.
+fn wrapper(rest: &[u8]) -> usize {
+    let wraps =
+        |call: &&&str| rest.strip_prefix(call.as_bytes()).is_some_and(|it| matches!(it, [b'"' | b'\'', ..]));
+    WRAPPERS.iter().find(wraps).map_or(0, |call| call.len())
 }
 
 fn is_argument(name: &[u8], value: &Value) -> bool {

@@ -131,6 +131,9 @@ pub const VALUE_FIELDS: &[&str] = &["value", "default", "parametervalue", "defau
 
 /// What is listed under one of these is a secret if it looks like one.
 pub const SECRET_LISTS: &[&str] = &["passwords", "secrets", "tokens", "api_keys", "apikeys"];
+/// Fields that describe such a list.
+pub const LIST_FIELDS: &[&str] =
+    &["name", "type", "provider", "backend", "driver", "namespace", "source", "mode"];
 
 /// Columns that describe a secret and do not hold it.
 #[rustfmt::skip]
@@ -253,3 +256,12 @@ pub const INPUT_FLAGS: &[&str] = &["--password-stdin", "--with-token", "--with-a
 
 /// Programs that others run, and whose flags are their own: `sshpass -e ssh -p 2222`.
 pub const WRAPPED: &[&str] = &["ssh", "scp", "sftp", "rsync", "ssh-copy-id", "mkdir"];
+
+/// Settings that take a password after a space, in Redis's config.
+pub const PASSWORD_SETTINGS: &[&str] = &["requirepass", "masterauth"];
+
+/// Code that wraps a literal and leaves it a secret, as against `getenv("NAME")`.
+#[rustfmt::skip]
+pub const WRAPPERS: &[&str] = &[
+    "String::from(", "Some(", "Secret::new(", "SecretString::from(", "SecretStr(", "new String(", "[]byte(",
+];

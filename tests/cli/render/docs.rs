@@ -92,7 +92,7 @@ fn the_commands_page_lists_what_help_does() {
 #[test]
 fn every_recipe_passes_the_check_and_draws_what_its_page_shows() {
     let mut shown = 0;
-    for page in ["cookbook", "config"] {
+    for page in ["cookbook", "bars", "config"] {
         let page = fs::read_to_string(in_project(&format!("docs/{page}.md"))).unwrap();
         let mut sandbox = Sandbox::new();
         for (heading, body) in page.split("```").skip(1).step_by(2).filter_map(|fence| fence.split_once('\n'))

@@ -6,6 +6,7 @@ use super::uncolored;
 use crate::harness::{BURGEE, Sandbox, wait_for};
 
 const COOKBOOK: &str = include_str!("../../../docs/cookbook.md");
+const BARS: &str = include_str!("../../../docs/bars.md");
 
 /// The first code block with this heading.
 fn fence<'a>(page: &'a str, heading: &str) -> &'a str {
@@ -41,8 +42,8 @@ fn sketchybar_is_sent_each_change_as_one_argument() {
     let sandbox = Sandbox::unwatched();
     sandbox.script("sketchybar", r#"printf '[%s]' "$@" >"$HOME/sent""#);
     sandbox.write("sent", "");
-    super::template(&sandbox, "sketchybar", fence(COOKBOOK, "handlebars templates/sketchybar.hbs"));
-    sandbox.config(fence(COOKBOOK.split_once("### Other bars").unwrap().1, "toml config.toml"));
+    super::template(&sandbox, "sketchybar", fence(BARS, "handlebars templates/sketchybar.hbs"));
+    sandbox.config(fence(BARS, "toml config.toml"));
     let _watcher = sandbox.watch();
     let (shop, api) = (sandbox.claude("a", "shop"), sandbox.claude("b", "api"));
     shop.prompt("go");
@@ -82,7 +83,7 @@ fn the_values_show_a_kube_context_a_ci_run_and_an_id() {
 fn the_waybar_recipe_selects_only_the_bar() {
     let sandbox = Sandbox::new();
     let recipe =
-        COOKBOOK.lines().find_map(|line| line.strip_prefix("command = [\"pkill\", \"-RTMIN+8\", ")).unwrap();
+        BARS.lines().find_map(|line| line.strip_prefix("command = [\"pkill\", \"-RTMIN+8\", ")).unwrap();
     let pattern: Vec<String> = serde_json::from_str(&format!("[{recipe}")).unwrap();
     let _programs = ["waybar", ".waybar-wrapped", "waybar_timer", "my-waybar"].map(|name| {
         std::os::unix::fs::symlink("/bin/sleep", sandbox.path(name)).unwrap();

@@ -68,3 +68,26 @@ fn an_outer_index_counts_loops_only() {
         {{#with this}}{{@../index}}.{{@index}} {{/with}}{{/each}}{{/each}}|";
     draws(source, &[], "2.0 2.1 |");
 }
+
+#[test]
+fn a_step_out_of_the_outermost_level_finds_nothing() {
+    let sandbox = Sandbox::new();
+    template(&sandbox, "row", "{{#needs_you}}{{../project}}{{/needs_you}}");
+    template(&sandbox, "frame", "{{> @partial-block}}");
+    for source in [
+        "{{#each sessions}}{{> row}}{{/each}}",
+        "{{#with this}}{{../counts.total}}{{/with}}",
+        "{{#> frame}}{{../counts.total}}{{/frame}}",
+        r#"{{#*inline "a"}}{{../counts.total}}{{/inline}}{{#each sessions}}{{> a}}{{/each}}"#,
+    ] {
+        template(&sandbox, "case", &format!("[{source}]"));
+        assert_eq!(typical(&sandbox, "case").trim_end(), "[]", "{source}");
+    }
+    template(
+        &sandbox,
+        "case",
+        r#"{{#each sessions}}{{#*inline "a"}}{{../schema}}{{/inline}}{{> a}}{{/each}}"#,
+    );
+    let checked = sandbox.burgee(&["template", "check"]).output().unwrap().stdout;
+    assert!(String::from_utf8(checked).unwrap().contains("leads out of an inline partial; use @root"));
+}
