@@ -156,6 +156,7 @@ impl Refresher {
         let is_early = |event: &mut Event| event.via == Via::Log && logged_since.contains(&event.at);
         let early = events.extract_if(.., is_early).collect();
         events.splice(..0, std::mem::replace(&mut self.early_lines, early));
+        let active = events.iter().map(|event| event.key.clone()).collect();
         self.step(Input::Events(events));
 
         let now = clock::now();
@@ -164,7 +165,7 @@ impl Refresher {
         }
         let Snapshot { home, config, board, saved, .. } = &**self.engine.snapshot();
         let mut events = self.suspensions.check(board, changes.everything, now);
-        events.extend(sources::shells(board, now));
+        events.extend(sources::shells(board, &active, now));
         // A project is usually on the same disk as the agents' files.
         if self.agent_files.is_some() {
             events.extend(self.checkouts.check(board, &mut self.troubles, &changes, now));

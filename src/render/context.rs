@@ -15,7 +15,7 @@ use crate::agents;
 use crate::session::{Problem, State};
 use crate::system::screen::Screen;
 use crate::view::usage::Usage;
-use crate::view::{Row, View};
+use crate::view::{Counts, Row, View};
 
 /// Three missed heartbeats.
 const STALE_AFTER: i64 = 15 * 60;
@@ -77,6 +77,10 @@ struct Shades {
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub view: &'a View,
+    /// Views with the same revision have the same rows, which then need no comparing.
+    pub revision: Option<u64>,
+    /// Some of the view's sessions, to stand for them all.
+    pub only: Option<&'a [&'a Row]>,
     /// The time and the plan limits, which may be newer than the view's.
     pub now: i64,
     pub usage: &'a [Usage],
@@ -88,7 +92,21 @@ pub struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub fn of(view: &'a View, screen: Screen) -> Self {
-        Self { view, now: view.generated_at, usage: &view.usage, status_line: None, screen, program: None }
+        let (revision, only, status_line, program) = Default::default();
+        Self {
+            view,
+            revision,
+            only,
+            now: view.generated_at,
+            usage: &view.usage,
+            status_line,
+            screen,
+            program,
+        }
+    }
+
+    fn sessions(&self) -> Vec<&'a Row> {
+        self.only.map_or_else(|| self.view.sessions.iter().collect(), Vec::from)
     }
 }
 
@@ -98,10 +116,19 @@ pub struct Data {
     pub context: handlebars::Context,
     /// The last view, less its sessions and its time.
     rest: Option<View>,
-    /// By `ref`: the row, its JSON unless that is in the context, and the last render that had it.
-    rows: HashMap<String, (Row, Option<Json>, u64)>,
+    /// By `ref`.
+    rows: HashMap<String, CachedRow>,
     renders: u64,
     besides: Vec<(&'static str, Json)>,
+}
+
+struct CachedRow {
+    row: Row,
+    /// `None` while it is in the context.
+    json: Option<Json>,
+    /// The last render that had it, and that render's revision.
+    used_at: u64,
+    revision: Option<u64>,
 }
 
 fn theme_value(theme: &Theme) -> Json {
@@ -125,19 +152,19 @@ impl Data {
     /// Holds `scene` while `draw` runs.
     pub fn with<T>(&mut self, scene: Scene, draw: impl FnOnce(&mut Self) -> T) -> T {
         self.renders += 1;
-        self.set(scene);
+        let sessions = scene.sessions();
+        self.set(scene, &sessions);
         let drawn = draw(self);
-        let lent = self.context.data_mut()["sessions"].take();
-        for (row, json) in
-            scene.view.sessions.iter().zip(if let Json::Array(rows) = lent { rows } else { Vec::new() })
-        {
-            _ = self.rows.get_mut(&row.r#ref).map(|kept| kept.1 = Some(json));
+        if let Json::Array(lent) = self.context.data_mut()["sessions"].take() {
+            for (row, json) in sessions.iter().zip(lent) {
+                _ = self.rows.get_mut(&row.r#ref).map(|cached| cached.json = Some(json));
+            }
         }
-        self.rows.retain(|_, kept| kept.2 + ROWS_KEPT_FOR > self.renders);
+        self.rows.retain(|_, cached| cached.used_at + ROWS_KEPT_FOR > self.renders);
         drawn
     }
 
-    fn set(&mut self, Scene { view, now, usage, status_line, .. }: Scene) {
+    fn set(&mut self, Scene { view, revision, only, now, usage, status_line, .. }: Scene, sessions: &[&Row]) {
         let (root, rest) =
             (self.context.data_mut(), Some(View { generated_at: 0, ..view.with_sessions(Vec::new()) }));
         if rest != self.rest {
@@ -147,23 +174,25 @@ impl Data {
             }
             self.rest = rest;
         }
-        let json_of = |row: &Row| match self.rows.get_mut(&row.r#ref).filter(|kept| kept.0 == *row) {
-            Some((_, json, used_at)) => {
-                *used_at = self.renders;
-                json.take().unwrap_or_else(|| to_json(row))
+        let json_of = |row: &Row| {
+            let is_same =
+                |it: &&mut CachedRow| revision.is_some() && it.revision == revision || it.row == *row;
+            if let Some(cached) = self.rows.get_mut(&row.r#ref).filter(is_same) {
+                (cached.used_at, cached.revision) = (self.renders, revision);
+                return cached.json.take().unwrap_or_else(|| to_json(row));
             }
-            None => {
-                self.rows.insert(row.r#ref.clone(), (row.clone(), None, self.renders));
-                to_json(row)
-            }
+            let cached = CachedRow { row: row.clone(), json: None, used_at: self.renders, revision };
+            self.rows.insert(row.r#ref.clone(), cached);
+            to_json(row)
         };
+        let counts = only.map_or(view.counts, |rows| Counts::of(rows.iter().copied()));
         let own = status_line.and_then(|line| line.session.as_ref());
-        root["sessions"] = view.sessions.iter().map(json_of).collect();
-        root["counts"] = to_json(view.counts);
+        root["sessions"] = sessions.iter().copied().map(json_of).collect();
+        root["counts"] = to_json(counts);
         root["generated_at"] = now.into();
         root["usage"] = to_json(usage);
-        root["stale_at"] = (view.counts.total > 0).then_some(now + STALE_AFTER).into();
-        root["others"] = others(view, own);
+        root["stale_at"] = (counts.total > 0).then_some(now + STALE_AFTER).into();
+        root["others"] = others(sessions, own);
         root["session"] = to_json(own);
         root["values"] =
             to_json(own.map(|row| &row.values).filter(|own| !own.is_empty()).unwrap_or(&view.values));
@@ -181,9 +210,9 @@ impl Data {
 }
 
 /// Handles to the open sessions other than `own`.
-fn others(view: &View, own: Option<&Row>) -> Json {
+fn others(sessions: &[&Row], own: Option<&Row>) -> Json {
     let is_other = |row: &Row| row.state != State::Ended && own.is_none_or(|own| own.r#ref != row.r#ref);
-    let rows = view.sessions.iter().enumerate().filter(|(_, row)| is_other(row));
+    let rows = sessions.iter().enumerate().filter(|(_, row)| is_other(row));
     rows.map(|(index, _)| format!("{STEP}sessions{STEP}{index}")).collect()
 }
 

@@ -83,8 +83,9 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub fn of(rows: &[Row]) -> Self {
-        let count = |wanted: fn(State) -> bool| rows.iter().filter(|row| wanted(row.state)).count();
+    pub fn of<'a>(rows: impl IntoIterator<Item = &'a Row> + Clone) -> Self {
+        let count =
+            |wanted: fn(State) -> bool| rows.clone().into_iter().filter(|row| wanted(row.state)).count();
         Self {
             needs_you: count(State::needs_you),
             permission: count(|state| state == State::Permission),
@@ -93,7 +94,7 @@ impl Counts {
             working: count(|state| matches!(state, State::Working | State::Compacting)),
             done: count(|state| state == State::Done),
             idle: count(|state| state == State::Idle),
-            died: rows.iter().filter(|row| row.died).count(),
+            died: rows.clone().into_iter().filter(|row| row.died).count(),
             total: count(|state| state != State::Ended),
         }
     }

@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot, watch};
 
+use crate::config::outputs::Host;
 use crate::engine::client::Request;
 use crate::engine::sources::Findings;
 use crate::engine::{Batch, Input};
-use crate::render::Renderer;
+use crate::render::{Renderer, Scene};
 use crate::session::{Event, Key, Millis, Problem};
 use crate::system::Home;
 use crate::system::tasks::sleep_until;
@@ -20,7 +21,7 @@ use crate::view::{Snapshot, View};
 /// The state at one moment. While there are sessions, one is published at least every 30 seconds.
 pub struct Published {
     pub snapshot: Arc<Snapshot>,
-    pub view: View,
+    pub view: Rc<View>,
     pub renderer: Rc<Renderer>,
     /// The `ref` of every row, hidden ones included.
     pub refs: HashSet<String>,
@@ -32,6 +33,16 @@ pub struct Published {
     pub troubles: Vec<Problem>,
     /// The last one, with an empty view.
     pub is_stopping: bool,
+}
+
+impl Published {
+    pub fn scene(&self) -> Scene<'_> {
+        Scene { revision: Some(self.revision), ..Scene::of(&self.view, self.renderer.screen) }
+    }
+
+    pub fn render(&self, host: Host, template: &str) -> String {
+        self.renderer.draw(host, template, self.scene()).text
+    }
 }
 
 /// All that the event loop receives.

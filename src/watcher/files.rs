@@ -50,11 +50,10 @@ async fn keep_feed(mut context: Context) {
         // tmux goes first.
         tokio::task::yield_now().await;
         let published = context.latest();
-        let Published { view, renderer, revision, is_stopping: false, .. } = &*published else { return };
+        let Published { view, revision, is_stopping: false, .. } = &*published else { return };
         let is_due = drawn.take_if_due(*revision, view.counts.total > 0, HEARTBEAT, clock::now());
         if is_due || is_failing || !context.home.feed().exists() {
-            let written =
-                write_feed(&context.home, &renderer.render_for(Host::Json, "widget", view, None).text);
+            let written = write_feed(&context.home, &published.render(Host::Json, "widget"));
             note_first_failure(&context.home, written, &mut is_failing);
         }
     }
@@ -79,7 +78,7 @@ async fn keep_outputs(mut context: Context) {
     while context.published.changed().await.is_ok() {
         tokio::task::yield_now().await;
         let published = context.latest();
-        let Published { snapshot, view, renderer, revision, .. } = &*published;
+        let Published { snapshot, view, revision, .. } = &*published;
         let outputs = &snapshot.config.outputs;
         if style.replace(published.style) != Some(published.style) {
             tasks = JoinSet::new();
@@ -88,7 +87,7 @@ async fn keep_outputs(mut context: Context) {
         if drawn.take_if_due(*revision, view.counts.total > 0, AGES_MOVE, clock::now()) {
             for (output, text) in outputs.iter().zip(&texts) {
                 let host = output.host.unwrap_or_else(|| Host::of(output.template()));
-                text.send_replace(renderer.render_for(host, output.template(), view, None).text);
+                text.send_replace(published.render(host, output.template()));
             }
         }
         if published.is_stopping {

@@ -33,7 +33,7 @@ impl Publisher {
     pub fn new(home: &Home, messages: mpsc::UnboundedSender<Message>) -> Self {
         let (sender, published) = watch::channel(Rc::new(Published {
             snapshot: Arc::new(Snapshot::bare(Default::default())),
-            view: View::default(),
+            view: Rc::default(),
             renderer: Renderer::shipped().into(),
             refs: HashSet::new(),
             revision: 0,
@@ -90,7 +90,7 @@ impl Publisher {
             style: last.style + u64::from(is_restyled),
             is_stopping: false,
             snapshot,
-            view,
+            view: view.into(),
             renderer,
             refs,
         }));
@@ -102,7 +102,7 @@ impl Publisher {
         let last = self.sender.borrow().clone();
         self.sender.send_replace(Rc::new(Published {
             snapshot: last.snapshot.clone(),
-            view: View { schema: 1, generated_at: seconds(clock::now()), ..View::default() },
+            view: View { schema: 1, generated_at: seconds(clock::now()), ..View::default() }.into(),
             renderer: last.renderer.clone(),
             refs: HashSet::new(),
             revision: last.revision + 1,
@@ -120,8 +120,13 @@ impl Publisher {
             view::row_of(view, snapshot, &key, now).filter(|_| request.environment == environment());
         let line = StatusLine { session, input: request.input, wrapped: request.wrapped };
         let usage = &view::usage::of(snapshot, now);
-        let scene =
-            Scene { now: seconds(now), usage, status_line: Some(&line), ..Scene::of(view, request.screen) };
+        let scene = Scene {
+            now: seconds(now),
+            usage,
+            status_line: Some(&line),
+            screen: request.screen,
+            ..published.scene()
+        };
         let text = line.session.is_some().then(|| renderer.draw(Host::StatusLine, "statusline", scene).text);
         self.context.inputs.borrow_mut().insert(key.clone(), line.input);
         self.last_drawn = Some(key);

@@ -20,7 +20,7 @@ pub async fn run(mut context: Context) {
         // tmux goes first.
         tokio::task::yield_now().await;
         let (published, now) = (context.latest(), clock::now());
-        let Published { view, renderer, revision, is_stopping: false, .. } = &*published else { return };
+        let Published { view, revision, is_stopping: false, .. } = &*published else { return };
         // With no rows, all that time changes is a plan limit, at its reset.
         let has_rows = view.counts.total + view.counts.died > 0;
         let resets = view.usage.iter().flat_map(|usage| &usage.windows).filter_map(|window| window.resets_at);
@@ -32,7 +32,7 @@ pub async fn run(mut context: Context) {
             if is_due || old.len() == 0 {
                 // Outside the template, so that no layout can leave it out.
                 let stale_at = holds_until.map_or(0, |time| time + seconds(STALE_AFTER));
-                let text = renderer.render_for(host, template, view, None).text;
+                let text = published.render(host, template);
                 let text = format!("{open}{} {stale_at}{close}\n{text}", seconds(now));
                 // On a full disk it is emptied, since the old text would pass for current.
                 let written =

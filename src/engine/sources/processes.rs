@@ -1,6 +1,8 @@
 //! Whether the sessions' processes still live, and still run.
 
-use crate::session::{Board, Event, Facts, Millis, Process, Session, Signal, State, Via};
+use std::collections::BTreeSet;
+
+use crate::session::{Board, Event, Facts, Key, Millis, Process, Session, Signal, State, Via};
 use crate::system::{clock, process};
 
 /// Nothing announces Ctrl-Z. A working session is checked a tenth of its silence apart, within these bounds.
@@ -25,8 +27,8 @@ fn hang_up(session: &Session) -> Option<Signal> {
     (!is_open).then(|| Signal::facts(Facts { hung_up: Some(true), ..Facts::default() }))
 }
 
-/// Notes the shell of each session in a turn, while its process is still there to say.
-pub fn shells(board: &Board, now: Millis) -> Vec<Event> {
+/// Notes the shell of each of these sessions that is in a turn, while its process is still there to say.
+pub fn shells(board: &Board, keys: &BTreeSet<Key>, now: Millis) -> Vec<Event> {
     let found = |session: &Session| {
         let Facts { process, shared_process, shell, .. } = session.facts;
         let is_due = session.state.is_mid_turn() && shell.is_none() && shared_process != Some(true);
@@ -34,7 +36,7 @@ pub fn shells(board: &Board, now: Millis) -> Vec<Event> {
             Facts { shell: Some(process::shell_of(process.filter(|_| is_due)?.pid)?), ..Facts::default() };
         Some(Event::new(session.key.clone(), now, Via::Other, vec![Signal::facts(facts)]))
     };
-    board.live().filter_map(found).collect()
+    keys.iter().filter_map(|key| board.get(key)).filter_map(found).collect()
 }
 
 /// Notices that a working agent has been suspended, or has come back.

@@ -1,9 +1,11 @@
 //! Draws the counts, and the mark of each tmux session, window and pane that holds a session.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
+use std::rc::Rc;
 
 use super::options::{Layout, Options, Scope};
+use crate::render::Scene;
 use crate::session::{Pane, Session};
 use crate::view::{Row, View};
 use crate::watcher::context::Published;
@@ -11,9 +13,9 @@ use crate::watcher::context::Published;
 /// What each was last drawn from. An event changes one session, and drawing the rest again would delay it.
 #[derive(Default)]
 pub struct Marks {
-    /// The view less its sessions.
-    common: View,
-    drawn: BTreeMap<Scope, (Vec<Row>, String)>,
+    view: Rc<View>,
+    /// The `ref` of each of its rows, and the mark.
+    drawn: BTreeMap<Scope, (Vec<String>, String)>,
 }
 
 impl Marks {
@@ -24,28 +26,29 @@ impl Marks {
         layout: &Layout,
         remote: &BTreeSet<(String, Pane)>,
     ) -> Options {
-        let common = published.view.with_sessions(Vec::new());
-        let mut before = std::mem::take(&mut self.drawn);
-        if common.differs_from(&self.common) {
+        let (last, mut before) =
+            (std::mem::replace(&mut self.view, published.view.clone()), std::mem::take(&mut self.drawn));
+        if last.with_sessions(Vec::new()).differs_from(&self.view.with_sessions(Vec::new())) {
             before.clear();
         }
+        let old: HashMap<_, _> = last.sessions.iter().map(|row| (&row.r#ref, row)).collect();
+        let changed = self.view.sessions.iter().filter(|row| old.get(&row.r#ref) != Some(row));
+        let changed: HashSet<_> = changed.map(|row| &row.r#ref).collect();
         for (scope, rows) in rows_by_scope(published, socket, layout, remote) {
-            let unchanged = before.remove(&scope).filter(|(old, _)| old.iter().eq(rows.iter().copied()));
+            let refs = || rows.iter().map(|row| &row.r#ref);
+            let unchanged = before
+                .remove(&scope)
+                .filter(|(old, _)| old.iter().eq(refs()) && !refs().any(|it| changed.contains(it)));
             let template = match scope {
                 Scope::Pane(_) => "tmux-pane",
                 Scope::Session(_) => "tmux-session",
                 _ => "tmux-window",
             };
-            let draw = || {
-                let view = published.view.with_sessions(rows.into_iter().cloned().collect());
-                let text = published.renderer.render(template, &view);
-                (view.sessions, text)
-            };
+            let draw = || (refs().cloned().collect(), render(published, template, Some(&rows)));
             self.drawn.insert(scope, unchanged.unwrap_or_else(draw));
         }
-        self.common = common;
         let marks = self.drawn.iter().map(|(scope, (_, text))| (scope.clone(), text.clone()));
-        let counts = published.renderer.render("tmux", &published.view);
+        let counts = render(published, "tmux", None);
         let counts = [(Scope::Global, counts), (Scope::Short, short_counts(published))];
         marks.chain(counts).filter(|(_, text)| !text.is_empty()).collect()
     }
@@ -55,7 +58,12 @@ impl Marks {
 fn short_counts(published: &Published) -> String {
     let is_own = |name| published.renderer.library().user(name).is_some();
     let template = if is_own("tmux") && !is_own("tmux-short") { "tmux" } else { "tmux-short" };
-    published.renderer.render(template, &published.view)
+    render(published, template, None)
+}
+
+fn render(published: &Published, template: &str, only: Option<&[&Row]>) -> String {
+    let renderer = &published.renderer;
+    renderer.draw(renderer.host_of(template), template, Scene { only, ..published.scene() }).text
 }
 
 fn rows_by_scope<'a>(
