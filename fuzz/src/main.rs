@@ -16,6 +16,7 @@ use burgee::internals::agents::tail::Cursor;
 use burgee::internals::agents::{self, claude};
 use burgee::internals::config::Config;
 use burgee::internals::config::outputs::Host;
+use burgee::internals::engine::client;
 use burgee::internals::engine::sources::Stored;
 use burgee::internals::install::json::Dialect;
 use burgee::internals::remote::failure::Failure;
@@ -143,7 +144,7 @@ fn ledger(input: &[u8]) {
     write(&HOME.user.join(".koryph/registry.d/shop.json"), project.to_string());
     write(&root.join(".plan-logs/koryph/20270101-000000/ledger.json"), input);
     _ = std::fs::remove_file(Stored::path(&HOME));
-    check(Snapshot::refresh(&HOME).board);
+    check(client::refresh(&HOME).board);
 }
 
 fn usage(input: &[u8]) {

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import time
 from dataclasses import dataclass
 
 from .home import Home
@@ -57,4 +58,6 @@ class Pane:
         self.tmux.run("set-buffer", "--", text)
         self.tmux.run("paste-buffer", "-dp", "-t", self.id)
         wait_for(f"{text!r} is typed", self.screen, lambda screen: screen.count(text) > before)
+        # Gemini takes an Enter just after a paste for a new line.
+        time.sleep(0.3)
         self.press("Enter")

@@ -25,7 +25,7 @@ def start(world: World, name: str, *arguments: str) -> Session:
 def request(session: Session, prompt: str, dialog: str) -> Json:
     session.submit(prompt)
     session.shows(dialog)
-    found: Json = wait_for("it can be answered", lambda: session.row().get("request"), bool)
+    found: Json = wait_for("it can be answered", lambda: session.row().get("request") or {}, bool)
     return found
 
 

@@ -203,7 +203,9 @@ def machine_add_asks_and_is_answered_under_each_login_shell(world: World) -> Non
         pane.press("y", "Enter")
         pane.shows(r"settings.json\? .*\]\s*\Z")
         pane.press("y", "Enter")
-        wait_for("the hooks are in", lambda: far.read(".claude/settings.json"), lambda it: "hook claude" in it)
+        wait_for(
+            "the hooks are in", lambda: far.read(".claude/settings.json"), lambda it: "hook claude" in it
+        )
         pane.shows(r"\[y(/N, d for the diff|es/No)\]\s*\Z")
         pane.press("C-c")
         pane.shows(r"failed on box")

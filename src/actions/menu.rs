@@ -150,9 +150,7 @@ fn cut(label: &str, room: usize) -> String {
 fn answers(row: &Row, request: &Request, client_width: usize, room: usize) -> Vec<Entry> {
     let width = client_width.saturating_sub(SPARE_CELLS);
     let mut entries = Vec::new();
-    // A request that the first release stored has its lines only there.
-    let input = if row.input.is_empty() { &request.input } else { &row.input };
-    for line in input.iter().take(if width >= MIN_INPUT_WIDTH { room } else { 0 }) {
+    for line in row.input.iter().take(if width >= MIN_INPUT_WIDTH { room } else { 0 }) {
         for (index, part) in wrapped(line, width).iter().enumerate() {
             let margin = if index == 0 { '│' } else { '┆' };
             entries.push(Entry::new(format!("  {margin} {}", escape::drawn(part)), &[]));

@@ -26,7 +26,7 @@ impl Session {
         let stored = ask.request.as_deref()?;
         let objection = if ask.kind == AskKind::Question {
             Some("it is a question")
-        } else if !stored.can_allow {
+        } else if !stored.can_allow || ask.input.is_none() {
             Some(
                 ask.input
                     .as_ref()

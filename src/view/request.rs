@@ -13,10 +13,8 @@ const CONTINUED: &str = "┆ ";
 pub(super) fn of(session: &Session, snapshot: &Snapshot) -> Option<Request> {
     let ask = session.asks.first().filter(|ask| session.state == ask.kind.into())?;
     let mut request = session.request_for(ask).filter(|it| snapshot.saved.open_requests.contains(&it.id))?;
-    // The first release stored the lines in the request.
-    if let Some(input) = ask.input.as_ref().filter(|input| input.flaw.is_none()) {
-        request.input = input.lines.iter().flat_map(|line| folded(line)).collect();
-    }
+    let whole = ask.input.iter().filter(|input| input.flaw.is_none());
+    request.input = whole.flat_map(|input| &input.lines).flat_map(|line| folded(line)).collect();
     Some(request)
 }
 

@@ -26,7 +26,15 @@ const EVENTS = [
   "session_tree",
 ];
 /** Large, and of no use to burgee. */
-const LEFT_OUT = ["preparation", "branchEntries", "compactionEntry", "summaryEntry", "signal", "images", "result"];
+const LEFT_OUT = [
+  "preparation",
+  "branchEntries",
+  "compactionEntry",
+  "summaryEntry",
+  "signal",
+  "images",
+  "result",
+];
 const WITH_COST = ["session_start", "agent_settled", "session_compact", "session_tree"];
 const AT_REST = ["session_start", "agent_settled"];
 /** Before this, no event says that a dialog is up. */

@@ -80,7 +80,7 @@ fn a_step_out_of_the_outermost_level_finds_nothing() {
         "{{#> frame}}{{../counts.total}}{{/frame}}",
         r#"{{#*inline "a"}}{{../counts.total}}{{/inline}}{{#each sessions}}{{> a}}{{/each}}"#,
     ] {
-        template(&sandbox, "case", &format!("[{source}]"));
+        template(&sandbox, "case", format!("[{source}]"));
         assert_eq!(typical(&sandbox, "case").trim_end(), "[]", "{source}");
     }
     template(
