@@ -14,6 +14,7 @@ pub const SCREENS: Screens = Screens {
         "Update available!",
         "Try new model",
         "Choose working directory",
+        "Working directory · ",
         // An MCP server's form, without the shared server.
         "Server: ",
     ],

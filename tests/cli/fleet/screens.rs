@@ -163,3 +163,21 @@ fn closing_a_terminal_is_no_death_and_a_crash_in_one_is() {
     wait_until("both have ended", || column(&sandbox, "state") == ["ended", "ended"]);
     assert_eq!([&sandbox.row("closed")["died"], &sandbox.row("crashed")["died"]], [false, true]);
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_resume_that_asks_for_its_directory_is_a_wait() {
+    for (agent, start_sign, line, keys) in [
+        ("codex", ".codex/.tmp/new", "Working directory · resume", "enter continue"),
+        ("pi", ".pi/agent/new", "Session cwd does not exist: /gone", "enter select"),
+    ] {
+        let sandbox = Sandbox::unwatched();
+        let tmux = sandbox.tmux("t");
+        std::fs::create_dir_all(sandbox.path(start_sign).parent().unwrap()).unwrap();
+        let _watcher = sandbox.watch();
+        sandbox.native(agent, &format!("touch \"$HOME/{start_sign}\"; printf '{line}\\n{keys}\\n'"));
+        tmux.run(&["send-keys", "-t", "%0", agent, "Enter"]);
+        let row = wait_for("it has a row", || sandbox.view()["sessions"][0].clone(), Value::is_object);
+        assert_has(&row, json!({"agent": agent, "state": "question", "waiting_for": line}));
+    }
+}
