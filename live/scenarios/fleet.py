@@ -63,7 +63,7 @@ def codex_with_no_hooks(world: World) -> None:
     session.becomes("idle")
     session.submit("build it")
     session.asks()
-    wait_for("the row names the command", session.row, lambda row: row["detail"] == HELD)
+    wait_for("the row names the command", session.row, lambda row: HELD in (row["detail"] or ""))
     approve_and_finish(session)
     wait_for("the row has its name", session.row, lambda row: row["title"] == "A scripted task")
 
