@@ -247,8 +247,9 @@ impl Renderer {
         for name in self.customized() {
             faults.extend(self.render_for(self.host_of(name), name, view, None).faults);
         }
-        faults.sort();
-        faults.dedup();
+        // In the order found, so that a cause comes before what it breaks.
+        let mut met = std::collections::BTreeSet::new();
+        faults.retain(|fault| met.insert(fault.clone()));
         faults.iter().map(Problem::from).filter(|problem| !view.problems.contains(problem)).collect()
     }
 

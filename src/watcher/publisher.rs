@@ -64,6 +64,8 @@ impl Publisher {
     pub fn publish(&mut self, engine: &mut Engine, trouble: Option<Problem>, now: Millis) -> Option<Millis> {
         let Publication { mut view, batch, refs, expires_at } = engine.publish(now);
         let (snapshot, last) = (engine.snapshot().clone(), self.sender.borrow().clone());
+        // The config can have been read before a save whose stamp has already caused a restyle.
+        self.faults.take_if(|_| snapshot.config != last.snapshot.config);
         let is_restyled = self.faults.is_none();
         let renderer = match is_restyled {
             true => {

@@ -38,14 +38,14 @@ impl RemotePanes {
             return false;
         }
         self.looked = Some((occasion, now));
+        let home = home.clone();
         let found = blocking(move || {
-            for launch in
-                process::all().into_iter().filter(|pid| process::tty(*pid).is_some()).map(process::launch)
-            {
-                let machine = machines.iter().find(|machine| route::leads_to(machine, &launch.args));
-                found.extend(machine.and_then(|it| {
-                    Some((it.name.clone(), terminal::facts(&|name| launch.variable(name)).pane?))
-                }));
+            for pid in process::all().into_iter().filter(|pid| process::tty(*pid).is_some()) {
+                let args = process::launch(pid).args;
+                let machine = machines.iter().find(|machine| route::leads_to(machine, &args));
+                found.extend(
+                    machine.and_then(|it| Some((it.name.clone(), terminal::of_process(&home, pid).pane?))),
+                );
             }
             found
         })

@@ -85,3 +85,16 @@ fn uninstall_leaves_no_copy_of_a_session_or_of_the_config() {
     _ = fs::remove_file(sandbox.state("said.txt"));
     wait_until("nothing is left", || fs::read_dir(sandbox.state("")).map_or(0, Iterator::count) == 0);
 }
+
+#[test]
+fn the_feed_follows_each_change_of_privacy_however_it_falls_in_a_refresh() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.claude("a", "shop");
+    agent.prompt("Plan the surprise");
+    for private in [true, false].repeat(10) {
+        agent.ask_to_run("ls");
+        sandbox.run(&["config", "set", "widget.private", &private.to_string()]);
+        let feed = || sandbox.read(".local/state/burgee/widget/feed.json");
+        wait_for("the feed follows", feed, |feed| feed.contains("surprise") != private);
+    }
+}
