@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-const MOST_ROUNDS: usize = 400;
+const MOST_ROUNDS: usize = 200;
 /// A slow runner sits out the rest once it has used this much time.
 const TIME_EACH: Duration = Duration::from_secs(8);
 /// Lets the watcher finish with one run before the next is timed.

@@ -40,7 +40,7 @@ pub fn blocks(entries: Vec<Entry>, notes: Vec<Noted>, rows: &[Row]) -> Vec<Block
         let row = rows.iter().find(|row| row.r#ref == r#ref);
         let last = row.map(Row::to_entry).or(entries.last().cloned())?;
         let waits = row.is_some_and(|row| row.needs_you);
-        let mut lines = lines(&entries, &notes);
+        let mut lines = lines(&entries, &notes, &last.title);
         if waits {
             lines.retain(|line| line.at != last.at || !["asked", "failed"].contains(&line.verb));
             let text = last.waiting_for.unwrap_or_default();
@@ -53,14 +53,15 @@ pub fn blocks(entries: Vec<Entry>, notes: Vec<Noted>, rows: &[Row]) -> Vec<Block
     blocks.into_iter().map(|(_, block)| block).collect()
 }
 
-fn lines(entries: &[Entry], notes: &[Note]) -> Vec<Line> {
+fn lines(entries: &[Entry], notes: &[Note], title: &Option<String>) -> Vec<Line> {
     // Times are in whole seconds, so each note goes before the change that it belongs to, or the next one.
     let mut notes: Vec<_> = notes.iter().collect();
     notes.sort_by_key(|note| note.at);
     let (mut notes, mut lines) = (notes.into_iter().peekable(), Vec::new());
     for (index, entry) in entries.iter().enumerate() {
         let [before, after] = [index.wrapping_sub(1), index + 1].map(|at| entries.get(at).map(|it| it.state));
-        let began = entry.began.unwrap_or(entry.at * 1000);
+        // The time that is shown decides, and the exact one only refines it.
+        let began = entry.began.filter(|exact| seconds(*exact) == entry.at).unwrap_or(entry.at * 1000);
         lines
             .extend(std::iter::from_fn(|| notes.next_if(|note| note.at < began - SLACK * 1000)).map(of_note));
         let starts_turn = entry.state == State::Working && !before.is_some_and(State::is_mid_turn);
@@ -75,7 +76,10 @@ fn lines(entries: &[Entry], notes: &[Note]) -> Vec<Line> {
             lines.push(of_note(own));
             continue;
         }
+        // With no prompt on record, the title of the time says what it was about.
+        let has_other_title = entry.title.is_some() && entry.title != *title;
         let (verb, role, text) = match entry.state {
+            State::Working if starts_turn && has_other_title => ("began", "working", &entry.title),
             State::Working if starts_turn => ("began", "working", &None),
             State::Permission if after == Some(State::Idle) => ("denied", "error", &entry.waiting_for),
             State::Permission | State::Question => ("asked", entry.state.name(), &entry.waiting_for),

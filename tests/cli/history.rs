@@ -196,3 +196,18 @@ fn log_tells_each_session_its_prompts_decisions_results_and_what_still_waits() {
     wait_for("the turn is logged", stored, |all| all.matches("\"state\":\"done\"").count() == 2);
     assert!(!stored().contains("Marigold"));
 }
+
+#[test]
+fn a_turn_with_no_prompt_on_record_is_told_by_the_title_that_it_had() {
+    let home = Sandbox::unwatched();
+    let now = jiff::Timestamp::now();
+    let turns = [("working", "Old task"), ("done", "Old task"), ("working", "New task")];
+    let line = |((state, title), age): ((&str, &str), i64)| {
+        let entry = json!({"version": 1, "at": now.as_second() - age, "id": "a", "ref": "claude/a", "agent": "claude", "state": state, "label": "shop", "title": title});
+        format!("{entry}\n")
+    };
+    let lines: String = turns.into_iter().zip([30, 20, 10]).map(line).collect();
+    home.write(&format!(".local/state/burgee/journal/{}.jsonl", &now.to_string()[..10]), lines);
+    let told = home.run(&["log"]);
+    assert!(told.contains("began    Old task") && told.matches("New task").count() == 1, "{told}");
+}
