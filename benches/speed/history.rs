@@ -43,7 +43,9 @@ fn write_month(sandbox: &Sandbox) {
         let spans: Vec<_> = starts.flat_map(turn).collect();
         (format!("claude/s{number}"), json!({"label": format!("project{number}"), "spans": spans}))
     };
-    write("timeline.json", document(json!({"strips": (0..SESSIONS).map(strip).collect::<Map<_, _>>()})));
+    let strips: Map<_, _> = (0..SESSIONS).map(strip).collect();
+    // The watcher saves it a few seconds after the last line.
+    write("timeline.json", document(json!({"counted_to": now_millis() + 4000, "strips": strips})));
 }
 
 pub fn stats() {

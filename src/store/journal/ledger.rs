@@ -107,6 +107,9 @@ impl Books {
     pub fn load(home: &Home) -> Self {
         let (ledger, day) = (Ledger::load(home).unwrap_or_default(), Day::load(home).unwrap_or_default());
         let mut books = Self { ledger, day, ..Self::default() };
+        if !super::lines::were_written_since(home, books.ledger.counted_to) {
+            return books;
+        }
         _ = super::each(home, (books.ledger.counted_to - FRESH_FOR).max(0), |entry| {
             if let Some(began) = entry.began {
                 books.advance(began.max(books.ledger.counted_to), None);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::dates::{LINES, date_of, files, path, start_of};
 use super::{jsonl, notes};
 use crate::session::{Millis, State};
-use crate::system::Home;
+use crate::system::{Home, file};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -57,6 +57,12 @@ pub fn append(home: &Home, now: Millis, entries: &[Entry]) -> Result<()> {
 fn read(path: &Path) -> Result<Vec<Entry>> {
     let entry = |line: Line<Entry>| Entry { began: line.began, spent_usd: line.spent_usd, ..line.entry };
     Ok(jsonl::read(path)?.into_iter().map(entry).collect())
+}
+
+/// Without reading any. Some file systems keep times only to the second or two.
+pub(super) fn were_written_since(home: &Home, since: Millis) -> bool {
+    let is_new = |path: &Path| path.metadata().is_ok_and(|found| file::modified(&found) + 2000 >= since);
+    files(home, LINES).iter().any(|(_, path)| is_new(path))
 }
 
 /// Visits the entries from `since` on, oldest first, with a few days in memory at a time.
