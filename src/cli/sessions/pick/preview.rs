@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use crate::cli::sessions::show;
 use crate::engine::client;
 use crate::render::Renderer;
 use crate::session::{Millis, Request};
+use crate::system::lock::Lock;
 use crate::system::{Home, clock};
 use crate::view::{self, Row, Snapshot, View, lookup};
 
@@ -42,6 +44,11 @@ impl Page {
         dir.join("preview.json")
     }
 
+    /// Held from a load to its save: a key can turn the page while a preview is being drawn.
+    fn lock(dir: &Path) -> Result<Option<Lock>> {
+        Lock::within(&dir.join("preview.lock"), Duration::from_secs(5))
+    }
+
     fn load(dir: &Path) -> Self {
         fs::read(Self::path(dir)).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
     }
@@ -67,7 +74,7 @@ pub fn draw(home: &Home, dir: &Path, item: &Item) -> Result<String> {
     let lines = show::lines(&renderer, &view, row);
 
     let request = row.request.as_ref().map(|request| request.id.clone());
-    let mut page = Page::load(dir);
+    let (_held, mut page) = (Page::lock(dir)?, Page::load(dir));
     if (&page.r#ref, &page.request) != (&row.r#ref, &request) {
         page = Page { r#ref: row.r#ref.clone(), request, shown_at: clock::now(), ..Page::default() };
     }
@@ -102,7 +109,7 @@ pub fn whole(snapshot: &Snapshot, row: &Row) -> Vec<String> {
 }
 
 pub fn turn_page(dir: &Path, down: bool) -> Result<()> {
-    let mut page = Page::load(dir);
+    let (_held, mut page) = (Page::lock(dir)?, Page::load(dir));
     let step = page.height.saturating_sub(OVERLAP).max(1);
     page.top = if down { page.last_top.min(page.top + step) } else { page.top.saturating_sub(step) };
     page.save(dir)
