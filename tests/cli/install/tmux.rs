@@ -311,7 +311,9 @@ fn sessions_are_marked_and_named_and_a_click_on_the_counts_leads_somewhere() {
     wait_until("the tree closes", || !terminal.screen().contains("api2:"));
     assert_has(&tmux.run(&["list-keys", "-T", "prefix", "w"]), "mine");
 
-    let click = || keys(&["-l", "\x1b[<0;158;30M\x1b[<0;158;30m"]);
+    // tmux 3.2a sizes the terminal in a way of its own.
+    let corner = tmux.run(&["list-clients", "-F", "#{e|-:#{client_width},2};#{client_height}"]);
+    let click = || keys(&["-l", &format!("\x1b[<0;{corner}M\x1b[<0;{corner}m")]);
     click();
     wait_until("a click goes to the one that waits", || tmux.run(&["list-clients", "-F", "#S"]) == "api2");
     first.ask_to_run("pwd");
