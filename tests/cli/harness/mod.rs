@@ -67,11 +67,17 @@ impl Sandbox {
         self.path(".config/burgee")
     }
 
-    /// Writes a file in the home, creating its folders.
+    /// Writes a file in the home, creating its folders. A stored file appears whole, as burgee's own do.
     pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, contents).unwrap();
+        if path.starts_with(self.state("")) {
+            let draft = path.with_extension("draft");
+            fs::write(&draft, contents).unwrap();
+            fs::rename(draft, &path).unwrap();
+        } else {
+            fs::write(&path, contents).unwrap();
+        }
         path
     }
 

@@ -250,9 +250,8 @@ fn a_dead_mount_costs_only_its_own_rows_branch() {
     for number in 0..20 {
         // A record with no events has the watcher look at everything.
         let record =
-            sandbox.write(&format!(".local/state/burgee/spool/{number}.part"), r#"{"version":1,"data":[]}"#);
-        fs::rename(&record, record.with_extension("json")).unwrap();
-        wait_until("it has looked", || !record.with_extension("json").exists());
+            sandbox.write(&format!(".local/state/burgee/spool/{number}.json"), r#"{"version":1,"data":[]}"#);
+        wait_until("it has looked", || !record.exists());
     }
     wait_until("no thread is left behind", || threads() <= before + 2);
 }
