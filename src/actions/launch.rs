@@ -102,11 +102,11 @@ pub fn running(home: &Home, launch_id: &str) -> Option<Facts> {
     Launches::load(home).ok()?.0.remove(launch_id).filter(Launch::is_running)?.runner
 }
 
-/// Where the programs are whose launch ids start so, while they run.
-pub fn all_running(home: &Home, prefix: &str) -> Vec<Facts> {
+/// Each launch id whose program runs, and where.
+pub fn all_running(home: &Home) -> impl Iterator<Item = (String, Facts)> {
     let launches = Launches::load(home).unwrap_or_default().0;
-    let running = launches.into_iter().filter(|(id, launch)| id.starts_with(prefix) && launch.is_running());
-    running.filter_map(|(_, launch)| launch.runner).collect()
+    let running = launches.into_iter().filter(|(_, launch)| launch.is_running());
+    running.filter_map(|(id, launch)| Some((id, launch.runner?)))
 }
 
 /// Leaves a command for a terminal that another machine will open.

@@ -7,6 +7,7 @@ pub mod beads;
 mod caller;
 pub mod close;
 mod compositor;
+pub mod connections;
 pub mod dialog;
 pub mod jump;
 pub mod launch;

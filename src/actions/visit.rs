@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result};
 
-use super::launch::{self, Launch};
+use super::launch::Launch;
 use super::start::{self, NewArgs};
-use super::{Caller, Outcome, terminals};
+use super::{Caller, Outcome, connections, terminals};
 use crate::config::machines::Machine;
 use crate::remote::wire::{Answer, Ask, Purpose, Visit};
 use crate::remote::{self, route};
@@ -12,7 +12,6 @@ use crate::session::rows;
 use crate::session::{Facts, Millis, SessionId};
 use crate::store::arrangement::{Arrangement, Filing, project_id, same_name};
 use crate::system::process;
-use crate::tools::terminal;
 use crate::view::Snapshot;
 
 const MAX_TERMINALS: usize = 256;
@@ -83,15 +82,9 @@ struct Visitor<'a> {
 
 impl<'a> Visitor<'a> {
     fn new(caller: &'a Caller, machine: &'a Machine) -> Result<Self> {
-        let mut places = launch::all_running(caller.home(), &launch_prefix(machine));
-        for pid in process::all().into_iter().filter(|pid| process::tty(*pid).is_some()) {
-            let (launch, process) = (process::launch(pid), Some(process::identify(pid)));
-            if route::leads_to(machine, &launch.args) && places.iter().all(|known| known.process != process) {
-                places.push(terminal::of_process(caller.home(), pid));
-            }
-        }
+        let places = connections::all(caller.home(), std::slice::from_ref(machine)).into_iter();
         let terminals =
-            places.into_iter().filter_map(|place| process::age(place.process?.pid).map(|age| (place, age)));
+            places.filter_map(|(_, place)| process::age(place.process?.pid).map(|age| (place, age)));
         Ok(Self {
             caller,
             machine,
@@ -114,7 +107,7 @@ impl<'a> Visitor<'a> {
             launch
                 .variables
                 .extend(route::variables(home).into_iter().map(|(name, it)| (name.into(), Some(it))));
-            return terminals::open(caller, &(launch_prefix(machine) + &ticket), launch, None, 0)
+            return terminals::open(caller, &connections::launch_id(machine, &ticket), launch, None, 0)
                 .with_context(|| format!("it is ready on {}, but cannot be shown", machine.name));
         }
         if let Some((place, _)) = answer.terminal.and_then(|index| terminals.get(index))
@@ -127,8 +120,4 @@ impl<'a> Visitor<'a> {
         }
         Ok(answer.said.map_or(Outcome::Done, Outcome::Say))
     }
-}
-
-pub fn launch_prefix(machine: &Machine) -> String {
-    format!("visit-{}:", machine.name)
 }

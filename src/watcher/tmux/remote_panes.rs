@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::actions::{launch, visit};
-use crate::remote::route;
+use crate::actions::connections::{self, Connection};
 use crate::session::{Millis, Pane};
 use crate::system::tasks::blocking;
-use crate::system::{Home, clock, digest, process};
-use crate::tools::terminal;
+use crate::system::{Home, clock, digest};
 use crate::watcher::context::Published;
 use crate::watcher::triggers::SWEEP;
 
@@ -27,29 +25,19 @@ impl RemotePanes {
         if states.is_empty() {
             return false;
         }
-        let machines = published.snapshot.config.machines.clone();
-        let mut found = BTreeSet::new();
-        for machine in &machines {
-            let launched = launch::all_running(home, &visit::launch_prefix(machine));
-            found.extend(launched.into_iter().filter_map(|facts| Some((machine.name.clone(), facts.pane?))));
-        }
-        let (occasion, now) = (digest(&(states, format!("{found:?}"))), clock::now());
+        let machines = &published.snapshot.config.machines;
+        let launched = panes(connections::launched(home, machines));
+        let (occasion, now) = (digest(&(states, format!("{launched:?}"))), clock::now());
         if self.looked.is_some_and(|(old, at)| old == occasion && (now - at).abs() < SWEEP) {
             return false;
         }
         self.looked = Some((occasion, now));
-        let home = home.clone();
-        let found = blocking(move || {
-            for pid in process::all().into_iter().filter(|pid| process::tty(*pid).is_some()) {
-                let args = process::launch(pid).args;
-                let machine = machines.iter().find(|machine| route::leads_to(machine, &args));
-                found.extend(
-                    machine.and_then(|it| Some((it.name.clone(), terminal::of_process(&home, pid).pane?))),
-                );
-            }
-            found
-        })
-        .await;
+        let (home, machines) = (home.clone(), machines.clone());
+        let found = blocking(move || panes(connections::all(&home, &machines))).await;
         std::mem::replace(&mut self.found, found) != self.found
     }
+}
+
+fn panes(connections: Vec<Connection>) -> BTreeSet<(String, Pane)> {
+    connections.into_iter().filter_map(|(machine, place)| Some((machine, place.pane?))).collect()
 }
