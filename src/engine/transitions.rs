@@ -22,6 +22,12 @@ pub struct Batch {
     pub notes: Vec<Noted>,
 }
 
+impl Batch {
+    pub fn is_empty(&self) -> bool {
+        self.transitions.is_empty() && self.notes.is_empty()
+    }
+}
+
 #[derive(Default)]
 pub struct TransitionQueue {
     local: Happened,

@@ -46,6 +46,11 @@ impl Key {
     pub fn parse(agent: &str, id: &str) -> Option<Self> {
         Some(Self { agent: agent.into(), id: SessionId::parse(id)? })
     }
+
+    /// The reverse of `to_string`.
+    pub fn from_ref(text: &str) -> Option<Self> {
+        text.rsplit_once('/').and_then(|(agent, id)| Self::parse(agent, id))
+    }
 }
 
 /// `agent/id`, for use as a key in stored maps.

@@ -1,6 +1,6 @@
 //! What you missed: the journal told session by session.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::Row;
 use crate::session::{Note, NoteKind, Noted, State, seconds};
@@ -36,8 +36,9 @@ pub fn blocks(entries: Vec<Entry>, notes: Vec<Noted>, rows: &[Row]) -> Vec<Block
     rows.iter()
         .filter(|row| row.needs_you)
         .for_each(|row| _ = sessions.entry(row.r#ref.clone()).or_default());
+    let rows: HashMap<_, _> = rows.iter().map(|row| (&row.r#ref, row)).collect();
     let block = |(r#ref, (entries, notes)): (String, (Vec<Entry>, Vec<Note>))| {
-        let row = rows.iter().find(|row| row.r#ref == r#ref);
+        let row = rows.get(&r#ref).copied();
         let last = row.map(Row::to_entry).or(entries.last().cloned())?;
         let waits = row.is_some_and(|row| row.needs_you);
         let mut lines = lines(&entries, &notes, &last.title);
@@ -62,12 +63,11 @@ fn lines(entries: &[Entry], notes: &[Note], title: &Option<String>) -> Vec<Line>
         let [before, after] = [index.wrapping_sub(1), index + 1].map(|at| entries.get(at).map(|it| it.state));
         // The time that is shown decides, and the exact one only refines it.
         let began = entry.began.filter(|exact| seconds(*exact) == entry.at).unwrap_or(entry.at * 1000);
-        lines
-            .extend(std::iter::from_fn(|| notes.next_if(|note| note.at < began - SLACK * 1000)).map(of_note));
         let starts_turn = entry.state == State::Working && !before.is_some_and(State::is_mid_turn);
-        let is_its_own = |note: &&Note| match note.kind {
-            NoteKind::Prompt => starts_turn && note.at <= began + SLACK * 1000,
-            _ => entry.state == State::Permission && note.at <= began + SLACK * 1000,
+        let is_its_own = |note: &&Note| {
+            let fits =
+                if note.kind == NoteKind::Prompt { starts_turn } else { entry.state == State::Permission };
+            fits && (note.at - began).abs() <= SLACK * 1000
         };
         while let Some(earlier) = notes.next_if(|note| note.at < began && !is_its_own(note)) {
             lines.push(of_note(earlier));

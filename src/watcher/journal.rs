@@ -10,7 +10,7 @@ use super::schedule::{Deadline, SAVE_EVERY};
 use crate::config::{Config, Retention};
 use crate::engine::{Batch, Input};
 use crate::session::rows;
-use crate::session::{Millis, NoteKind, State, seconds};
+use crate::session::{Key, Millis, NoteKind, State, seconds};
 use crate::store::journal::{self, Books, Day, Entry};
 use crate::store::retention;
 use crate::system::tasks::blocking;
@@ -111,7 +111,7 @@ impl Journal {
             self.save.set(now.max(now.min(self.saved_at) + SAVE_EVERY), now);
         }
         for entry in entries.iter_mut().filter(|_| settings.retention.drops_replies) {
-            let own = snapshot.board.sessions().iter().find(|session| session.key.to_string() == entry.r#ref);
+            let own = Key::from_ref(&entry.r#ref).and_then(|key| snapshot.board.get(&key));
             // With no better title, a row goes by a prompt.
             let is_named =
                 own.is_some_and(|it| it.facts.title.is_some() || it.facts.generated_title.is_some());

@@ -81,7 +81,7 @@ impl Publisher {
             .inputs
             .borrow_mut()
             .retain(|key, _| snapshot.board.get(key).is_some_and(|it| it.is_live()));
-        if !batch.transitions.is_empty() || !batch.notes.is_empty() {
+        if !batch.is_empty() {
             let batch = Rc::new(batch);
             self.context.subscribers.borrow_mut().retain(|queue| queue.send(Rc::clone(&batch)).is_ok());
         }

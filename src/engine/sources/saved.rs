@@ -49,8 +49,7 @@ impl Saved {
     fn missing(&self, board: &Board) -> BTreeSet<Key> {
         let filed =
             self.arrangement.sessions.iter().filter(|(_, marks)| matches!(marks.filing, Filing::In(_)));
-        let keys =
-            filed.filter_map(|(key, _)| key.split_once('/').and_then(|(agent, id)| Key::parse(agent, id)));
+        let keys = filed.filter_map(|(key, _)| Key::from_ref(key));
         keys.filter(|key| board.get(key).is_none()).collect()
     }
 
