@@ -11,7 +11,7 @@ use super::options::{self, Layout, Options};
 use super::remote_panes::RemotePanes;
 use crate::engine::sources::windows;
 use crate::session::{Millis, Pane, Process};
-use crate::system::tasks::Backoff;
+use crate::system::tasks::{Backoff, sleep_until};
 use crate::system::{clock, log, process};
 use crate::tools::child;
 use crate::tools::program::TimedOut;
@@ -27,7 +27,6 @@ struct Link {
     socket: PathBuf,
     process: Option<Process>,
     layout: Layout,
-    laid_out_at: Millis,
     /// The panes that the layout lacked when it was read for them.
     looked_for: BTreeSet<Pane>,
     marks: Marks,
@@ -39,16 +38,23 @@ struct Link {
 }
 
 pub async fn run(socket: PathBuf, context: Context) {
-    let (process, layout, laid_out_at, looked_for, marks, shown, drawn, last_refusal) = Default::default();
-    let mut link =
-        Link { context, socket, process, layout, laid_out_at, looked_for, marks, shown, drawn, last_refusal };
+    let (process, layout, looked_for, marks, shown, drawn, last_refusal) = Default::default();
+    let mut link = Link { context, socket, process, layout, looked_for, marks, shown, drawn, last_refusal };
     let (mut deadlines, mut is_failing, mut remote) = (DEADLINES, false, RemotePanes::default());
+    // Nothing tells us when a pane moves, is renamed or connects to a machine. This has a timer of its own, since
+    // the sweep is put off by each full refresh.
+    let mut rechecked_at: Millis = 0;
     loop {
-        let published = link.context.latest();
-        if remote.update(&link.context.home, &published).await {
+        let (published, now) = (link.context.latest(), clock::now());
+        let is_recheck = (now - rechecked_at).abs() >= SWEEP;
+        if is_recheck {
+            rechecked_at = now;
+        }
+        let recheck_at = (published.view.counts.total > 0).then_some(rechecked_at + SWEEP);
+        if remote.update(&link.context.home, &published, is_recheck).await {
             link.drawn = None;
         }
-        let (wanted, is_stopping) = (link.draw(&published, &remote.found), published.is_stopping);
+        let (wanted, is_stopping) = (link.draw(&published, &remote.found, is_recheck), published.is_stopping);
         drop(published);
         let deadline = deadlines.next();
         let outcome = match wanted {
@@ -60,8 +66,11 @@ pub async fn run(socket: PathBuf, context: Context) {
             Ok(()) => {
                 (deadlines, is_failing) = (DEADLINES, false);
                 // With a new layout there is more to draw at once.
-                if link.drawn.is_some() && link.context.published.changed().await.is_err() {
-                    return;
+                if link.drawn.is_some() {
+                    tokio::select! {
+                        changed = link.context.published.changed() => if changed.is_err() { return },
+                        () = sleep_until(recheck_at) => {}
+                    }
                 }
             }
             // A server that has exited leaves its socket behind. On macOS a hung one refuses connections too.
@@ -85,20 +94,19 @@ pub async fn run(socket: PathBuf, context: Context) {
 
 impl Link {
     /// `None` if there is no need to call the server.
-    fn draw(&mut self, published: &Published, remote: &BTreeSet<(String, Pane)>) -> Option<Options> {
+    fn draw(
+        &mut self,
+        published: &Published,
+        remote: &BTreeSet<(String, Pane)>,
+        is_recheck: bool,
+    ) -> Option<Options> {
         let Published { snapshot, renderer, revision, style, is_stopping, .. } = published;
         if *is_stopping {
             return Some(Options::new());
         }
-        let now = clock::now();
-        // tmux does not tell us when a pane moves to another window.
-        let is_recheck = (now - self.laid_out_at).abs() >= SWEEP;
         let drawn = self.drawn.replace((*revision, *style));
         if drawn == self.drawn && !is_recheck {
             return None;
-        }
-        if is_recheck {
-            self.laid_out_at = now;
         }
         if drawn.is_some_and(|(_, old)| old != *style) {
             (self.marks, self.shown) = (Marks::default(), None);
@@ -107,18 +115,18 @@ impl Link {
         if is_recheck && renderer.library().users().next().is_some() {
             self.marks = Marks::default();
         }
-        windows::news(&snapshot.board, &self.layout.names, now)
+        windows::news(&snapshot.board, &self.layout.names, clock::now())
             .into_iter()
             .for_each(|it| self.context.report(it));
         let wanted = self.marks.draw(published, &self.socket, &self.layout, remote);
-        let mut has_new_pane = false;
+        let (mut has_pane, mut has_new_pane) = (false, false);
         let local = snapshot.board.sessions().iter().filter_map(|session| marked_pane(session, &self.socket));
         for pane in local.chain(remote.iter().map(|(_, pane)| pane)) {
+            has_pane = true;
             has_new_pane |=
                 !self.layout.scopes.contains_key(&pane.id) && self.looked_for.insert(pane.clone());
         }
-        let may_be_stale =
-            || wanted.iter().any(|(scope, value)| scope.is_mark() || escape::has_options(value));
+        let may_be_stale = || has_pane || wanted.values().any(|value| escape::has_options(value));
         (self.shown.as_ref() != Some(&wanted) || has_new_pane || (is_recheck && may_be_stale()))
             .then_some(wanted)
     }

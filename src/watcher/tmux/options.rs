@@ -25,12 +25,6 @@ pub enum Scope {
     Pane(String),
 }
 
-impl Scope {
-    pub fn is_mark(&self) -> bool {
-        !matches!(self, Self::Global | Self::Short)
-    }
-}
-
 /// What should be set; all else should not.
 pub type Options = BTreeMap<Scope, String>;
 

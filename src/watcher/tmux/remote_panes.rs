@@ -3,23 +3,22 @@
 use std::collections::BTreeSet;
 
 use crate::actions::connections::{self, Connection};
-use crate::session::{Millis, Pane};
+use crate::session::Pane;
 use crate::system::tasks::blocking;
-use crate::system::{Home, clock, digest};
+use crate::system::{Home, digest};
 use crate::watcher::context::Published;
-use crate::watcher::triggers::SWEEP;
 
 #[derive(Default)]
 pub struct RemotePanes {
     /// Each with its machine's name.
     pub found: BTreeSet<(String, Pane)>,
-    looked: Option<(u64, Millis)>,
+    looked: Option<u64>,
 }
 
 impl RemotePanes {
-    /// Listing processes is costly, so it waits for a remote session to change state, a launch, or the sweep.
+    /// Listing processes is costly, so it waits for a remote session to change state, a launch, or a recheck.
     /// Returns whether there is news.
-    pub async fn update(&mut self, home: &Home, published: &Published) -> bool {
+    pub async fn update(&mut self, home: &Home, published: &Published, is_recheck: bool) -> bool {
         let remote = published.view.sessions.iter().filter(|row| row.machine.is_some());
         let states: Vec<_> = remote.map(|row| (&row.r#ref, row.state)).collect();
         if states.is_empty() {
@@ -27,11 +26,10 @@ impl RemotePanes {
         }
         let machines = &published.snapshot.config.machines;
         let launched = panes(connections::launched(home, machines));
-        let (occasion, now) = (digest(&(states, format!("{launched:?}"))), clock::now());
-        if self.looked.is_some_and(|(old, at)| old == occasion && (now - at).abs() < SWEEP) {
+        let occasion = Some(digest(&(states, format!("{launched:?}"))));
+        if std::mem::replace(&mut self.looked, occasion) == occasion && !is_recheck {
             return false;
         }
-        self.looked = Some((occasion, now));
         let (home, machines) = (home.clone(), machines.clone());
         let found = blocking(move || panes(connections::all(&home, &machines))).await;
         std::mem::replace(&mut self.found, found) != self.found

@@ -1,5 +1,8 @@
 //! The watcher's pushes, on real tmux servers.
 
+use std::thread::sleep;
+use std::time::Duration;
+
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::json;
 
@@ -72,6 +75,29 @@ fn each_window_and_pane_shows_its_most_urgent_state_until_the_session_goes() {
     busy.stop();
     shows(&tmux, "%0", marks, "<done><done>");
     shows(&tmux, "%1", marks, "");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_mark_follows_a_moved_pane_with_no_event_even_if_the_sweep_is_put_off() {
+    let sandbox = plain_sandbox();
+    let tmux = sandbox.tmux("a");
+    tmux.run(&["split-window", "sh"]);
+    let _watcher = sandbox.watch();
+    let agent = sandbox.claude("a", "shop").in_pane(&tmux, "%0");
+    agent.ask_to_run("ls");
+    shows(&tmux, "%1", "#{@burgee_window}", "<permission>");
+    // The look is due at 30 s. A full refresh at 25 s moves the sweep to 55 s, which is after the wait ends.
+    sleep(Duration::from_secs(18));
+    tmux.run(&["break-pane", "-d", "-s", "%0"]);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            sleep(Duration::from_secs(7));
+            sandbox.view();
+        });
+        shows(&tmux, "%0", "#{@burgee_window}", "<permission>");
+    });
+    shows(&tmux, "%1", "#{@burgee_window}", "");
 }
 
 #[test]
