@@ -24,10 +24,10 @@ pub fn launched(home: &Home, machines: &[Machine]) -> Vec<Connection> {
 pub fn all(home: &Home, machines: &[Machine]) -> Vec<Connection> {
     let mut found = launched(home, machines);
     for pid in process::all().into_iter().filter(|pid| process::tty(*pid).is_some()) {
-        let (args, process) = (process::launch(pid).args, Some(process::identify(pid)));
-        if let Some(machine) = machines.iter().find(|machine| route::leads_to(machine, &args))
-            && found.iter().all(|(_, known)| known.process != process)
-        {
+        let args = process::launch(pid).args;
+        let Some(machine) = machines.iter().find(|machine| route::leads_to(machine, &args)) else { continue };
+        let process = Some(process::identify(pid));
+        if found.iter().all(|(_, known)| known.process != process) {
             found.push((machine.name.clone(), terminal::of_process(home, pid)));
         }
     }
